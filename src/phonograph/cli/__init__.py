@@ -1,0 +1,36 @@
+"""The `phonograph` command. Each subcommand is the `command` of one module, imported only when it is asked for."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from phonograph.errors import PhonographError
+
+COMMANDS = ["align", "transcribe", "g2p", "check", "score", "train", "train-g2p", "train-lm", "compile"]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"phonograph.cli.{cmd_name.replace('-', '_')}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PhonographError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from error
+
+
+@click.group(cls=_Commands, name="phonograph", context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="phonograph")
+def main() -> None:
+    """Align, transcribe and pronounce speech, and train the models that do it."""

@@ -1,0 +1,80 @@
+"""What a model hands to a search: frame scores, and how phones or letters unfold over those frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Unit(NamedTuple):
+    """A phone, letter or word piece, as states that are entered at the first and left from the last.
+
+    Attributes:
+        tokens: For each state, the column of the scores that a frame spent in it reads.
+        transitions: Source state, destination state and log weight; a loop lets a state last.
+    """
+
+    name: str
+    tokens: tuple[int, ...]
+    transitions: tuple[tuple[int, int, float], ...]
+
+
+@dataclass(frozen=True)
+class Topology:
+    """The units of a model. In a graph, `units[i]` has the id `i + 1`, since 0 is epsilon.
+
+    Attributes:
+        blank: CTC's blank token, which may stand between units and must stand between equal ones. HMMs have none.
+        pause: The name of the unit that stands between words: silence, or a CTC model's word separator.
+    """
+
+    units: tuple[Unit, ...]
+    blank: int | None = None
+    pause: str | None = None
+
+    @classmethod
+    def ctc(cls, tokens: Sequence[str], *, blank: int = 0, pause: str | None = None) -> Self:
+        """Give each token but the blank one looping state."""
+        units = (Unit(name, (token,), ((0, 0, 0.0),)) for token, name in enumerate(tokens) if token != blank)
+        return cls(tuple(units), blank, pause)
+
+    @classmethod
+    def hmm(cls, phones: Sequence[str], *, pause: str) -> Self:
+        """Give each phone three states, of which the outer two take exactly one frame and so learn its edges.
+
+        The middle state may be skipped, at a cost. The pause, which is one of `phones`, loops in every state.
+        """
+        edges = ((0, 1, 0.0), (0, 2, -1.0), (1, 1, 0.0), (1, 2, 0.0))
+        loops = ((0, 0, 0.0), (0, 1, 0.0), (1, 1, 0.0), (1, 2, 0.0), (2, 2, 0.0))
+        units = (
+            Unit(name, (3 * i, 3 * i + 1, 3 * i + 2), loops if name == pause else edges)
+            for i, name in enumerate(phones)
+        )
+        return cls(tuple(units), None, pause)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Each unit's id, by name."""
+        return {unit.name: number for number, unit in enumerate(self.units, 1)}
+
+    @cached_property
+    def num_tokens(self) -> int:
+        """How many columns the scores have."""
+        return 1 + max(self.blank or 0, *(token for unit in self.units for token in unit.tokens))
+
+
+@dataclass(frozen=True)
+class Emissions:
+    """A stretch of audio as a model hears it.
+
+    Attributes:
+        scores: Log scores, frames x tokens. Frame `t` stands for the time from `t * step` to `(t + 1) * step`.
+        step: Seconds per frame.
+    """
+
+    scores: NDArray[np.float32]
+    topology: Topology
+    step: float

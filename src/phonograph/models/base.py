@@ -1,0 +1,30 @@
+"""What aligning and decoding ask of an acoustic model."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.emissions import Emissions, Topology
+
+
+class AcousticModel(Protocol):
+    """Turns audio into `Emissions`.
+
+    Attributes:
+        step: Seconds per frame.
+        spells: Whether the units are letters or word pieces, so that `spell` gives them and no lexicon is needed.
+    """
+
+    name: str
+    sample_rate: int
+    step: float
+    topology: Topology
+    spells: bool
+
+    def stream(self, blocks: Iterable[NDArray[np.float32]]) -> Iterator[Emissions]:
+        """Score mono audio at `sample_rate`, in bounded memory. Consecutive results join without gap or overlap."""
+
+    def spell(self, word: str) -> tuple[str, ...]:
+        """Return the names of the units that write `word`, folding case and accents; what has no unit is left out."""
