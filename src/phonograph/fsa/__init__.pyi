@@ -1,0 +1,2 @@
+from .graph import Fsa as Fsa
+from .ragged import Ragged as Ragged

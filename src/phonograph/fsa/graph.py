@@ -1,0 +1,216 @@
+"""The automaton type."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from phonograph.errors import InputError, needs_extra
+from phonograph.fsa import arc_values
+from phonograph.fsa.arc_values import ArcMap, ArcValues
+from phonograph.fsa.ragged import Ints, Offsets, Ragged, offsets_of
+
+_STRUCTURE = ("sources", "destinations", "labels")
+
+
+class Fsa:
+    """A weighted automaton or transducer, as flat arrays with one entry for each arc.
+
+    State 0 starts. The last state is the only final one: the arcs into it, and no others, have the label -1. Arcs are
+    grouped by source. Label 0 is epsilon, except where labels are columns of a network's scores.
+
+    Attributes:
+        sources, destinations, labels: int32.
+        scores: Log weights, higher is better: float32, or a torch tensor, which gradients reach through every
+            operation.
+        attributes: Further values for each arc, such as a transducer's outputs, `aux_labels`. Each is also read and
+            set by its name, and follows its arc through operations.
+        extras: What else was set by name, such as the symbol tables `labels_sym` and `aux_labels_sym`.
+    """
+
+    num_states: int
+    sources: Ints
+    destinations: Ints
+    labels: Ints
+    scores: ArcValues
+    attributes: dict[str, ArcValues]
+    extras: dict[str, Any]
+
+    def __init__(
+        self,
+        num_states: int,
+        sources: ArrayLike,
+        destinations: ArrayLike,
+        labels: ArrayLike,
+        scores: ArcValues = None,
+        **attributes: Any,
+    ) -> None:
+        sources = np.ascontiguousarray(sources, np.int32)
+        vars(self).update(num_states=int(num_states), sources=sources, attributes={}, extras={})
+        scores = np.zeros(len(sources), np.float32) if scores is None else scores
+        for name, values in {"destinations": destinations, "labels": labels, "scores": scores, **attributes}.items():
+            setattr(self, name, values)
+        self.check()
+
+    @classmethod
+    def from_arcs(
+        cls,
+        num_states: int,
+        sources: ArrayLike,
+        destinations: ArrayLike,
+        labels: ArrayLike,
+        scores: ArcValues = None,
+        **attributes: Any,
+    ) -> tuple[Self, Ints]:
+        """Build a graph from arcs in any order, and return it with the position that each of its arcs had."""
+        order = np.argsort(np.asarray(sources), kind="stable").astype(np.int32)
+        columns = {"sources": sources, "destinations": destinations, "labels": labels, "scores": scores, **attributes}
+        for name, values in columns.items():
+            if _is_per_arc(values):
+                columns[name] = arc_values.follow(_checked(name, values, len(order)), order)
+        return cls(num_states, **columns), order
+
+    @classmethod
+    def empty(cls) -> Self:
+        """Return the graph with no states, which accepts nothing."""
+        return cls(0, [], [], [])
+
+    def derive(
+        self, num_states: int, sources: ArrayLike, destinations: ArrayLike, labels: ArrayLike, arc_map: ArcMap
+    ) -> "Fsa":
+        """Return a graph of these arcs, whose scores and attributes come from ours through `arc_map`."""
+        values = {name: arc_values.follow(values, arc_map) for name, values in self._values().items()}
+        return Fsa(num_states, sources, destinations, labels, **values, **self.extras)
+
+    def check(self) -> None:
+        """Raise InputError if the arrays break the conventions, as they may after an edit in place."""
+        if not self.num_arcs:
+            return
+        final = self.num_states - 1
+        if (self.sources[1:] < self.sources[:-1]).any():
+            raise InputError("Arcs must be grouped by source state, in rising order; Fsa.from_arcs takes any order.")
+        if min(self.sources[0], self.destinations.min()) < 0 or self.destinations.max() > final:
+            raise InputError(f"An arc joins a state that is not among the graph's {self.num_states}.")
+        if self.sources[-1] >= final:
+            raise InputError(f"An arc leaves state {self.sources[-1]}, but the last state, {final}, must be final.")
+        if self.labels.min() < -1 or ((self.labels == -1) != (self.destinations == final)).any():
+            raise InputError(
+                f"The arcs into the final state, {final}, must have the label -1, and all others 0 or more."
+            )
+
+    def __getattr__(self, name: str) -> Any:
+        for store in ("attributes", "extras"):
+            if name in vars(self).get(store, ()):
+                return vars(self)[store][name]
+        raise AttributeError(f"This graph has no attribute {name!r}.")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _STRUCTURE or name == "scores":
+            vars(self)[name] = _checked(name, value, self.num_arcs)
+        elif hasattr(type(self), name) or name in vars(self):
+            super().__setattr__(name, value)
+        elif _is_per_arc(value):
+            self.attributes[name] = _checked(name, value, self.num_arcs)
+        else:
+            self.attributes.pop(name, None)
+            self.extras[name] = value
+
+    def __delattr__(self, name: str) -> None:
+        getattr(self, name)
+        self.attributes.pop(name, None)
+        self.extras.pop(name, None)
+
+    def __repr__(self) -> str:
+        return f"<Fsa: {', '.join([f'{self.num_states} states', f'{self.num_arcs} arcs', *self.attributes])}>"
+
+    @property
+    def num_arcs(self) -> int:
+        return len(self.sources)
+
+    @property
+    def shape(self) -> tuple[int, None]:
+        return self.num_states, None
+
+    @property
+    def offsets(self) -> Offsets:
+        """The arcs of state `s` are those from `offsets[s]` up to `offsets[s + 1]`. Computed on each use."""
+        return offsets_of(np.bincount(self.sources, minlength=self.num_states))
+
+    @property
+    def weights(self) -> NDArray[np.float32]:
+        """The scores as NumPy, without their gradient."""
+        return arc_values.detached(self.scores)
+
+    @property
+    def device(self) -> Any:
+        return self.scores.device
+
+    @property
+    def grad(self) -> Any:
+        return getattr(self.scores, "grad", None)
+
+    @property
+    def requires_grad(self) -> bool:
+        return getattr(self.scores, "requires_grad", False)
+
+    @requires_grad.setter
+    def requires_grad(self, wanted: bool) -> None:
+        self.requires_grad_(wanted)
+
+    def requires_grad_(self, wanted: bool = True) -> Self:
+        """Make the scores a tensor that collects gradients, or stop it collecting them."""
+        if wanted != self.requires_grad:
+            with needs_extra("train", "A learnable graph"):
+                import torch
+            self.scores = torch.as_tensor(self.scores).detach().clone().requires_grad_(wanted)
+        return self
+
+    def to(self, device: Any) -> "Fsa":
+        """Return the graph with its tensors on `device`. NumPy arrays stay: a loss moves what it needs."""
+        return self._mapped(lambda values: values.to(device) if arc_values.is_tensor(values) else values)
+
+    def detach(self) -> "Fsa":
+        """Return a graph that shares these arrays, but passes no gradient back."""
+        return self._mapped(lambda values: values.detach() if arc_values.is_tensor(values) else values)
+
+    def clone(self) -> "Fsa":
+        """Return a graph with arrays of its own, which still passes gradients back."""
+        return self._mapped(lambda values: values.clone() if arc_values.is_tensor(values) else values.copy())
+
+    def replace(self, **values: Any) -> "Fsa":
+        """Return a graph that shares these arrays, except those given."""
+        graph = self._mapped(lambda same: same)
+        for name, value in values.items():
+            setattr(graph, name, value)
+        return graph
+
+    def _values(self) -> dict[str, ArcValues]:
+        return {"scores": self.scores, **self.attributes}
+
+    def _mapped(self, change: Any) -> "Fsa":
+        graph = object.__new__(type(self))
+        vars(graph).update(
+            {name: change(vars(self)[name]) for name in (*_STRUCTURE, "scores")},
+            num_states=self.num_states,
+            attributes={name: change(values) for name, values in self.attributes.items()},
+            extras=dict(self.extras),
+        )
+        return graph
+
+
+def _is_per_arc(value: object) -> bool:
+    return isinstance(value, np.ndarray | Ragged | list | tuple | range) or arc_values.is_tensor(value)
+
+
+def _checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
+    if isinstance(values, Sequence) and not len(values):
+        values = np.zeros(0, np.int32)
+    values = arc_values.normalize(values)
+    if len(values) != num_arcs or getattr(values, "ndim", 1) != 1:
+        raise InputError(
+            f"{name} needs one value for each of {num_arcs} arcs, not {getattr(values, 'shape', len(values))}."
+        )
+    if name in _STRUCTURE and (isinstance(values, Ragged) or arc_values.is_real(values)):
+        raise InputError(f"{name} must be whole numbers, one for each arc.")
+    return values.astype(np.float32) if name == "scores" and not arc_values.is_real(values) else values
