@@ -1,0 +1,16 @@
+"""Pronunciations: from a user's lexicon, a dictionary, the context of a homograph, or a trained guess."""
+
+from phonograph.g2p.lexicon import as_lexicon, read_lexicon, write_guesses, write_lexicon
+from phonograph.g2p.pronouncer import Pronouncer, Pronunciation
+from phonograph.g2p.variants import Variant, strip_stress
+
+__all__ = [
+    "Pronouncer",
+    "Pronunciation",
+    "Variant",
+    "as_lexicon",
+    "read_lexicon",
+    "strip_stress",
+    "write_guesses",
+    "write_lexicon",
+]

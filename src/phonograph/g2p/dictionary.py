@@ -1,0 +1,65 @@
+"""The two places where a word is looked up: a user's lexicon, and a model's dictionary."""
+
+import gzip
+from bisect import bisect_left
+from collections.abc import Mapping
+from pathlib import Path
+
+from phonograph.g2p.variants import Variant, Variants, rank
+from phonograph.text import fold, normalize
+
+
+class UserLexicon:
+    """Finds a word in the letter case that it has, or else in any."""
+
+    def __init__(self, entries: Mapping[str, Variants]) -> None:
+        self._exact = entries
+        self._folded = fold_entries(entries)
+
+    def find(self, word: str) -> Variants:
+        return self._exact.get(normalize(word)) or self._folded.get(fold(word), ())
+
+
+class Dictionary:
+    """Sorted lines of a folded word, a tab and phones. They are searched as they are, so that loading takes no time."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+
+    @classmethod
+    def from_entries(cls, entries: Mapping[str, Variants]) -> "Dictionary":
+        lines = [
+            "\t".join([word, " ".join(phones), *([f"{log_weight:.3f}"] if log_weight else [])])
+            for word, variants in fold_entries(entries).items()
+            for phones, log_weight in variants
+        ]
+        return cls(sorted(lines, key=lambda line: line[: line.index("\t") + 1]))
+
+    @classmethod
+    def load(cls, path: Path) -> "Dictionary":
+        return cls(gzip.decompress(path.read_bytes()).decode().split("\n"))
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(gzip.compress("\n".join(self._lines).encode(), mtime=0))
+
+    def find(self, word: str) -> Variants:
+        """Return the variants of a folded word; none if it is not listed."""
+        first = bisect_left(self._lines, word + "\t")
+        variants = []
+        for index in range(first, len(self._lines)):
+            listed, phones, *weight = self._lines[index].split("\t")
+            if listed != word:
+                break
+            variants.append(Variant(tuple(phones.split()), float(weight[0]) if weight else 0.0))
+        return tuple(variants)
+
+
+def fold_entries(entries: Mapping[str, Variants]) -> dict[str, Variants]:
+    """Merge the words that differ only in letter case, the lower-case one first."""
+    folded: dict[str, Variants] = {}
+    for word, variants in entries.items():
+        key = fold(word)
+        if key in folded:
+            variants = rank([*variants, *folded[key]] if word == key else [*folded[key], *variants])
+        folded[key] = variants
+    return folded

@@ -1,0 +1,130 @@
+"""Split text of any language into words and notes, each as written and with its span."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+SPOKEN_SYMBOLS = "&%‰@+=×÷±−<>≤≥≈°§©®™$£€¥₩₹₽¢#"
+
+_SOUNDS = (
+    "applause|laugh(?:s|ter|ing)|chuckl(?:es|ing)|cough(?:s|ing)|sighs|gasps|groans|sniffs|clears throat"
+    "|inaudible|unintelligible|indistinct|crosstalk"
+)
+# "a < b and c > d" holds no note, and a bracket that is never closed must not swallow the text after it.
+_NOTE = rf"\[[^\[\]]{{1,200}}\]|\{{[^{{}}]{{1,200}}\}}|<(?![\s\d=])[^<>\n]{{1,200}}(?<!\s)>|\((?i:{_SOUNDS})\.?\)"
+_CHUNK = re.compile(rf"({_NOTE})|(?:[^\s\u200b\[{{<(]+|(?!{_NOTE})[\[{{<(])++")
+_BREAK = re.compile(
+    r"""(?: [;!?…—―，。、；！？،؛؟] | (?<!\d), | ,(?!\d) | -{2,} | \.{2,} | (?<=[^\W\d])–(?=[^\W\d])
+          | (?<=[a-z]{2})\.(?=[A-Z][a-z]) )+ [”’»)]*""",
+    re.VERBOSE,
+)
+_ADDRESS = re.compile(r"://|www\.")
+_PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff")
+_MOST_KEPT_MARKS = 3
+
+
+class Token(NamedTuple):
+    """A word with the punctuation that clings to it, or a note such as `[laughs]`: `text` is the input at `span`."""
+
+    text: str
+    span: tuple[int, int]
+    is_note: bool = False
+
+
+def tokenize(text: str, *, is_listed: Callable[[str], object] | None = None) -> list[Token]:
+    """Return the words and notes of `text`. Punctuation alone is neither; emoji and "♪" are notes.
+
+    Args:
+        is_listed: Tells whether a lexicon has an entry. What it has is one word, whatever marks it holds.
+
+    >>> [token.text for token in tokenize("Dear customer,welcome ... [door slams]")]
+    ['Dear', 'customer,', 'welcome', '[door slams]']
+    """
+    tokens = []
+    for match in _CHUNK.finditer(text):
+        chunk = match[0]
+        if chunk.isalpha() or (is_listed and is_listed(chunk)):
+            tokens.append(Token(chunk, match.span()))
+        elif match[1]:
+            tokens.append(Token(chunk, match.span(), is_note=True))
+        elif chunk[:-1].isalpha():
+            tokens.append(Token(chunk, match.span()))
+        else:
+            tokens.extend(_split_chunk(chunk, match.start()))
+    return tokens
+
+
+def _split_chunk(chunk: str, offset: int) -> Iterator[Token]:
+    if any(map(str.isalnum, chunk)):
+        for start, end in pairwise([0, *_find_breaks(chunk), len(chunk)]):
+            yield Token(chunk[start:end], (offset + start, offset + end))
+    elif _is_spoken_symbol(chunk):
+        yield Token(chunk, (offset, offset + len(chunk)))
+    elif any(unicodedata.category(character) == "So" for character in chunk):
+        yield Token(chunk, (offset, offset + len(chunk)), is_note=True)
+
+
+def _is_spoken_symbol(chunk: str) -> bool:
+    """A lone "&" is read out. A rule of "=====" is not, nor are the ">>" and "#" that start a line."""
+    symbols = [character for character in chunk if character in SPOKEN_SYMBOLS]
+    return len(symbols) == 1 and symbols[0] not in "#<>"
+
+
+def _find_breaks(chunk: str) -> Iterator[int]:
+    """Yield the places where punctuation joins two words that have no space between them."""
+    if _ADDRESS.search(chunk):
+        return
+    start, stop = _find_core(chunk)
+    for match in _BREAK.finditer(chunk, start, stop):
+        if any(map(str.isalnum, chunk[start : match.start()])):
+            start = match.end()
+            yield start
+
+
+def _find_core(word: str) -> tuple[int, int]:
+    """Return the span from the first letter or digit to the last, with its accents."""
+    start, stop = 0, len(word)
+    while start < stop and not word[start].isalnum():
+        start += 1
+    while start < stop and not (word[stop - 1].isalnum() or _is_accent(word[stop - 1])):
+        stop -= 1
+    return start, stop
+
+
+def _is_accent(character: str) -> bool:
+    return unicodedata.category(character) in ("Mn", "Mc") and character != "\ufe0f"
+
+
+def bare(word: str) -> str:
+    """Return `word` without the punctuation and markup at its edges."""
+    if word.isalnum():
+        return word
+    start, stop = _find_core(word)
+    return word[start:stop]
+
+
+def normalize(word: str) -> str:
+    """Return one spelling for what looks alike: composed accents, straight apostrophes, nothing invisible."""
+    return word if word.isascii() else unicodedata.normalize("NFC", word.translate(_PLAIN_MARKS))
+
+
+def fold(word: str) -> str:
+    """Return the spelling under which a dictionary files `word`."""
+    return normalize(word).lower().replace("i\u0307", "i")
+
+
+def peel(word: str) -> list[str]:
+    """Return `word` as written, then with ever less of its edge punctuation, since a mark may be a letter.
+
+    >>> peel("katé:,")
+    ['katé:,', 'katé:', 'katé']
+    """
+    start, stop = _find_core(word)
+    if stop - start in (0, len(word)):
+        return [word]
+    starts = range(max(start - _MOST_KEPT_MARKS, 0), start + 1)
+    stops = range(stop, min(stop + _MOST_KEPT_MARKS, len(word)) + 1)
+    peeled = sorted((word[first:last] for first in starts for last in stops), key=len, reverse=True)
+    return peeled if peeled[0] == word else [word, *peeled]
