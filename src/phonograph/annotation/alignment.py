@@ -1,0 +1,124 @@
+"""Words and phones with their times. All times are seconds from the start of the recording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from phonograph.annotation.transcript import Entry, Span, Transcript
+from phonograph.files import StrPath
+
+if TYPE_CHECKING:
+    import numpy as np
+    from matplotlib.figure import Figure
+    from numpy.typing import NDArray
+
+DOUBTFUL = 0.5
+"""A word or file whose confidence is under this deserves a look."""
+
+SOUND_RATE = 16_000
+
+Status = Literal["aligned", "missing", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Phone:
+    """One sound of a word."""
+
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word as it was written, and where it was spoken.
+
+    Attributes:
+        span: Characters of `Transcript.text`.
+        status: A `missing` word was not spoken, and a `note`, such as `[laughs]`, is not meant to be.
+        confidence: From 0 to 1; under 0.5 is doubtful.
+        guessed: Whether no dictionary gave the pronunciation.
+        phones: They tile the word. Models that spell give none.
+    """
+
+    text: str
+    span: Span
+    status: Status = "aligned"
+    start: float | None = None
+    end: float | None = None
+    confidence: float | None = None
+    guessed: bool = False
+    speaker: str | None = None
+    phones: tuple[Phone, ...] = ()
+
+    @property
+    def entry(self) -> Entry | None:
+        """The start, end and text of a word that has times."""
+        return None if self.start is None or self.end is None else (self.start, self.end, self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """A stretch of the recording."""
+
+    start: float
+    end: float
+    speaker: str | None = None
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """The words of one recording, in the order of its transcript.
+
+    Attributes:
+        audio: The recording's path, if it had one.
+        untranscribed: Speech, or other sound, that the transcript lacks.
+        confidence: That of the whole file, from 0 to 1; under 0.5 is doubtful.
+        sound: Returns the mono samples, at 16 kHz, between its keywords `start` and `end`. `plot` draws them.
+    """
+
+    audio: str | None
+    duration: float
+    words: tuple[Word, ...]
+    untranscribed: tuple[Interval, ...] = ()
+    transcript: Transcript = field(default=Transcript(""), repr=False)
+    confidence: float = 1.0
+    sound: "Callable[..., NDArray[np.float32]] | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def missing(self) -> list[Word]:
+        """The words that were not spoken."""
+        return [word for word in self.words if word.status == "missing"]
+
+    def by_speaker(self) -> dict[str | None, list[Word]]:
+        """Return each speaker's words, the speakers in the order of the transcript."""
+        speakers: dict[str | None, list[Word]] = {}
+        for word in self.words:
+            speakers.setdefault(word.speaker, []).append(word)
+        return speakers or {None: []}
+
+    def clip(self, time: float) -> float:
+        """Return `time` as files give it: to a tenth of a millisecond, and inside the recording."""
+        if time > self.duration - 1e-4:
+            return self.duration
+        return round(time * 1e4) / 1e4 if time > 0 else 0.0
+
+    def save(self, path: StrPath, *, format: str | None = None, **options: Any) -> None:
+        """Write the alignment atomically.
+
+        Args:
+            format: A key of `FORMATS`. By default the extension of `path` tells.
+            options: The fields of `WriteOptions`, such as `hop` for durations.
+
+        Raises:
+            InputError: If the format is unknown, or `path` is the recording or its transcript.
+        """
+        from phonograph.annotation.formats import WriteOptions, save
+
+        save(self, path, format, WriteOptions(**options))
+
+    def plot(self, start: float = 0.0, end: float | None = None) -> "Figure":
+        """Draw the spectrogram above the words and phones, from `start` to `end` or for ten seconds."""
+        from phonograph.annotation.plot import plot
+
+        return plot(self, start, end)

@@ -1,0 +1,144 @@
+"""Praat's text files, long and short, as tiers.
+
+Both forms are one stream of numbers and quoted strings; all else, such as `xmin =` or `item [1]:`, is comment.
+See https://www.fon.hum.uva.nl/praat/manual/TextGrid_file_formats.html.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from phonograph.annotation.transcript import Entry, Tier
+from phonograph.errors import InputError
+from phonograph.files import StrPath
+
+_VALUE = re.compile(
+    r"""
+    "(?P<string>(?:[^"]++|"")*+)"
+    | (?<![^\s=])(?P<number>[-+]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][-+]?\d++)?)(?![^\s!])
+    | ![^\r\n]*
+    """,
+    re.VERBOSE,
+)
+
+
+class _Values:
+    """Hands out a file's values in turn, and knows the line of the last one."""
+
+    def __init__(self, text: str, name: StrPath) -> None:
+        self._text, self._name, self._position = text, name, 0
+        self._matches = (match for match in _VALUE.finditer(text) if match.lastgroup)
+
+    def string(self) -> str:
+        return self._next("string").replace('""', '"')
+
+    def number(self) -> float:
+        number = float(self._next("number").replace(",", "."))
+        if abs(number) > 1e9:
+            raise self.error(f"{number:g} is too large for a time or a count")
+        return number
+
+    def finish(self) -> None:
+        if match := next(self._matches, None):
+            self._position = match.start()
+            raise self.error("there are more tiers or intervals than the sizes above declare")
+
+    def error(self, finding: str) -> InputError:
+        line = self._text.count("\n", 0, self._position) + 1
+        return InputError(f"{self._name}, line {line}: {finding}. Does Praat open this TextGrid?")
+
+    def _next(self, kind: str) -> str:
+        match = next(self._matches, None)
+        self._position = match.start() if match else len(self._text)
+        if match is None or match.lastgroup != kind:
+            raise self.error(f"expected a {kind}, but found {match[0][:40] if match else 'the end of the file'}")
+        return match[kind]
+
+
+def parse_tiers(text: str, name: StrPath) -> tuple[Tier, ...]:
+    """Return the tiers of a TextGrid, with their empty intervals."""
+    values = _Values(re.sub(r"\r\n?", "\n", text), name)
+    if "ooTextFile" not in text[:200] or not values.string() or values.string() != "TextGrid":
+        raise InputError(f'{name}: this is not a TextGrid in text form. In Praat, use "Save as text file".')
+    values.number(), values.number()
+    tiers = tuple(_parse_tier(values) for _ in range(int(values.number())))
+    values.finish()
+    return tiers
+
+
+def _parse_tier(values: _Values) -> Tier:
+    kind, name = values.string(), values.string()
+    if kind not in ("IntervalTier", "TextTier"):
+        raise values.error(f'"{kind}" is no kind of tier')
+    values.number(), values.number()
+    points = kind == "TextTier"
+    return Tier(name, tuple(sorted(_parse_entry(values, points) for _ in range(int(values.number())))), points)
+
+
+def _parse_entry(values: _Values, point: bool) -> Entry:
+    start = values.number()
+    end = start if point else values.number()
+    if end < start:
+        raise values.error(f"an interval ends at {end:g} s, before its start at {start:g} s")
+    return start, end, values.string()
+
+
+def format_tiers(tiers: Sequence[Tier], duration: float) -> str:
+    """Return a TextGrid in the long form. Intervals are cut to the recording, and the gaps between them filled."""
+    parts = [
+        f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = {duration}\n'
+        f"tiers? <exists>\nsize = {len(tiers)}\nitem []:\n"
+    ]
+    for number, tier in enumerate(tiers, 1):
+        kind, plural = ("TextTier", "points") if tier.points else ("IntervalTier", "intervals")
+        format_entries: Callable[..., list[str]] = _format_points if tier.points else _format_intervals
+        entries = format_entries(tier.entries, duration)
+        parts.append(
+            f'    item [{number}]:\n        class = "{kind}"\n        name = "{_escape(tier.name)}"\n'
+            f"        xmin = 0\n        xmax = {duration}\n        {plural}: size = {len(entries)}\n"
+        )
+        parts += entries
+    return "".join(parts)
+
+
+def _format_points(entries: Iterable[Entry], duration: float) -> list[str]:
+    inside = ((time, label) for time, _, label in entries if 0 <= time <= duration)
+    return [
+        f'        points [{number}]:\n            number = {_decimal(time)}\n            mark = "{_escape(label)}"\n'
+        for number, (time, label) in enumerate(inside, 1)
+    ]
+
+
+def _format_intervals(entries: Iterable[Entry], duration: float) -> list[str]:
+    lines, start = [], "0"
+    for number, (time, label) in enumerate(_tile(entries, duration), 1):
+        end = _decimal(time)
+        lines.append(
+            f"        intervals [{number}]:\n            xmin = {start}\n            xmax = {end}\n"
+            f'            text = "{_escape(label)}"\n'
+        )
+        start = end
+    return lines
+
+
+def _tile(entries: Iterable[Entry], duration: float) -> Iterator[tuple[float, str]]:
+    """Yield the end and label of intervals that cover the recording exactly once, as Praat demands."""
+    reached = 0.0
+    for start, end, label in entries:
+        if end > duration:
+            end = duration
+        if end > start and end > reached:
+            if start > reached:
+                yield start, ""
+            yield end, label
+            reached = end
+    if reached < duration:
+        yield duration, ""
+
+
+def _decimal(time: float) -> str:
+    # Praat reads exponents, but other tools do not.
+    return str(time) if time >= 1e-4 else f"{time:.12f}"
+
+
+def _escape(text: str) -> str:
+    return text.replace('"', '""')
