@@ -1,50 +1,173 @@
 """Reading text as people save it, and writing so that a failure never costs the old file."""
 
+import errno
+import io
 import os
-import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from typing import IO
 
 from phonograph.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+MAX_BYTES = 1 << 30
+
+_BLOCK_BYTES = 1 << 20
+_UNPACKERS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\0": "lzma"} | {b"BZh%d1AY" % level: "bz2" for level in range(1, 10)}
 
 
 def decode_text(data: bytes, name: StrPath, *, encoding: str | None = None) -> str:
-    """Return UTF-8, UTF-16 or Windows-1252 bytes as text, without a byte order mark."""
+    """Return bytes as text, without a byte order mark: in `encoding`, or else UTF-8, UTF-16 or Windows-1252."""
+    try:
+        text = data.decode(encoding) if encoding else _decode_any(data)
+    except LookupError as error:
+        raise InputError(f'{name}: "{encoding}" is not the name of a text encoding.') from error
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise InputError(f"{name}: this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.")
+    return text.removeprefix("\ufeff")
+
+
+def _decode_any(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{name}: this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.")
-    return text
+    # With an empty sample to judge, the first encoding that fits all the bytes wins. Judged by how plausible
+    # the text looks, "£13.60" in UTF-8 passes for "Â£13.60" in Windows-1252.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    return None if match is None else str(match)
 
 
-def read_text(path: StrPath, *, encoding: str | None = None) -> str:
-    """Return a text file's content, with its line ends as they are."""
-    return decode_text(Path(path).read_bytes(), path, encoding=encoding)
+def read_blocks(path: StrPath, *, limit: int = MAX_BYTES) -> Iterator[bytes]:
+    """Yield a file's bytes a megabyte at a time, unpacked if they are gzip, bzip2 or xz.
+
+    Raises:
+        InputError: If there are more than `limit` bytes, or the packed data is damaged.
+    """
+    with Path(path).open("rb") as file:
+        _check_size(os.fstat(file.fileno()).st_size, limit, path)
+        head = file.peek(8)
+        unpacker = next((module for magic, module in _UNPACKERS.items() if head.startswith(magic)), None)
+        size = 0
+        for block in _unpack(file, unpacker, path) if unpacker else _blocks(file):
+            size += len(block)
+            _check_size(size, limit, path)
+            yield block
+
+
+def read_bytes(path: StrPath, *, limit: int = MAX_BYTES) -> bytes:
+    """Return all that `read_blocks` yields."""
+    content = io.BytesIO()
+    content.writelines(read_blocks(path, limit=limit))
+    return content.getvalue()
+
+
+def read_text(path: StrPath, *, encoding: str | None = None, limit: int = MAX_BYTES) -> str:
+    """Return a plain or packed text file's content, with its line ends as they are."""
+    return decode_text(read_bytes(path, limit=limit), path, encoding=encoding)
+
+
+def split_lines(text: str) -> list[str]:
+    """Split at LF, CRLF and CR alone; `str.splitlines` also splits at characters that occur inside a line."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(_BLOCK_BYTES), b"")
+
+
+def _unpack(file: IO[bytes], module: str, path: StrPath) -> Iterator[bytes]:
+    import lzma
+    import zlib
+
+    try:
+        with import_module(module).open(file) as stream:
+            yield from _blocks(stream)
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{path}: this compressed file is damaged or cut short ({error}).") from error
+
+
+def _check_size(size: int, limit: int, path: StrPath) -> None:
+    if size > limit:
+        raise InputError(f"{path}: it holds more than {limit / 2**20:,.4g} MiB, the limit for such a file.")
+
+
+def check_not_input(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
+    """Refuse an `output` that is one of `inputs` under any name: through a link, or in another letter case."""
+    if not Path(output).exists():
+        return
+    for source in inputs:
+        if source is not None and Path(source).exists() and Path(output).samefile(source):
+            raise InputError(f"{output}: this output would replace the input {source}. Choose another place for it.")
 
 
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
-    """Yield a scratch name beside `path`, with the same suffix, which replaces `path` if the block succeeds."""
+    """Yield a scratch name beside `path`, with the same suffix, which replaces `path` if the block succeeds.
+
+    A device or a pipe, such as /dev/stdout, cannot be replaced, so it is yielded itself.
+    """
+    if Path(path).is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    if Path(path).exists() and not Path(path).is_file():
+        yield Path(path)
+        return
     target = Path(path).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{secrets.token_hex(6)}.partial{target.suffix}")
+    scratch = _scratch_name(target.parent, Path(path).suffix)
     try:
         yield scratch
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)
+    except OSError as error:
+        if str(error.filename) == str(scratch):
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: StrPath) -> Iterator[Path]:
+    """Yield an empty scratch folder, whose files appear in `path` only if the block succeeds.
+
+    A new folder appears whole. In one that exists, the files are renamed into place once all are written,
+    and files of other names stay.
+    """
+    target = Path(path).resolve()
+    if target.exists() and not target.is_dir():
+        raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(path))
+    scratch = _scratch_name(target if target.exists() else target.parent)
+    scratch.mkdir()
+    try:
+        yield scratch
+        _move_into(scratch, target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def write_text(path: StrPath, text: str) -> None:
     """Write UTF-8 atomically, with the line ends that `text` has."""
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def _scratch_name(folder: Path, suffix: str = "") -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f".{os.urandom(6).hex()}.partial{suffix}"
+
+
+def _move_into(source: Path, target: Path) -> None:
+    if source.is_dir() and target.is_dir():
+        for entry in list(source.iterdir()):
+            _move_into(entry, target / entry.name)
+    else:
+        source.replace(target)
