@@ -1,7 +1,8 @@
 """Transcripts going in and alignments coming out, with one module per file format."""
 
 from .alignment import DOUBTFUL, Alignment, Interval, Phone, Word
-from .formats import FORMATS, TRANSCRIPT_SUFFIXES, WriteOptions, format_of, read_transcript
+from .formats import FORMATS, TRANSCRIPT_SUFFIXES, WriteOptions, format_of, read_transcript, render
+from .textgrid import select_tiers
 from .transcript import Cue, Segment, Tier, Transcript
 
 __all__ = [
@@ -19,4 +20,6 @@ __all__ = [
     "WriteOptions",
     "format_of",
     "read_transcript",
+    "render",
+    "select_tiers",
 ]

@@ -52,6 +52,11 @@ class Word:
     phones: tuple[Phone, ...] = ()
 
     @property
+    def is_doubtful(self) -> bool:
+        """Whether the word was placed, but with little confidence."""
+        return self.status == "aligned" and self.confidence is not None and self.confidence < DOUBTFUL
+
+    @property
     def entry(self) -> Entry | None:
         """The start, end and text of a word that has times."""
         return None if self.start is None or self.end is None else (self.start, self.end, self.text)

@@ -41,6 +41,7 @@ class Cue(NamedTuple):
         text: Its lines, with their markup.
         identifier: The line above its times.
         settings: What follows its times, such as a position.
+        comment: The NOTE blocks above it, in WebVTT.
     """
 
     start: float
@@ -48,6 +49,7 @@ class Cue(NamedTuple):
     text: str
     identifier: str = ""
     settings: str = ""
+    comment: str = ""
 
 
 @dataclass(frozen=True)
