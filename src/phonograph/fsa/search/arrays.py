@@ -1,0 +1,49 @@
+"""The few things that the searches do alike to NumPy arrays and to tensors, without importing torch."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.fsa.arc_values import is_tensor
+
+Indices = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Array = Any
+"""A NumPy array or a torch tensor. Importing torch to say so would cost the aligner a second."""
+
+
+def as_numpy(values: Array) -> NDArray[Any]:
+    """Return an array or a tensor as an array; 16-bit floats, which the kernels lack, are widened."""
+    if is_tensor(values):
+        values = values.detach().cpu()
+        return (values.float() if values.element_size() == 2 and values.is_floating_point() else values).numpy()
+    values = np.asarray(values)
+    return values.astype(np.float32) if values.dtype == np.float16 else values
+
+
+def namespace(values: Array) -> Any:
+    """Return NumPy or torch, whichever `values` belongs to."""
+    return sys.modules["torch"] if is_tensor(values) else np
+
+
+def beside(model: Array, values: Array) -> Array:
+    """Return `values` as the kind of array that `model` is, on its device, without waiting for that device."""
+    if not is_tensor(model):
+        return as_numpy(values)
+    values = values if is_tensor(values) else namespace(model).from_numpy(values)
+    if values.device == model.device:
+        return values
+    # A copy from pageable memory may wait for the stream; one from pinned memory does not.
+    if model.is_cuda and values.is_cpu:
+        return values.pin_memory().to(model.device, non_blocking=True)
+    # Apple's GPUs have no float64, so there totals and counts stay on the host.
+    return values if model.is_mps and values.dtype == namespace(model).float64 else values.to(model.device)
+
+
+def add_up(values: Array, bins: Indices, size: int) -> Array:
+    """Return, for each of `size` bins, the sum of the values that fall in it."""
+    if is_tensor(values):
+        return values.new_zeros(size).index_add_(0, beside(values, bins), values)
+    return np.bincount(bins, values, size)

@@ -1,0 +1,87 @@
+"""Choosing a kernel for a batch, and spreading its segments over threads."""
+
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from phonograph.fsa.search.arrays import Array, Floats, Indices
+from phonograph.fsa.search.cpu.lanes import WIDTH
+from phonograph.fsa.search.cpu.shared import sum_shared_paths
+from phonograph.fsa.search.cpu.total import sum_paths
+from phonograph.fsa.search.cpu.viterbi import find_best_path
+from phonograph.fsa.search.trellis import Paths, Sums, Trellis, select_graph
+
+TABLE_BYTES = 64 << 20
+"""A thread keeps this much of a forward pass. Past it, it keeps checkpoints and computes the frames twice."""
+
+_WORK_PER_THREAD = 500_000
+"""Arcs times frames; less takes no longer than starting a thread does."""
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+
+
+def forward_backward(
+    trellis: Trellis, scores: Array, lengths: Indices, *, posteriors: bool, counts: bool, threads: int
+) -> Sums:
+    """Sum over all paths for each segment; see `Sums`."""
+    batch, arcs = len(scores), len(trellis.hops)
+    totals = np.empty(batch)
+    frame_sums = _zeros_like(scores if posteriors else scores[:, :, :0])
+    arc_sums = np.zeros((-(-batch // len(trellis.starts)), arcs if counts else 0))
+    outputs = (TABLE_BYTES, totals, frame_sums, arc_sums)
+    threads = _useful_threads(trellis, scores, threads)
+
+    segments = np.argsort(lengths)
+    if len(trellis.starts) == 1 and (batch > 1 or arcs > WIDTH * len(trellis.tokens)):
+        graph = select_graph.py_func(trellis, 0)
+        groups = np.array_split(segments, math.ceil(batch / WIDTH))
+        segments = np.concatenate(
+            _map(lambda group: sum_shared_paths(graph, scores, lengths, group, *outputs), groups, threads)
+        )
+    if len(segments):
+        shares = [segments[number::threads].copy() for number in range(min(threads, len(segments)))]
+        _map(lambda share: sum_paths(trellis, scores, lengths, share, *outputs), shares, threads)
+    return Sums(totals, frame_sums if posteriors else None, arc_sums if counts else None)
+
+
+def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int) -> Paths:
+    """Find the best path of each segment; see `Paths`."""
+    arcs, nodes = np.full((2, len(scores), scores.shape[1] + 1), -1)
+
+    def search(segment: int) -> float:
+        frames = scores[segment, : lengths[segment]]
+        peaks: Floats = frames.max(axis=1, initial=-np.inf).astype(np.float64)
+        if not peaks.max(initial=0.0) < math.inf:
+            return math.nan
+        path, score = find_best_path(select_graph.py_func(trellis, segment), frames, peaks)
+        if score > -math.inf:
+            arcs[segment, : len(path)] = path
+            nodes[segment, : len(path)] = np.searchsorted(trellis.first_arcs, path, side="right") - 1
+        return score
+
+    totals = _map(search, range(len(scores)), _useful_threads(trellis, scores, threads))
+    return Paths(np.array(totals), arcs, nodes)
+
+
+def _zeros_like(scores: Array) -> Array:
+    """Return zeros in the scores' own order of batch and time, in pages that cost nothing until they are written."""
+    if scores.strides[0] < scores.strides[1]:
+        return np.zeros(scores.swapaxes(0, 1).shape, scores.dtype).swapaxes(0, 1)
+    return np.zeros(scores.shape, scores.dtype)
+
+
+def _useful_threads(trellis: Trellis, scores: Array, threads: int) -> int:
+    work = len(scores) * scores.shape[1] * len(trellis.hops) // len(trellis.starts)
+    return max(1, min(threads, work // _WORK_PER_THREAD))
+
+
+def _map(work: Callable[[_Job], _Result], jobs: Sequence[_Job], threads: int) -> list[_Result]:
+    """The kernels release the interpreter's lock, and plain threads, unlike Numba's, survive a fork."""
+    if min(threads, len(jobs)) <= 1:
+        return [work(job) for job in jobs]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, jobs))

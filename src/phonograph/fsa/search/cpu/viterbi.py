@@ -1,0 +1,164 @@
+"""The exact best path, in memory that grows with the graph and hardly with the frames.
+
+Only checkpoints of the forward pass are kept. The traceback computes each stretch between two again, and only for
+the nodes from which the path's known continuation can be reached, which in a long chain are very few.
+"""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from phonograph.fsa.search.arrays import Array, Floats, Indices
+from phonograph.fsa.search.cpu.band import MARGIN, Band, split_band
+from phonograph.fsa.search.cpu.wide import inlined, kernel, larger
+from phonograph.fsa.search.trellis import Graph
+
+_TABLE_CELLS = 1 << 19
+_CHECKPOINTS = 32
+_TILE_FRAMES = 24
+_TILE_NODES = 640  # With its weights, a tile stays in the first-level cache.
+_SCOUT_BEAM = 100.0
+
+
+class Row(NamedTuple):
+    """The best score in each node from `low` on. All other nodes have -inf."""
+
+    low: int
+    values: Floats
+
+
+class Search(NamedTuple):
+    """A graph, ready for the forward pass.
+
+    Attributes:
+        ahead, behind: The longest hop in each direction.
+    """
+
+    tokens: Indices
+    band: Band
+    ahead: int
+    behind: int
+
+
+def find_best_path(graph: Graph, scores: Array, peaks: Floats) -> tuple[Indices, float]:
+    """Return the arc of each frame, then the final arc, and their score, which is -inf if no path fits.
+
+    Args:
+        peaks: The highest score of each frame.
+    """
+    own_arcs = slice(graph.first_arcs[0], graph.first_arcs[-1])
+    hops, final = graph.hops[own_arcs], len(graph.tokens) - 1
+    search = Search(graph.tokens, split_band(graph), int(hops.max(initial=0)), -int(hops.min(initial=0)))
+    start, steps = Row(0, np.zeros(1)), len(scores) + 1
+    floors, arcs = np.full(steps, -math.inf), np.zeros(steps, np.int64)
+
+    def trace(first: int, stop: int, row: Row, goal: int) -> tuple[int, float]:
+        """Set the arcs from `row` at step `first` to `goal` at step `stop`; return where they start, and the score."""
+        low, high = max(0, goal - search.ahead * (stop - first)), min(final, goal + search.behind * (stop - first) + 1)
+        if (stop - first) * (high - low) <= _TABLE_CELLS or stop - first <= _CHECKPOINTS:
+            table = _fill_table(search, scores[first : stop - 1], row, low, high, stop - first)
+            return _trace_table(graph, table, low, goal, arcs[first:stop])
+        firsts = range(first, stop, math.ceil((stop - first) / _CHECKPOINTS))
+        rows = [row]
+        for begin, end in itertools.pairwise(firsts):
+            rows.append(_advance(search, scores[begin:end], rows[-1], goal, stop - end, floors[begin:end], math.inf))
+        goal, score = trace(firsts[-1], stop, rows.pop(), goal)
+        while rows and score > -math.inf:
+            goal, _ = trace(firsts[len(rows) - 1], firsts[len(rows)], rows.pop(), goal)
+        return goal, score
+
+    if final > 8 * _TILE_NODES and not search.behind:
+        # A narrow search finds a fair path. A node that could not catch up with it on perfect scores is then dropped.
+        last = _advance(search, scores, start, final, 1, floors, _SCOUT_BEAM)
+        table = _fill_table(search, scores[:0], last, 0, final, 1)
+        _, fair_score = _trace_table(graph, table, 0, final, arcs[-1:])
+        if fair_score > -math.inf:
+            best_rest = np.cumsum(np.append(peaks, 0.0)[::-1] + graph.weights[own_arcs].max())[::-1]
+            floors[:] = fair_score - best_rest - (1.0 + 1e-9 * abs(fair_score))
+    return arcs, trace(0, steps, start, final)[1]
+
+
+@kernel
+def _advance(search: Search, scores: Array, row: Row, goal: int, rest: int, floors: Floats, beam: float) -> Row:
+    """Return the row after these frames, for the nodes that can reach `goal` in `rest` further steps."""
+    ahead, behind, nodes = search.ahead, search.behind, len(search.tokens) - 1
+    tile = max(_TILE_NODES, 8 * (ahead + behind) * _TILE_FRAMES)
+    for first in range(0, len(scores), _TILE_FRAMES):
+        frames = scores[first : first + _TILE_FRAMES]
+        count, left = len(frames), rest + len(scores) - first - len(frames)
+        row = _trim(row, floors[first], beam)
+        low = max(0, row.low - behind * count, goal - ahead * left)
+        high = min(nodes, row.low + len(row.values) + ahead * count, goal + behind * left + 1)
+        values = np.empty(max(0, high - low))
+        for begin in range(low, high, tile):
+            end = min(high, begin + tile)
+            # A tile takes in the nodes that reach it within these frames, so that it can take them all at once.
+            outer = max(0, begin - ahead * count)
+            table = _fill_table(search, frames, row, outer, min(nodes, end + behind * count), 2)
+            for index in range(end - begin):
+                values[uint64(begin - low + index)] = table[count % 2, uint64(MARGIN + begin - outer + index)]
+        row = Row(low, values)
+    return row
+
+
+@inlined
+def _trim(row: Row, floor: float, beam: float) -> Row:
+    """Drop, from both ends of the row, the nodes that lie at the floor or outside the beam."""
+    values, first, stop = row.values, 0, len(row.values)
+    if beam < math.inf:
+        for value in values:
+            floor = larger(floor, value - beam)
+    while first < stop and values[first] <= floor:
+        first += 1
+    while first < stop and values[stop - 1] <= floor:
+        stop -= 1
+    return Row(row.low + first, values[first:stop])
+
+
+@kernel
+def _fill_table(search: Search, scores: Array, row: Row, low: int, high: int, rows: int) -> Floats:
+    """Run the recursion from `row` on the nodes from `low` up to `high`; a table with too few rows wraps round."""
+    band, width = search.band, max(0, high - low)
+    table, emitted = np.empty((rows, MARGIN + width)), np.empty(width, scores.dtype)
+    for number in range(rows):
+        for column in range(MARGIN if number else MARGIN + width):
+            table[number, column] = -math.inf
+    for node in range(max(low, row.low), min(high, row.low + len(row.values))):
+        table[0, uint64(MARGIN + node - low)] = row.values[uint64(node - row.low)]
+    tokens, stay, step, skip = search.tokens[low:], band.near[0, low:], band.near[1, low:], band.near[2, low:]
+    for frame in range(len(scores)):
+        before, after = table[frame % rows], table[(frame + 1) % rows]
+        for node in range(width):
+            emitted[node] = scores[frame, uint64(tokens[node])]
+        for node in range(width):
+            best = larger(
+                before[node + 2] + stay[node], larger(before[node + 1] + step[node], before[node] + skip[node])
+            )
+            after[MARGIN + node] = best + emitted[node]
+        for arc in range(band.first_far[low], band.first_far[low + width]):
+            source, entered = band.sources[arc] - low, band.destinations[arc] - low
+            if 0 <= source < width:
+                arriving = before[MARGIN + source] + band.weights[arc] + emitted[entered]
+                after[MARGIN + entered] = larger(after[MARGIN + entered], arriving)
+    return table
+
+
+@kernel
+def _trace_table(graph: Graph, table: Floats, low: int, goal: int, arcs: Indices) -> tuple[int, float]:
+    """Set the best arc after each row; return the first arc's source, and the best score that arrives in `goal`."""
+    node, score = goal, -math.inf
+    for row in range(len(arcs) - 1, -1, -1):
+        best = -math.inf
+        for arc in range(graph.first_arcs[node], graph.first_arcs[node + 1]):
+            column = MARGIN + node - graph.hops[arc] - low
+            if 0 <= column < table.shape[1] and table[row, column] + graph.weights[arc] > best:
+                best, arcs[row] = table[row, column] + graph.weights[arc], arc
+        if best == -math.inf:
+            return goal, best
+        if row == len(arcs) - 1:
+            score = best
+        node -= graph.hops[arcs[row]]
+    return node, score
