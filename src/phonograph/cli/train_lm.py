@@ -1,0 +1,54 @@
+"""`phonograph train-lm`."""
+
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from phonograph.errors import InputError
+from phonograph.files import check_not_input, read_text, split_lines
+
+
+def _counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
+    return [click.IntRange(0).convert(count, param, ctx) for count in value.replace(",", " ").split()]
+
+
+@click.command("train-lm")
+@click.argument("texts", metavar="TEXT...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="FILE.arpa, or FILE.arpa.gz.")
+@click.option("--order", default=3, show_default=True, type=click.IntRange(1), help="The longest n-gram.")
+@click.option(
+    "--prune",
+    default="0",
+    metavar="COUNTS",
+    callback=_counts,
+    help="Per order, drop n-grams seen no more often: 0,0,1 drops the trigrams and above that were seen once.",
+)
+@click.option("--max-words", type=click.IntRange(1), help="Keep only the commonest words; the rest become <unk>.")
+@click.option("--verbatim", is_flag=True, help="Keep punctuation, and tell apart words that differ in letter case.")
+@click.option("--encoding", help="Of the text, if not UTF-8, UTF-16 or Windows-1252.")
+def command(
+    texts: tuple[Path, ...],
+    output: Path,
+    order: int,
+    prune: list[int],
+    max_words: int | None,
+    verbatim: bool,
+    encoding: str | None,
+) -> None:
+    """Estimate an n-gram language model from TEXT, which has a sentence on each line and may be compressed."""
+    from phonograph.lm import estimate, write_arpa
+
+    check_not_input(output, texts)
+    lines = chain.from_iterable(_read_sentences(path, encoding) for path in texts)
+    model = estimate(lines, order, prune=prune, max_words=max_words, verbatim=verbatim)
+    write_arpa(model, output)
+    sizes = ", ".join(f"{count:,} {length}-grams" for length, count in enumerate(model.counts, 1))
+    click.echo(f"Wrote {output}: {sizes}.", err=True)
+
+
+def _read_sentences(path: Path, encoding: str | None) -> list[str]:
+    text = read_text(path, encoding=encoding)
+    if not any(map(str.isalnum, text)):
+        raise InputError(f"{path}: there are no words in it. Give one sentence on each line.")
+    return split_lines(text)
