@@ -1,0 +1,11 @@
+from .audio import audio_duration as audio_duration
+from .audio import convert_audio as convert_audio
+from .audio import load_audio as load_audio
+from .audio import stream_audio as stream_audio
+from .corpus.layouts import is_corpus as is_corpus
+from .corpus.layouts import read_corpus as read_corpus
+from .corpus.records import Problem as Problem
+from .corpus.records import Recording as Recording
+from .corpus.records import Utterance as Utterance
+from .sources import Audio as Audio
+from .sources import AudioSource as AudioSource

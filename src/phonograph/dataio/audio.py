@@ -1,0 +1,116 @@
+"""Any audio as the models take it: one channel of float32, at their sample rate."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.dataio.decoding import MAX_HOURS, Samples, audio_info, check_finite, check_rate, open_audio, read_frames
+from phonograph.dataio.sources import Audio, AudioSource
+from phonograph.errors import InputError
+
+
+def load_audio(
+    source: Audio, sample_rate: int, *, channel: int | None = None, start: float = 0.0, end: float | None = None
+) -> Samples:
+    """Return the samples of an audio or video file, of shape (n,), at `sample_rate`.
+
+    Args:
+        source: A path, a `Recording.audio`, bytes or an open file. Its content decides the format.
+        channel: Counted from 0. By default all channels are mixed.
+        start, end: In seconds. They are clamped to the samples that are really there.
+
+    Raises:
+        InputError: If the content is not audio, or is damaged.
+        OSError: If the file cannot be opened.
+    """
+    blocks = list(stream_audio(source, sample_rate, channel=channel, start=start, end=end))
+    return blocks[0] if len(blocks) == 1 else np.concatenate([np.empty(0, np.float32), *blocks])
+
+
+def stream_audio(
+    source: Audio, sample_rate: int, *, channel: int | None = None, start: float = 0.0, end: float | None = None
+) -> Iterator[Samples]:
+    """Yield what `load_audio` returns, in blocks of any length, holding only one at a time."""
+    if not 0 <= start < math.inf or not (end is None or start <= end):
+        raise InputError(f"A stretch of audio cannot run from {start} s to {end} s.")
+    if channel is None and isinstance(source, AudioSource):
+        channel = source.channel
+    with open_audio(source) as decoder:
+        rate = decoder.info.sample_rate
+        check_rate(sample_rate, decoder.name)
+        _check_channel(channel, decoder.info.channels, decoder.name)
+        stop = None if end is None or end > MAX_HOURS * 3600 else round(end * rate)
+        mono = (_to_mono(block, channel) for block in read_frames(decoder, round(start * rate), stop))
+        yield from _resample(mono, rate, sample_rate)
+
+
+def convert_audio(array: Any, from_rate: int, to_rate: int, *, channel: int | None = None) -> Samples:
+    """Return an array or tensor of samples as `load_audio` would return them from a file.
+
+    Integers are scaled by their type's range. Of two axes, the shorter is the channels.
+    """
+    samples = as_float_samples(array)
+    for rate in (from_rate, to_rate):
+        check_rate(rate, "the array")
+    if samples.ndim == 1:
+        samples = samples[:, None]
+    elif 0 < samples.shape[0] < samples.shape[1]:
+        samples = samples.T
+    _check_channel(channel, samples.shape[1], "the array")
+    blocks = _resample([_to_mono(samples, channel)], from_rate, to_rate)
+    return np.concatenate([np.empty(0, np.float32), *blocks])
+
+
+def audio_duration(source: Audio) -> float:
+    """Return a file's length in seconds, decoding it only where its header gives no more than an estimate."""
+    return audio_info(source).duration
+
+
+def as_float_samples(array: Any) -> Samples:
+    """Return one or two axes of finite samples as float32, with 1 for full scale."""
+    if hasattr(array, "detach"):
+        array = (array.float() if array.is_floating_point() else array).detach().cpu()
+    samples = np.asarray(array)
+    if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu":
+        raise InputError(f"Audio must be numbers on one or two axes, not {samples.dtype} of shape {samples.shape}.")
+    if samples.dtype.kind != "f":
+        return _scale_integers(samples)
+    samples = samples.astype(np.float32, copy=False)
+    check_finite(samples, "the array")
+    return samples
+
+
+def _scale_integers(samples: NDArray[np.integer]) -> Samples:
+    # No audio has 64 bits: that type is what a list of 16-bit samples becomes.
+    bits = 16 if samples.itemsize == 8 else 8 * samples.itemsize
+    scaled = samples.astype(np.float32) / 2 ** (bits - 1) - (samples.dtype.kind == "u")
+    if scaled.size and np.abs(scaled).max() > 1:
+        raise InputError("64-bit integers are taken for 16-bit samples, but these are larger. Give int32 or floats.")
+    return scaled
+
+
+def _check_channel(channel: int | None, channels: int, name: str) -> None:
+    if channel is not None and not 0 <= channel < channels:
+        raise InputError(f"{name}: it has {channels} channel(s), counted from 0, so there is no channel {channel}.")
+
+
+def _to_mono(frames: Samples, channel: int | None) -> Samples:
+    channels = frames.shape[1]
+    if channel is not None or channels == 1:
+        return np.ascontiguousarray(frames[:, channel or 0])
+    return sum((frames[:, other] for other in range(1, channels)), frames[:, 0]) / np.float32(channels)
+
+
+def _resample(blocks: Iterable[Samples], from_rate: int, to_rate: int) -> Iterator[Samples]:
+    if from_rate == to_rate:
+        yield from blocks
+        return
+    import soxr
+
+    resampler = soxr.ResampleStream(from_rate, to_rate, 1)
+    yield from filter(len, map(resampler.resample_chunk, blocks))
+    if len(tail := resampler.resample_chunk(np.empty(0, np.float32), last=True)):
+        yield tail

@@ -1,0 +1,1 @@
+"""Corpus layouts, one module each, behind `layouts.read_corpus`."""

@@ -1,0 +1,90 @@
+"""A Kaldi data folder: `wav.scp` and `text`, with or without `segments` and `utt2spk`."""
+
+import re
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from phonograph.dataio.corpus.listing import Entry, Listed, Listing, Row, keyed_lines, parse_times
+from phonograph.dataio.corpus.records import Options, Problem, Recording, Utterance
+from phonograph.errors import InputError
+
+_ARCHIVE_OFFSET = re.compile(r".*\.ark:\d+")
+
+
+def read_kaldi(folder: Path, options: Options) -> Iterator[Recording | Problem]:
+    """Yield a recording for each line of `wav.scp`, with its segments if there are any."""
+    paths = tuple(path for name in ("wav.scp", "text", "segments", "utt2spk") if (path := folder / name).is_file())
+    if options.transcripts and folder / "text" not in paths:
+        raise InputError(f'{folder}: this Kaldi folder has wav.scp, but no file "text" with the transcripts.')
+    yield from Listing(paths, options).gather(_KaldiFolder(folder, options).entries())
+
+
+class _KaldiFolder:
+    def __init__(self, folder: Path, options: Options) -> None:
+        self._folder, self._options = folder, options
+        self._texts: dict[str, Row] = {}
+        self._speakers: dict[str, Row] = {}
+
+    def entries(self) -> Iterator[Entry | Problem]:
+        if self._options.transcripts:
+            self._texts = yield from self._table("text")
+        if (self._folder / "utt2spk").is_file():
+            self._speakers = yield from self._table("utt2spk")
+        source = "segments" if (self._folder / "segments").is_file() else "wav.scp"
+        yield from self._segments() if source == "segments" else self._whole_files()
+        for row in self._texts.values():
+            yield Problem.at(self._folder / "text", f'the utterance "{row.key}" is not in {source}.', row.line)
+
+    def _whole_files(self) -> Iterator[Entry | Problem]:
+        for row in self._rows("wav.scp"):
+            yield row if isinstance(row, Problem) else self._entry(row.key, row)
+
+    def _segments(self) -> Iterator[Entry | Problem]:
+        recordings = yield from self._table("wav.scp")
+        unused = dict(recordings)
+        for row in self._rows("segments"):
+            if isinstance(row, Problem):
+                yield row
+                continue
+            unused.pop(next(iter(row.value.split()), ""), None)
+            try:
+                yield self._segment(row, recordings)
+            except ValueError as error:
+                self._texts.pop(row.key, None)
+                yield Problem.at(self._folder / "segments", f"{error}.", row.line)
+        for row in unused.values():
+            yield Problem.at(self._folder / "wav.scp", f'the recording "{row.key}" has no line in segments.', row.line)
+
+    def _segment(self, row: Row, recordings: dict[str, Row]) -> Entry | Problem:
+        fields = row.value.split()
+        if len(fields) not in (3, 4) or not all(map(str.isdecimal, fields[3:])):
+            raise ValueError("a line must hold an utterance, a recording, a start, an end and at most a channel")
+        if fields[0] not in recordings:
+            raise ValueError(f'the recording "{fields[0]}" is not in wav.scp')
+        channel = int(fields[3]) if fields[3:] else None
+        return self._entry(row.key, recordings[fields[0]], *parse_times(*fields[1:3]), channel)
+
+    def _entry(
+        self, key: str, scp: Row, start: float | None = None, end: float | None = None, channel: int | None = None
+    ) -> Entry | Problem:
+        text, speaker = self._texts.pop(key, None), self._speakers.pop(key, None)
+        if text is None and self._options.transcripts:
+            return Problem.at(self._folder / "text", f'it has no line for the utterance "{key}".')
+        if _ARCHIVE_OFFSET.fullmatch(scp.value):
+            return Problem.at(self._folder / "wav.scp", "audio inside a Kaldi archive cannot be read.", scp.line)
+        audio = Listed(scp.value.removesuffix("|").rstrip(), channel, scp.value.endswith("|"))
+        utterance = Utterance(key, text.value if text else "", start, end, (speaker.value or None) if speaker else None)
+        return Entry(scp.line, audio, utterance, scp.key)
+
+    def _rows(self, name: str) -> Iterator[Row | Problem]:
+        return keyed_lines(self._folder / name, self._options.encoding)
+
+    def _table(self, name: str) -> Generator[Problem, None, dict[str, Row]]:
+        """Yield a table's problems, and return its rows."""
+        rows = {}
+        for row in self._rows(name):
+            if isinstance(row, Problem):
+                yield row
+            else:
+                rows[row.key] = row
+        return rows

@@ -1,0 +1,125 @@
+"""MP3, m4a, video and whatever else libsndfile does not read, through FFmpeg's libraries."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from typing import IO
+
+import av
+import numpy as np
+
+from phonograph.dataio.decoding import BLOCK_SAMPLES, AudioInfo, Samples, check_finite
+from phonograph.errors import InputError
+
+# Only containers that hold their own audio: a playlist would make FFmpeg open other files and addresses.
+_CONTAINERS = (
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,dv,eac3,flac,flv,loas,matroska,mov,mp3,mpeg,mpegts,mxf,"
+    "nistsphere,ogg,rm,shn,tta,voc,w64,wav,wv"
+)
+_LEAD_IN_SECONDS = 1.0
+# A smaller jump in the time stamps is rounding; a larger one is a clock that was set, and no pause.
+_MIN_GAP_SECONDS, _MAX_GAP_SECONDS = 0.02, 600.0
+
+
+class FFmpegDecoder:
+    """The main audio track of a file, on the clock of its video: where the track has a hole, there is silence."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self.name = name
+        file.seek(0)
+        try:
+            self._container = av.open(
+                _Unnamed(file), "r", container_options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore"
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(f"{name}: this is not audio or video in any known format, or it is damaged.") from error
+        stream = self._container.streams.best("audio")
+        if not isinstance(stream, av.AudioStream) or not stream.codec_context or not stream.channels:
+            self.close()
+            raise InputError(f"{name}: this file has no audio track that can be decoded.")
+        self._stream, self._layout = stream, stream.layout
+        self._origin = (self._container.start_time or 0) / av.time_base
+        seconds = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else 0.0
+        codec, container = stream.codec_context.codec.canonical_name, self._container.format.name.split(",")[0]
+        subtype = "MPEG_LAYER_III" if codec == "mp3" else codec.upper()
+        self.info = AudioInfo(stream.rate, round(seconds * stream.rate), stream.channels, subtype, container.upper())
+
+    def blocks(self, start: int, stop: int | None) -> Iterator[Samples]:
+        try:
+            for position, block in self._placed_blocks(self._seek(start)):
+                if stop is not None and position >= stop:
+                    return
+                wanted = block[max(start - position, 0) : None if stop is None else stop - position]
+                if len(wanted):
+                    check_finite(wanted, self.name)
+                    yield wanted
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(f"{self.name}: this audio is damaged or cut short ({error.strerror}).") from error
+
+    def close(self) -> None:
+        self._container.close()
+
+    def _seek(self, frame: int) -> bool:
+        """Go to a little before `frame`, so that the codec has settled by then; say whether that was a jump."""
+        seconds = frame / self.info.sample_rate - _LEAD_IN_SECONDS
+        # Other containers seek by estimate, or stamp time too coarsely to find a sample.
+        if seconds <= 0 or self.info.format not in ("MP3", "MOV") or not self._stream.time_base:
+            return False
+        self._container.seek(int((self._origin + seconds) / self._stream.time_base), stream=self._stream)
+        return True
+
+    def _placed_blocks(self, jumped: bool) -> Iterator[tuple[int, Samples]]:
+        """Yield each block with the number of its first frame."""
+        rate, position = self.info.sample_rate, 0
+        for seconds, run in _unbroken_runs(self._frames()):
+            gap = round((seconds - self._origin) * rate) - position
+            if jumped:
+                position, jumped = gap, False
+            elif _MIN_GAP_SECONDS * rate < gap < _MAX_GAP_SECONDS * rate:
+                yield position, np.broadcast_to(np.float32(0), (gap, self.info.channels))
+                position += gap
+            for block in self._as_float(run):
+                yield position, block
+                position += len(block)
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        """Decode past a damaged packet, as a player does, unless there is nothing else."""
+        damage, decoded = None, False
+        for packet in self._container.demux(self._stream):
+            try:
+                frames = self._stream.decode(packet)
+            except av.InvalidDataError as error:
+                damage = error
+            else:
+                decoded = decoded or bool(frames)
+                yield from frames
+        if damage and not decoded:
+            raise damage
+
+    def _as_float(self, run: Iterable[av.AudioFrame]) -> Iterator[Samples]:
+        size = BLOCK_SAMPLES // 8 // self.info.channels
+        resampler = av.AudioResampler("flt", self._layout, self.info.sample_rate, frame_size=size)
+        for frame in chain(run, [None]):
+            for converted in resampler.resample(frame):
+                yield converted.to_ndarray().reshape(-1, self.info.channels).astype(np.float32, copy=False)
+
+
+def _unbroken_runs(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[float, Iterator[av.AudioFrame]]]:
+    """Group frames that follow on without a hole or a change of format, each run with its start in seconds."""
+    start, end = 0.0, -math.inf
+
+    def run_of(frame: av.AudioFrame) -> tuple[float, int, str, str]:
+        nonlocal start, end
+        if frame.time is not None and frame.time > end + _MIN_GAP_SECONDS:
+            start = end = frame.time
+        end += frame.samples / frame.sample_rate
+        return start, frame.sample_rate, frame.layout.name, frame.format.name
+
+    return ((key[0], run) for key, run in groupby(frames, run_of))
+
+
+class _Unnamed:
+    """A file without its name, which FFmpeg would take as a hint of the format."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.read, self.seek, self.tell = file.read, file.seek, file.tell
