@@ -13,38 +13,42 @@ MARGIN = 2
 
 
 class Band(NamedTuple):
-    """The arcs that take a frame.
+    """Arcs in slots. Slot `hop * nodes + node` is for a short hop into that node; the far arcs follow, in order.
 
     Attributes:
-        near: Log weights, hops x nodes: `near[2, 7]` belongs to the arc from node 5 to node 7, or is -inf.
-        first_far: For each node, and one past the last, where the other arcs that enter it begin.
-        sources, destinations, weights: Those other arcs.
+        weights: For each slot, the log weight of its arc, or -inf.
+        slots: For each arc of the graph, its slot.
+        first_far: For each node, and one past the last, where the far arcs that enter it begin.
+        sources, destinations: For each far arc, its nodes.
     """
 
-    near: Floats
+    weights: Floats
+    slots: Indices
     first_far: Indices
     sources: Indices
     destinations: Indices
-    weights: Floats
 
 
 @kernel
 def split_band(graph: Graph) -> Band:
-    """Sort the arcs by the length of their hop, leaving out those into the final node."""
-    nodes = len(graph.tokens) - 1
-    capacity = graph.first_arcs[nodes] - graph.first_arcs[0]
-    near, first_far = np.empty((MARGIN + 1, nodes)), np.empty(nodes + 1, np.int64)
-    sources, destinations, weights = np.empty(capacity, np.int64), np.empty(capacity, np.int64), np.empty(capacity)
-    count = first_far[0] = 0
+    """Sort the arcs by the length of their hop."""
+    nodes, first_arc = len(graph.tokens), graph.first_arcs[0]
+    arcs, near = graph.first_arcs[nodes] - first_arc, (MARGIN + 1) * nodes
+    weights, first_far = np.empty(near + arcs), np.empty(nodes + 1, np.int64)
+    slots, sources, destinations = np.empty(arcs, np.int64), np.empty(arcs, np.int64), np.empty(arcs, np.int64)
+    far = first_far[0] = 0
     for node in range(nodes):
+        taken = 0
         for hop in range(MARGIN + 1):
-            near[hop, node] = -np.inf
+            weights[hop * nodes + node] = -np.inf
         for arc in range(graph.first_arcs[node], graph.first_arcs[node + 1]):
             hop = graph.hops[arc]
-            if 0 <= hop <= MARGIN and near[hop, node] == -np.inf:
-                near[hop, node] = graph.weights[arc]
+            if 0 <= hop <= MARGIN and not taken & (1 << hop):
+                slot = hop * nodes + node
+                taken |= 1 << hop
             else:
-                sources[count], destinations[count], weights[count] = node - hop, node, graph.weights[arc]
-                count += 1
-        first_far[node + 1] = count
-    return Band(near, first_far, sources[:count], destinations[:count], weights[:count])
+                slot, sources[far], destinations[far] = near + far, node - hop, node
+                far += 1
+            slots[arc - first_arc], weights[slot] = slot, graph.weights[arc]
+        first_far[node + 1] = far
+    return Band(weights[: near + far], slots, first_far, sources[:far], destinations[:far])

@@ -10,7 +10,7 @@ import numpy as np
 from phonograph.fsa.search.arrays import Array, Floats, Indices
 from phonograph.fsa.search.cpu.lanes import WIDTH
 from phonograph.fsa.search.cpu.shared import sum_shared_paths
-from phonograph.fsa.search.cpu.total import sum_paths
+from phonograph.fsa.search.cpu.total import Frames, sum_paths
 from phonograph.fsa.search.cpu.viterbi import find_best_path
 from phonograph.fsa.search.trellis import Paths, Sums, Trellis, select_graph
 
@@ -29,22 +29,21 @@ def forward_backward(
 ) -> Sums:
     """Sum over all paths for each segment; see `Sums`."""
     batch, arcs = len(scores), len(trellis.hops)
-    totals = np.empty(batch)
-    frame_sums = _zeros_like(scores if posteriors else scores[:, :, :0])
-    arc_sums = np.zeros((-(-batch // len(trellis.starts)), arcs if counts else 0))
-    outputs = (TABLE_BYTES, totals, frame_sums, arc_sums)
+    frames, frame_sums = _flatten(scores, posteriors)
+    totals, arc_sums = np.empty(batch), np.zeros((batch // len(trellis.starts), arcs if counts else 0))
     threads = _useful_threads(trellis, scores, threads)
 
-    segments = np.argsort(lengths)
-    if len(trellis.starts) == 1 and (batch > 1 or arcs > WIDTH * len(trellis.tokens)):
+    def sum_together(group: Indices) -> Indices:
         graph = select_graph.py_func(trellis, 0)
-        groups = np.array_split(segments, math.ceil(batch / WIDTH))
-        segments = np.concatenate(
-            _map(lambda group: sum_shared_paths(graph, scores, lengths, group, *outputs), groups, threads)
-        )
-    if len(segments):
-        shares = [segments[number::threads].copy() for number in range(min(threads, len(segments)))]
-        _map(lambda share: sum_paths(trellis, scores, lengths, share, *outputs), shares, threads)
+        return sum_shared_paths(graph, scores, lengths, group, TABLE_BYTES, totals, frame_sums, arc_sums)
+
+    def sum_apart(group: Indices) -> None:
+        sum_paths(trellis, frames, lengths, group, TABLE_BYTES, totals, arc_sums)
+
+    segments = lengths.argsort()
+    if len(trellis.starts) == 1 and (batch > 1 or arcs > WIDTH * len(trellis.tokens)):
+        segments = np.concatenate(_map(sum_together, np.array_split(segments, math.ceil(batch / WIDTH)), threads))
+    _map(sum_apart, [segments[first::threads].copy() for first in range(min(threads, len(segments)))], threads)
     return Sums(totals, frame_sums if posteriors else None, arc_sums if counts else None)
 
 
@@ -67,11 +66,16 @@ def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int) 
     return Paths(np.array(totals), arcs, nodes)
 
 
-def _zeros_like(scores: Array) -> Array:
-    """Return zeros in the scores' own order of batch and time, in pages that cost nothing until they are written."""
-    if scores.strides[0] < scores.strides[1]:
-        return np.zeros(scores.swapaxes(0, 1).shape, scores.dtype).swapaxes(0, 1)
-    return np.zeros(scores.shape, scores.dtype)
+def _flatten(scores: Array, wants_posteriors: bool) -> tuple[Frames, Array]:
+    """Return the batch as one matrix, and zeroed posteriors in its shape. Time-major scores, as in CTC, stay so."""
+    batch, frames, tokens = scores.shape
+    is_time_major = scores.strides[0] < scores.strides[1]
+    stored = np.ascontiguousarray(scores.swapaxes(0, 1) if is_time_major else scores)
+    zeros = np.zeros((*stored.shape[:2], tokens if wants_posteriors else 0), scores.dtype)
+    matrices = stored.reshape(batch * frames, tokens), zeros.reshape(batch * frames, zeros.shape[2])
+    return (
+        (Frames(*matrices, 1, batch), zeros.swapaxes(0, 1)) if is_time_major else (Frames(*matrices, frames, 1), zeros)
+    )
 
 
 def _useful_threads(trellis: Trellis, scores: Array, threads: int) -> int:

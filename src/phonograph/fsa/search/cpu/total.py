@@ -1,7 +1,8 @@
 """Total score of one segment at a time, in probabilities that cannot underflow.
 
-The forward pass visits every node. The backward pass hands each node's posterior to its predecessors in proportion
-to what they brought, so it needs no range beyond a float's, and visits only the nodes that hold some.
+The forward pass visits every node that a whole path can pass. The backward pass hands each node's posterior to its
+predecessors in proportion to what they brought, so it needs no range beyond a float's, and visits only the stretch of
+nodes that holds some.
 """
 
 import math
@@ -16,193 +17,232 @@ from phonograph.fsa.search.cpu.band import MARGIN, Band, split_band
 from phonograph.fsa.search.cpu.wide import VOID, inlined, kernel
 from phonograph.fsa.search.trellis import Graph, Trellis, select_graph
 
-NEGLIGIBLE = 1e-18
+NEGLIGIBLE = 1e-17
 """A posterior this small is under the rounding error of its frame's sum, which is 1."""
 
 
-class Wide(NamedTuple):
-    """An array of probabilities."""
+class Frames(NamedTuple):
+    """A batch as one matrix, in which frame `t` of segment `i` is the row `i * segment_stride + t * frame_stride`."""
 
-    mantissas: Floats
-    exponents: Floats
+    scores: Array
+    posteriors: Array
+    segment_stride: int
+    frame_stride: int
 
 
-class Factors(NamedTuple):
-    """A band's weights as probabilities."""
+class Search(NamedTuple):
+    """One segment's graph and working memory. An axis of two holds mantissas and exponents.
 
-    stay: Wide
-    step: Wide
-    skip: Wide
-    far: Wide
+    Attributes:
+        factors: 2 x slots: the band's weights.
+        sums: 2 x nodes: what arrives in each node at the step in hand.
+        occupancy: Each node's posterior, after the margin.
+        spare: Room for one more value for each node.
+        counts: For each slot, its posteriors summed over the steps; empty if not wanted.
+    """
+
+    tokens: Indices
+    band: Band
+    factors: Floats
+    sums: Floats
+    occupancy: Floats
+    spare: Floats
+    counts: Floats
 
 
 @kernel
 def sum_paths(
     trellis: Trellis,
-    scores: Array,
+    frames: Frames,
     lengths: Indices,
     segments: Indices,
     table_bytes: int,
     totals: Floats,
-    posteriors: Array,
     counts: Floats,
 ) -> None:
-    """Set the total of each of `segments`, and add to its posteriors and arc counts unless those are empty."""
+    """Set the total of each of `segments`, and its posteriors and arc counts unless those are empty."""
     for segment in segments:
-        graph, frames = select_graph(trellis, segment), lengths[segment]
-        nodes, first_arc = len(graph.tokens), graph.first_arcs[0]
-        band = split_band(graph)
-        factors = Factors(_widen(band.near[0]), _widen(band.near[1]), _widen(band.near[2]), _widen(band.weights))
+        graph, length = select_graph(trellis, segment), lengths[segment]
+        search = _prepare(graph, counts.size > 0)
+        windows = _find_windows(graph, length)
+        nodes, first_row = len(graph.tokens), segment * frames.segment_stride
 
         # The table holds one span of frames. Earlier spans are computed again, each from its checkpoint.
-        span = max(1, min(frames, max(table_bytes // (16 * nodes), int(math.sqrt(frames)))))
-        spans = max(1, -(-frames // span))
-        table, checkpoints = _new_table(span + 1, nodes), _new_table(spans + 1, nodes)
-        checkpoints[0, 0, MARGIN], checkpoints[0, 1, MARGIN] = 1.0, 0.0
-        occupancy = np.empty((2, nodes))
-        weights = _widen(graph.weights[first_arc : graph.first_arcs[nodes]])
-        own_counts = counts[segment // len(trellis.starts)][first_arc:]
+        span = max(1, min(length, max(table_bytes // (16 * nodes), int(math.sqrt(length)))))
+        spans = max(1, -(-length // span))
+        table, checkpoints = np.empty((span + 1, 2, MARGIN + nodes)), np.empty((spans + 1, 2, MARGIN + nodes))
+        _clear(checkpoints[0], 0, MARGIN + nodes)
+        checkpoints[0, 1, MARGIN] = 0.0
+        is_broken = _holds_nan(search.band.weights)
 
         for visit in range(2 * spans):
             number = min(visit, 2 * spans - 1 - visit)
-            first = number * span
-            rows = min(span, frames - first)
+            first, count = number * span, min(span, length - number * span)
+            row = first_row + first * frames.frame_stride
             if visit != spans:
-                _copy_row(checkpoints[number], table[0])
-                _forward(graph.tokens, band, factors, scores[segment, first : first + rows], table)
+                _copy(checkpoints[number], table[0])
+                is_broken |= _forward(search, frames, row, windows[first + 1 : first + count + 1], table)
             if visit < spans:
-                _copy_row(table[rows], checkpoints[number + 1])
+                _copy(table[count], checkpoints[number + 1])
                 continue
             if visit == spans:
-                totals[segment] = _finish(graph, weights, table[rows])
-                if not math.isfinite(totals[segment]) or posteriors.size + counts.size == 0:
+                _sum_arrivals(search, table[count], nodes - 1, nodes)
+                totals[segment] = math.nan if is_broken else wide.to_log(search.sums[0, -1], search.sums[1, -1])
+                if not totals[segment] > -math.inf or frames.posteriors.size + counts.size == 0:
                     break
-                _occupy_final_node(occupancy)
-            # The final arcs come one step after the last frame.
-            steps = rows + (visit == spans)
-            _backward(graph, weights, table[:steps], occupancy, posteriors[segment, first : first + rows], own_counts)
+            _backward(search, frames, row, count, table[: count + (visit == spans)])
 
-
-@kernel
-def _widen(log_values: Floats) -> Wide:
-    result = Wide(np.empty(len(log_values)), np.empty(len(log_values)))
-    for index in range(len(log_values)):
-        result.mantissas[index], result.exponents[index] = wide.from_log(log_values[index])
-    return result
-
-
-@kernel
-def _new_table(rows: int, nodes: int) -> Floats:
-    """Return rows x (mantissa, exponent) x nodes, with the first row and the margins at probability zero."""
-    table = np.empty((rows, 2, MARGIN + nodes - 1))
-    for row in range(rows):
-        for column in range(MARGIN if row else table.shape[2]):
-            table[row, 0, column], table[row, 1, column] = 1.0, VOID
-    return table
+        for arc in range(len(search.band.slots) if counts.size else 0):
+            counts[segment // len(trellis.starts), graph.first_arcs[0] + arc] = search.counts[search.band.slots[arc]]
 
 
 @inlined
-def _copy_row(source: Floats, destination: Floats) -> None:
+def _prepare(graph: Graph, wants_counts: bool) -> Search:
+    band, nodes = split_band(graph), len(graph.tokens)
+    factors = np.empty((2, len(band.weights)))
+    for slot in range(len(band.weights)):
+        factors[0, slot], factors[1, slot] = wide.from_log(band.weights[slot])
+    occupancy, counts = np.zeros(MARGIN + nodes), np.zeros(len(band.weights) if wants_counts else 0)
+    occupancy[-1] = 1.0
+    return Search(graph.tokens, band, factors, np.empty((2, nodes)), occupancy, np.empty(nodes), counts)
+
+
+@inlined
+def _find_windows(graph: Graph, length: int) -> Indices:
+    """Return, after each number of frames, the first node that can still finish and the first that is out of reach."""
+    nodes = len(graph.tokens)
+    ahead, behind = np.empty(nodes + 1, np.int64), np.empty(nodes + 1, np.int64)
+    for node in range(nodes + 1):
+        ahead[node], behind[node] = 0, nodes
+    for node in range(nodes - 1, -1, -1):
+        behind[node] = behind[node + 1]
+        for arc in range(graph.first_arcs[node], graph.first_arcs[node + 1]):
+            source = node - graph.hops[arc]
+            ahead[source + 1], behind[node] = max(ahead[source + 1], node + 1), min(behind[node], source)
+    for node in range(nodes):
+        ahead[node + 1] = max(ahead[node + 1], ahead[node])
+    windows = np.empty((length + 1, 2), np.int64)
+    windows[length, 0], windows[0, 1] = behind[nodes - 1], 1
+    for frame in range(length):
+        windows[frame + 1, 1] = ahead[windows[frame, 1]]
+        windows[length - frame - 1, 0] = behind[windows[length - frame, 0]]
+    return windows
+
+
+@inlined
+def _holds_nan(values: Array) -> bool:
+    """Tell whether any value is NaN or +inf."""
+    found = False
+    for index in range(len(values)):
+        found |= not values[index] < math.inf
+    return found
+
+
+@inlined
+def _clear(row: Floats, first: int, stop: int) -> None:
+    for column in range(uint64(first), uint64(stop)):
+        row[0, column], row[1, column] = 1.0, VOID
+
+
+@inlined
+def _copy(source: Floats, destination: Floats) -> None:
     for column in range(source.shape[1]):
         destination[0, column], destination[1, column] = source[0, column], source[1, column]
 
 
 @inlined
-def _occupy_final_node(occupancy: Floats) -> None:
-    for node in range(occupancy.shape[1]):
-        occupancy[0, node] = occupancy[1, node] = 0.0
-    occupancy[0, -1] = 1.0
+def _extend(row: Floats, source: int, factors: Floats, slot: int) -> tuple[float, float]:
+    """Return the probability of reaching a node and then taking the arc in a slot."""
+    column, index = uint64(MARGIN + source), uint64(slot)  # An unsigned index is not tested for being negative.
+    return row[0, column] * factors[0, index], row[1, column] + factors[1, index]
 
 
 @inlined
-def _extend(row: Floats, column: int, weights: Wide, arc: int) -> tuple[float, float]:
-    """Return the probability of reaching a node and then taking an arc."""
-    place, index = uint64(column), uint64(arc)  # Unsigned indices spare the test for a negative one.
-    return row[0, place] * weights.mantissas[index], row[1, place] + weights.exponents[index]
+def _sum_arrivals(search: Search, row: Floats, low: int, high: int) -> None:
+    """Set the sums, for the nodes from `low` up to `high`, to what their arcs bring from `row`."""
+    band, factors, sums, nodes = search.band, search.factors, search.sums, len(search.tokens)
+    for node in range(low, high):
+        stay, stay_exponent = _extend(row, node, factors, node)
+        step, step_exponent = _extend(row, node - 1, factors, nodes + node)
+        skip, skip_exponent = _extend(row, node - 2, factors, 2 * nodes + node)
+        sums[1, uint64(node)] = top = wide.larger(stay_exponent, wide.larger(step_exponent, skip_exponent))
+        sums[0, uint64(node)] = (
+            stay * wide.power_of_two(stay_exponent - top)
+            + step * wide.power_of_two(step_exponent - top)
+            + skip * wide.power_of_two(skip_exponent - top)
+        )
+    for arc in range(band.first_far[low], band.first_far[high]):
+        entered = uint64(band.destinations[uint64(arc)])
+        mantissa, exponent = _extend(row, band.sources[uint64(arc)], factors, 3 * nodes + arc)
+        sums[0, entered], sums[1, entered] = wide.add(sums[0, entered], sums[1, entered], mantissa, exponent)
 
 
 @kernel
-def _forward(tokens: Indices, band: Band, factors: Factors, scores: Array, table: Floats) -> None:
-    """Fill the row after each frame with the summed probability of all paths that end in each node."""
-    nodes = len(tokens) - 1
-    mantissas, exponents, emitted = np.empty(nodes), np.empty(nodes), np.empty(nodes)
-    for frame in range(len(scores)):
-        before, after = table[frame], table[frame + 1]
-        for node in range(nodes):
-            emitted[node] = scores[frame, uint64(tokens[node])]
-        for node in range(nodes):
-            stay, stay_exponent = _extend(before, MARGIN + node, factors.stay, node)
-            step, step_exponent = _extend(before, MARGIN + node - 1, factors.step, node)
-            skip, skip_exponent = _extend(before, MARGIN + node - 2, factors.skip, node)
-            exponents[node] = top = wide.larger(stay_exponent, wide.larger(step_exponent, skip_exponent))
-            mantissas[node] = (
-                stay * wide.power_of_two(stay_exponent - top)
-                + step * wide.power_of_two(step_exponent - top)
-                + skip * wide.power_of_two(skip_exponent - top)
-            )
-        for arc in range(len(band.sources)):
-            entered = uint64(band.destinations[arc])
-            mantissa, exponent = _extend(before, MARGIN + band.sources[arc], factors.far, arc)
-            mantissas[entered], exponents[entered] = wide.add(
-                mantissas[entered], exponents[entered], mantissa, exponent
-            )
-        emitted[0] = 0.0
-        for node in range(nodes):
+def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, table: Floats) -> bool:
+    """Fill the row after each frame with the probability of all paths into each node; tell if a score was NaN."""
+    tokens, sums, emitted = search.tokens, search.sums, search.spare
+    is_broken = False
+    for frame in range(len(windows)):
+        scores, after = frames.scores[first_row + frame * frames.frame_stride], table[frame + 1]
+        is_broken |= _holds_nan(scores)
+        low, high = windows[frame, 0], max(windows[frame, 0], windows[frame, 1])
+        for node in range(uint64(low), uint64(high)):
+            emitted[node] = scores[uint64(tokens[node])]
+        _sum_arrivals(search, table[frame], low, high)
+        _clear(after, 0, MARGIN + low)
+        for node in range(uint64(low), uint64(high)):
             mantissa, exponent = wide.from_log(emitted[node])
-            column = uint64(MARGIN + node)
-            after[0, column], after[1, column] = wide.normalise(mantissas[node] * mantissa, exponents[node] + exponent)
+            column = node + uint64(MARGIN)
+            after[0, column], after[1, column] = wide.normalise(sums[0, node] * mantissa, sums[1, node] + exponent)
+        _clear(after, MARGIN + high, after.shape[1])
+    return is_broken
 
 
 @inlined
-def _arrive(graph: Graph, weights: Wide, row: Floats, node: int, arc: int) -> tuple[float, float]:
-    """Return what an arc brings to the node that it enters."""
-    return _extend(row, MARGIN + node - graph.hops[uint64(arc)], weights, arc - graph.first_arcs[0])
+def _share(search: Search, row: Floats, source: int, slot: int, node: int) -> float:
+    """Return an arc's posterior, once the mantissa of its node's sum has been replaced by the posterior over it."""
+    mantissa, exponent = _extend(row, source, search.factors, slot)
+    return search.sums[0, uint64(node)] * mantissa * wide.power_of_two(exponent - search.sums[1, uint64(node)])
 
 
 @kernel
-def _finish(graph: Graph, weights: Wide, row: Floats) -> float:
-    """Return the log of what the final arcs bring, or NaN if any node has read a NaN or +inf."""
-    final = len(graph.tokens) - 1
-    mantissa, exponent = 1.0, VOID
-    for arc in range(graph.first_arcs[final], graph.first_arcs[final + 1]):
-        arriving, arriving_exponent = _arrive(graph, weights, row, final, arc)
-        mantissa, exponent = wide.add(mantissa, exponent, arriving, arriving_exponent)
-    for column in range(row.shape[1]):
-        mantissa += 0.0 * row[0, column]
-    return wide.to_log(mantissa, exponent)
+def _backward(search: Search, frames: Frames, first_row: int, count: int, table: Floats) -> None:
+    """Move the occupancy from the step after the table's last row back to its first row.
 
+    The first `count` steps are frames. One more, if the table has a row for it, takes the final arcs.
+    """
+    tokens, band, _, sums, occupancy, shares, counts = search
+    nodes = len(tokens)
+    low, high = 0, nodes
+    for step in range(len(table) - 1, -1, -1):
+        while low < high and occupancy[uint64(MARGIN + low)] < NEGLIGIBLE:
+            occupancy[uint64(MARGIN + low)] = 0.0
+            low += 1
+        while low < high and occupancy[uint64(MARGIN + high - 1)] < NEGLIGIBLE:
+            occupancy[uint64(MARGIN + high - 1)] = 0.0
+            high -= 1
+        if step < count and frames.posteriors.size:
+            posteriors = frames.posteriors[first_row + step * frames.frame_stride]
+            for node in range(low, high):
+                posteriors[uint64(tokens[uint64(node)])] += occupancy[uint64(MARGIN + node)]
 
-@kernel
-def _backward(graph: Graph, weights: Wide, table: Floats, occupancy: Floats, posteriors: Array, counts: Floats) -> None:
-    """Move the nodes' posteriors, `occupancy[0]`, from the step after the table's last row back to its first row."""
-    tokens, first_arcs, hops = graph.tokens, graph.first_arcs, graph.hops
-    later, earlier = occupancy[0], occupancy[1]
-    shares = np.empty(first_arcs[-1] - first_arcs[0])
-    low, high = 0, len(tokens) - 1
-    for frame in range(len(table) - 1, -1, -1):
-        row, next_low, next_high = table[frame], len(tokens), 0
-        for node in range(low, high + 1):
-            posterior = later[uint64(node)]
-            later[uint64(node)] = 0.0
-            if posterior < NEGLIGIBLE:
-                continue
-            if frame < len(posteriors) and posteriors.shape[1]:
-                posteriors[frame, uint64(tokens[uint64(node)])] += posterior
-            first, stop = first_arcs[uint64(node)], first_arcs[uint64(node + 1)]
-            top, total = VOID, 0.0
-            for arc in range(first, stop):
-                top = wide.larger(top, _arrive(graph, weights, row, node, arc)[1])
-            for arc in range(first, stop):
-                mantissa, exponent = _arrive(graph, weights, row, node, arc)
-                shares[uint64(arc - first)] = share = mantissa * wide.power_of_two(exponent - top)
-                total += share
-            scale = posterior / total
-            for arc in range(first, stop):
-                source, share = node - hops[uint64(arc)], shares[uint64(arc - first)] * scale
-                earlier[uint64(source)] += share
-                next_low, next_high = min(next_low, source), max(next_high, source)
-                if len(counts):
-                    counts[uint64(arc - first_arcs[0])] += share
-        low, high = next_low, next_high
-        for node in range(low, high + 1):
-            later[uint64(node)], earlier[uint64(node)] = earlier[uint64(node)], 0.0
+        row = table[step]
+        _sum_arrivals(search, row, low, high)
+        for node in range(low, high):
+            sums[0, uint64(node)] = occupancy[uint64(MARGIN + node)] / sums[0, uint64(node)]
+            occupancy[uint64(MARGIN + node)] = 0.0
+        for hop in range(MARGIN + 1):
+            for node in range(low, high):
+                shares[uint64(node)] = share = _share(search, row, node - hop, hop * nodes + node, node)
+                occupancy[uint64(MARGIN + node - hop)] += share
+            for node in range(low, high if len(counts) else low):
+                counts[uint64(hop * nodes + node)] += shares[uint64(node)]
+        arcs = range(band.first_far[low], band.first_far[high])
+        low = max(0, low - MARGIN)
+        for arc in arcs:
+            source = band.sources[uint64(arc)]
+            share = _share(search, row, source, 3 * nodes + arc, band.destinations[uint64(arc)])
+            occupancy[uint64(MARGIN + source)] += share
+            low, high = min(low, source), max(high, source + 1)
+            if len(counts):
+                counts[uint64(3 * nodes + arc)] += share

@@ -84,7 +84,7 @@ def find_best_path(graph: Graph, scores: Array, peaks: Floats) -> tuple[Indices,
 @kernel
 def _advance(search: Search, scores: Array, row: Row, goal: int, rest: int, floors: Floats, beam: float) -> Row:
     """Return the row after these frames, for the nodes that can reach `goal` in `rest` further steps."""
-    ahead, behind, nodes = search.ahead, search.behind, len(search.tokens) - 1
+    ahead, behind, nodes = search.ahead, search.behind, len(search.tokens)
     tile = max(_TILE_NODES, 8 * (ahead + behind) * _TILE_FRAMES)
     for first in range(0, len(scores), _TILE_FRAMES):
         frames = scores[first : first + _TILE_FRAMES]
@@ -128,7 +128,8 @@ def _fill_table(search: Search, scores: Array, row: Row, low: int, high: int, ro
             table[number, column] = -math.inf
     for node in range(max(low, row.low), min(high, row.low + len(row.values))):
         table[0, uint64(MARGIN + node - low)] = row.values[uint64(node - row.low)]
-    tokens, stay, step, skip = search.tokens[low:], band.near[0, low:], band.near[1, low:], band.near[2, low:]
+    tokens, nodes = search.tokens[low:], len(search.tokens)
+    stay, step, skip = band.weights[low:], band.weights[nodes + low :], band.weights[2 * nodes + low :]
     for frame in range(len(scores)):
         before, after = table[frame % rows], table[(frame + 1) % rows]
         for node in range(width):
@@ -141,7 +142,7 @@ def _fill_table(search: Search, scores: Array, row: Row, low: int, high: int, ro
         for arc in range(band.first_far[low], band.first_far[low + width]):
             source, entered = band.sources[arc] - low, band.destinations[arc] - low
             if 0 <= source < width:
-                arriving = before[MARGIN + source] + band.weights[arc] + emitted[entered]
+                arriving = before[MARGIN + source] + band.weights[3 * nodes + arc] + emitted[entered]
                 after[MARGIN + entered] = larger(after[MARGIN + entered], arriving)
     return table
 

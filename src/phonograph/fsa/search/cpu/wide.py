@@ -21,7 +21,7 @@ _BIAS = 1023
 _MANTISSA_BITS = 52
 _INTEGER_IN_LOW_BITS = 2.0**_MANTISSA_BITS + _BIAS
 _LOG_2 = math.log(2)
-_TAYLOR = tuple(_LOG_2**order / math.factorial(order) for order in range(12, -1, -1))
+_TAYLOR = tuple(_LOG_2**order / math.factorial(order) for order in range(13))
 
 
 @intrinsic
@@ -51,15 +51,22 @@ def power_of_two(exponent: float) -> float:
 
 
 @inlined
+def _cubic(first: int, value: float, square: float) -> float:
+    """Return four terms of the series for a power of two."""
+    return (_TAYLOR[first] + value * _TAYLOR[first + 1]) + square * (_TAYLOR[first + 2] + value * _TAYLOR[first + 3])
+
+
+@inlined
 def from_log(log_value: float) -> tuple[float, float]:
     """Return the mantissa and exponent of `exp(log_value)`."""
-    binary_log = larger(log_value, VOID) * (1 / _LOG_2)
+    binary_log = larger(log_value * (1 / _LOG_2), VOID)
     exponent = np.rint(binary_log)
-    fraction = larger(-larger(exponent - binary_log, -1.0), -1.0)  # Only past 2^53 can rounding leave more than 1.
-    mantissa = 0.0
-    for coefficient in _TAYLOR:
-        mantissa = mantissa * fraction + coefficient
-    return mantissa, exponent
+    fraction = binary_log - exponent
+    # Estrin's scheme: Horner's would make each of twelve steps wait for the one before.
+    square = fraction * fraction
+    fourth = square * square
+    upper = _cubic(8, fraction, square) + fourth * _TAYLOR[12]
+    return _cubic(0, fraction, square) + fourth * (_cubic(4, fraction, square) + fourth * upper), exponent
 
 
 @inlined
