@@ -1,0 +1,5 @@
+"""Speech to text: `Decoder` searches a model's scores, and `Recognizer` runs the model too."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

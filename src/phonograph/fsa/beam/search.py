@@ -53,7 +53,7 @@ class BeamSearch:
         self._begin, self._end = 0, 1
         self._settled: list[NDArray[np.int32]] = []
         self._unsettled = 0
-        self.frames = 0
+        self.frames, self.nbest = 0, nbest
 
     @property
     def active(self) -> int:
@@ -71,6 +71,11 @@ class BeamSearch:
     def best(self) -> BeamPath:
         """Return the best path so far, whether or not it could end here."""
         return self._path(self._begin, self._unsettled)
+
+    def keep_best(self) -> None:
+        """Drop every path but the best."""
+        self._end = self._begin + 1
+        self._collect()
 
     def take_settled(self) -> NDArray[np.int32]:
         """Hand over the first arcs, on which all live paths agree. Later paths start after them."""

@@ -1,0 +1,54 @@
+"""What the search weighs and how much it keeps. Scores are natural logs."""
+
+import math
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from phonograph.emissions import Topology
+from phonograph.errors import InputError
+
+
+@dataclass(frozen=True)
+class Options:
+    """The defaults are those for CTC models that spell.
+
+    Attributes:
+        lm_weight: The factor on the language model's scores.
+        word_bonus: Added for each word; more gives more and shorter words.
+        beam: Paths this far behind the best are dropped.
+        max_active: At most this many paths go on from a frame.
+        unknown_words: Whether a model that spells may write a word that the language model lacks.
+        unknown_penalty: The cost of such a word, beyond that of its letters.
+        letter_penalty: The cost of each of its letters.
+        hotword_weight: The bonus of a hotword that has none of its own.
+        phrase_tolerance: By how much, for each unit, other speech must fit better for no phrase to be heard.
+    """
+
+    lm_weight: float = 0.5
+    word_bonus: float = 1.0
+    beam: float = 10.0
+    max_active: int = 200
+    unknown_words: bool = True
+    unknown_penalty: float = 5.0
+    letter_penalty: float = 0.8
+    hotword_weight: float = 4.0
+    phrase_tolerance: float = 2.0
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not (math.isfinite(value) or (name == "beam" and value > 0)):
+                raise InputError(f"{name} must be a finite number, not {value}.")
+            if value <= 0 if name in ("beam", "max_active") else value < 0 and name != "word_bonus":
+                raise InputError(f"{name} must be positive, not {value}.")
+
+
+_FOR_HMMS = Options(lm_weight=1.0, beam=16.0, max_active=3_000)
+_FOR_PHONES = Options(lm_weight=1.0, beam=16.0, max_active=3_000)
+
+
+def choose_options(topology: Topology, spells: bool, given: dict[str, Any]) -> Options:
+    """Return the defaults for this kind of model, except where `given` has a value."""
+    if unknown := given.keys() - {field.name for field in fields(Options)}:
+        raise TypeError(f"There is no option {min(unknown)!r}; see phonograph.decode.Options.")
+    defaults = _FOR_HMMS if topology.blank is None else Options() if spells else _FOR_PHONES
+    return replace(defaults, **{name: value for name, value in given.items() if value is not None})

@@ -1,0 +1,120 @@
+"""From a path, one arc per frame, to words with their times and confidences."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from phonograph.annotation import Word
+from phonograph.decode.graph import SearchGraph
+from phonograph.fsa.beam import NONE
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """What was heard.
+
+    Attributes:
+        words: With times in seconds, confidences from 0 to 1, and spans in `text`.
+        score: The path's log score: the model's, the weighted language model's, and the bonuses.
+    """
+
+    text: str
+    words: tuple[Word, ...]
+    score: float
+
+
+class Path(NamedTuple):
+    """For each frame, its arc, and by how much the arc's token beats the best of the others."""
+
+    arcs: NDArray[np.int32]
+    margins: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads the words of paths through one graph.
+
+    Attributes:
+        quiet: For each token, whether it is a blank or a pause.
+        spell_out: Gives the text of units that are in no list; None if those write nothing.
+        space: What stands between words.
+    """
+
+    graph: SearchGraph
+    quiet: NDArray[np.bool_]
+    step: float
+    spell_out: Callable[[Sequence[int]], str] | None
+    space: str
+
+    def rate(self, arcs: NDArray[np.int32], scores: NDArray[np.float32]) -> Path:
+        """Pair `arcs` with their margins in the first rows of `scores`."""
+        margins = np.empty(len(arcs), np.float32)
+        _margins(arcs, self.graph.network.labels, scores, self.quiet, margins)
+        return Path(arcs, margins)
+
+    def words(self, path: Path, first_frame: int, before: Sequence[Word]) -> list[Word]:
+        """Return the words of a path that starts at `first_frame`, with spans that go on from the words `before`."""
+        graph, words, step = self.graph, [], self.step
+        position = before[-1].span[1] + len(self.space) if before else 0
+        rows, confidences = _find_words(path, graph.network.labels, graph.starts, graph.entries, self.quiet)
+        for (first, start, end, entry), confidence in zip(rows.tolist(), confidences.tolist(), strict=True):
+            text = graph.texts[entry] if entry != NONE else self._spelled(path.arcs[first:end])
+            if text and start < end:
+                times = round((first_frame + start) * step, 4), round((first_frame + end) * step, 4)
+                words.append(Word(text, (position, position + len(text)), "aligned", *times, confidence))
+                position += len(text) + len(self.space)
+        return words
+
+    def _spelled(self, arcs: NDArray[np.int32]) -> str:
+        return self.spell_out(np.abs(self.graph.network.marks[arcs]).tolist()) if self.spell_out else ""
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _margins(
+    arcs: NDArray[np.int32],
+    labels: NDArray[np.int32],
+    scores: NDArray[np.float32],
+    quiet: NDArray[np.bool_],
+    margins: NDArray[np.float32],
+) -> None:
+    for frame in range(len(arcs)):
+        label, rival = labels[arcs[frame]], np.float32(-np.inf)
+        for token in range(scores.shape[1]):
+            if token != label and scores[frame, token] > rival:
+                rival = scores[frame, token]
+        margins[frame] = scores[frame, label] - rival
+
+
+@njit(cache=True, nogil=True)
+def _find_words(
+    path: Path,
+    labels: NDArray[np.int32],
+    starts: NDArray[np.bool_],
+    entries: NDArray[np.int32],
+    quiet: NDArray[np.bool_],
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Return each word's first frame, the range of its sounding frames and its entry; and its confidence."""
+    count = 0
+    for arc in path.arcs:
+        count += starts[arc]
+    rows, confidences, word = np.empty((count, 4), np.int64), np.empty(count), -1
+    for frame, arc in enumerate(path.arcs):
+        if starts[arc]:
+            word += 1
+            rows[word, 0], rows[word, 1], rows[word, 2], rows[word, 3] = frame, frame, frame, NONE
+            confidences[word] = 1.0
+        if word < 0:
+            continue
+        if entries[arc] != NONE:
+            rows[word, 3] = entries[arc]
+        if not quiet[labels[arc]]:
+            if rows[word, 1] == rows[word, 2]:
+                rows[word, 1] = frame
+            rows[word, 2] = frame + 1
+            confidences[word] = min(confidences[word], 1 / (1 + math.exp(-path.margins[frame])))
+    return rows, confidences

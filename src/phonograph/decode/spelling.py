@@ -1,0 +1,102 @@
+"""Words as strings of a model's units: its own letters, or the phones that a lexicon gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from phonograph.emissions import Topology
+from phonograph.files import StrPath
+from phonograph.g2p import Pronouncer, as_lexicon, read_lexicon, strip_stress
+from phonograph.g2p.lexicon import Entries
+from phonograph.g2p.variants import Variants
+from phonograph.models.alphabet import Alphabet, Boundary
+from phonograph.text import fold, spoken_forms, tokenize
+
+Lexicon = StrPath | Entries
+Spellings = Mapping[str, float]  # Each with its log weight.
+
+_MAX_READINGS = 4
+
+
+class Speller(Protocol):
+    """Writes words in the texts of a model's units.
+
+    Attributes:
+        pieces: The ids of the units that have each text.
+        listed: The words of the user's lexicon.
+    """
+
+    pieces: Mapping[str, Sequence[int]]
+    listed: Sequence[str]
+
+    def spell(self, words: Sequence[str]) -> list[Spellings]:
+        """Return the ways to say each word; none for a word that the model cannot say."""
+
+
+class LetterSpeller:
+    """Spells a word as the lexicon does, or else as it is written. Numbers and signs are read out."""
+
+    def __init__(self, alphabet: Alphabet, lexicon: Lexicon | None, encoding: str | None) -> None:
+        self._alphabet, self.pieces = alphabet, alphabet.pieces
+        texts = dict(zip(alphabet.names, alphabet.texts, strict=True))
+        texts = {name.swapcase(): text for name, text in texts.items()} | texts
+        entries = _read(lexicon, [*filter(None, texts)], encoding)
+        self.listed = list(entries)
+        self._lexicon: dict[str, dict[str, float]] = {}
+        for word, variants in entries.items():
+            for units, log_weight in variants:
+                if spelling := fold("".join(texts.get(unit, "") for unit in units)).strip():
+                    self._lexicon.setdefault(fold(word), {})[alphabet.delimit(spelling)] = log_weight
+
+    def spell(self, words: Sequence[str]) -> list[Spellings]:
+        return [self._lexicon.get(key := fold(word)) or self._as_written(word, key) for word in words]
+
+    def _as_written(self, word: str, folded: str) -> Spellings:
+        alphabet = self._alphabet
+        if alphabet.characters.issuperset(folded):
+            return {alphabet.delimit(folded): 0.0}
+        readings = [word]
+        if not word.isalpha() and all(map(str.isascii, alphabet.characters)):  # The readings are English.
+            readings += next(iter(spoken_forms(tokenize(word))), [])[:_MAX_READINGS]
+        return {alphabet.delimit(text): 0.0 for text, lost in map(alphabet.fold, readings) if text and not lost}
+
+
+class PhoneSpeller:
+    """Pronounces a word as the lexicon does, or else, for a model of ARPAbet phones, as English does."""
+
+    def __init__(self, topology: Topology, lexicon: Lexicon | None, encoding: str | None) -> None:
+        self._codes = {name: "" if name == topology.pause else chr(unit) for name, unit in topology.ids.items()}
+        self.pieces = {code: [ord(code)] for code in self._codes.values() if code}
+        entries = _read(lexicon, list(topology.ids), encoding)
+        self.listed = list(entries)
+        self._pronouncer = Pronouncer("english" if _is_arpabet(topology) else None, entries, phones=topology.ids)
+
+    def spell(self, words: Sequence[str]) -> list[Spellings]:
+        return [self._encode(variants) for variants in self._pronouncer.variants_of(words)]
+
+    def _encode(self, variants: Variants) -> Spellings:
+        spellings: dict[str, float] = {}
+        for phones, log_weight in variants:
+            codes = [self._codes.get(phone, self._codes.get(strip_stress(phone))) for phone in phones]
+            if None not in codes and (spelling := "".join(filter(None, codes))):
+                spellings.setdefault(spelling, log_weight - variants[0].log_weight)
+        return spellings
+
+
+def seems_to_spell(topology: Topology, *, has_lexicon: bool) -> bool:
+    """Tell letters and word pieces from phones, for a bare list of tokens."""
+    alphabet = Alphabet.of(topology)
+    if alphabet.boundary is Boundary.PREFIX or not alphabet.spaced:
+        return True
+    if has_lexicon:
+        return alphabet.boundary is Boundary.SEPARATOR and all(len(text) == 1 for text in alphabet.pieces)
+    return not _is_arpabet(topology)
+
+
+def _is_arpabet(topology: Topology) -> bool:
+    return {"AH", "IY", "HH", "NG"} <= set(map(strip_stress, topology.ids))
+
+
+def _read(lexicon: Lexicon | None, units: Sequence[str], encoding: str | None) -> dict[str, Variants]:
+    if lexicon is None or isinstance(lexicon, Mapping):
+        return as_lexicon(lexicon or {}, phones=units)
+    return read_lexicon(lexicon, phones=units, encoding=encoding)
