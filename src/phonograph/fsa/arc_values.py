@@ -11,11 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from phonograph.errors import InputError, needs_extra
 from phonograph.fsa.ragged import Ints, Ragged
 
 # A NumPy array, a Ragged or a torch tensor; torch is optional, so its type cannot be named here.
 ArcValues = Any
 ArcMap = Ints | Ragged
+
+_LABELS = ("sources", "destinations", "labels", "aux_labels")
 
 
 def is_tensor(values: object) -> bool:
@@ -28,12 +31,29 @@ def is_real(values: ArcValues) -> bool:
     return is_tensor(values) or (isinstance(values, np.ndarray) and values.dtype.kind == "f")
 
 
-def normalize(values: ArcValues) -> ArcValues:
+def is_per_arc(value: object) -> bool:
+    return isinstance(value, np.ndarray | Ragged | list | tuple | range) or is_tensor(value)
+
+
+def checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
     """Return labels as int32 and numbers as float32, but leave a tensor of numbers as it is."""
-    if isinstance(values, Ragged) or (is_tensor(values) and values.is_floating_point()):
-        return values
-    array = np.asarray(values.cpu() if is_tensor(values) else values)
-    return np.ascontiguousarray(array, np.float32 if array.dtype.kind == "f" else np.int32)
+    if not (isinstance(values, Ragged) or (is_tensor(values) and values.is_floating_point())):
+        values = np.asarray(values.cpu() if is_tensor(values) else values)
+        real = name == "scores" or (values.dtype.kind == "f" and name not in _LABELS)
+        values = np.ascontiguousarray(values, np.float32 if real else np.int32)
+    elif name in (("scores", "destinations", "labels") if isinstance(values, Ragged) else _LABELS):
+        raise InputError(f"{name} cannot be a {type(values).__name__} of this kind: give one number for each arc.")
+    shape = (len(values),) if isinstance(values, Ragged) else tuple(values.shape)
+    if shape != (num_arcs,):
+        raise InputError(f"{name} needs one value for each of {num_arcs} arcs, but has the shape {shape}.")
+    return values
+
+
+def leaf(values: ArcValues, requires_grad: bool) -> ArcValues:
+    """Return a copy of some numbers as a tensor with no history."""
+    with needs_extra("train", "A learnable graph"):
+        import torch
+    return torch.as_tensor(values).detach().clone().requires_grad_(requires_grad)
 
 
 def detached(values: ArcValues) -> NDArray[np.float32]:
@@ -44,11 +64,13 @@ def detached(values: ArcValues) -> NDArray[np.float32]:
 def follow(values: ArcValues, arc_map: ArcMap) -> ArcValues:
     """Return the values of a result's arcs. An arc that came from nowhere has 0, or an empty list."""
     if isinstance(arc_map, Ragged):
-        return _sum_paths(values, arc_map) if is_real(values) else _join_paths(values, arc_map)
+        if is_real(values):
+            return sum_groups(values[arc_map.values], arc_map.rows, len(arc_map))
+        return _join_paths(values, arc_map)
     if isinstance(values, Ragged):
         return values.take(arc_map)
     if arc_map.min(initial=0) < 0:
-        values = concatenate([values, np.zeros((1, *values.shape[1:]), np.float32 if is_real(values) else np.int32)])
+        values = concatenate([values, np.zeros(1, np.float32 if is_real(values) else np.int32)])
     return values[arc_map]
 
 
@@ -64,17 +86,27 @@ def concatenate(parts: Sequence[ArcValues]) -> ArcValues:
     return sys.modules["torch"].cat(parts) if is_tensor(parts[0]) else np.concatenate(parts)
 
 
+def sum_groups(values: ArcValues, groups: Ints, num_groups: int) -> ArcValues:
+    if not is_tensor(values):
+        return np.bincount(groups, values, num_groups).astype(np.float32)
+    return values.new_zeros(num_groups).index_add(
+        0, sys.modules["torch"].as_tensor(groups, device=values.device), values
+    )
+
+
+def log_softmax(values: ArcValues, groups: Ints, num_groups: int) -> ArcValues:
+    """Normalise log weights within each group."""
+    peaks = np.full(num_groups, -np.inf, np.float32)
+    np.maximum.at(peaks, groups, detached(values))
+    shifted = add(values, -peaks[groups])
+    library = sys.modules["torch"] if is_tensor(values) else np
+    return shifted - library.log(sum_groups(library.exp(shifted), groups, num_groups)[groups])
+
+
 def _alike(parts: Sequence[ArcValues]) -> list[ArcValues]:
     """Make tensors of all the parts if one of them is."""
     model = next(filter(is_tensor, parts), None)
     return [part if model is None or is_tensor(part) else model.new_tensor(part) for part in parts]
-
-
-def _sum_paths(values: ArcValues, paths: Ragged) -> ArcValues:
-    if not is_tensor(values):
-        return np.bincount(paths.rows, values[paths.values], len(paths)).astype(np.float32)
-    rows = sys.modules["torch"].as_tensor(paths.rows, device=values.device)
-    return values.new_zeros(len(paths)).index_add(0, rows, values[paths.values])
 
 
 def _join_paths(labels: Ints | Ragged, paths: Ragged) -> Ragged:

@@ -1,20 +1,21 @@
 """The automaton type."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phonograph.errors import InputError, needs_extra
+from phonograph.errors import InputError
 from phonograph.fsa import arc_values
 from phonograph.fsa.arc_values import ArcMap, ArcValues
-from phonograph.fsa.ragged import Ints, Offsets, Ragged, offsets_of
+from phonograph.fsa.methods import Methods
+from phonograph.fsa.ragged import Ints, Offsets, offsets_of
 
 _STRUCTURE = ("sources", "destinations", "labels")
 
 
-class Fsa:
+class Fsa(Methods):
     """A weighted automaton or transducer, as flat arrays with one entry for each arc.
 
     State 0 starts. The last state is the only final one: the arcs into it, and no others, have the label -1. Arcs are
@@ -67,8 +68,8 @@ class Fsa:
         order = np.argsort(np.asarray(sources), kind="stable").astype(np.int32)
         columns = {"sources": sources, "destinations": destinations, "labels": labels, "scores": scores, **attributes}
         for name, values in columns.items():
-            if _is_per_arc(values):
-                columns[name] = arc_values.follow(_checked(name, values, len(order)), order)
+            if arc_values.is_per_arc(values):
+                columns[name] = arc_values.follow(arc_values.checked(name, values, len(order)), order)
         return cls(num_states, **columns), order
 
     @classmethod
@@ -80,7 +81,7 @@ class Fsa:
         self, num_states: int, sources: ArrayLike, destinations: ArrayLike, labels: ArrayLike, arc_map: ArcMap
     ) -> "Fsa":
         """Return a graph of these arcs, whose scores and attributes come from ours through `arc_map`."""
-        values = {name: arc_values.follow(values, arc_map) for name, values in self._values().items()}
+        values = {name: arc_values.follow(values, arc_map) for name, values in self.columns.items()}
         return Fsa(num_states, sources, destinations, labels, **values, **self.extras)
 
     def check(self) -> None:
@@ -107,11 +108,11 @@ class Fsa:
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _STRUCTURE or name == "scores":
-            vars(self)[name] = _checked(name, value, self.num_arcs)
+            vars(self)[name] = arc_values.checked(name, value, self.num_arcs)
         elif hasattr(type(self), name) or name in vars(self):
             super().__setattr__(name, value)
-        elif _is_per_arc(value):
-            self.attributes[name] = _checked(name, value, self.num_arcs)
+        elif arc_values.is_per_arc(value):
+            self.attributes[name] = arc_values.checked(name, value, self.num_arcs)
         else:
             self.attributes.pop(name, None)
             self.extras[name] = value
@@ -143,6 +144,11 @@ class Fsa:
         return arc_values.detached(self.scores)
 
     @property
+    def columns(self) -> dict[str, ArcValues]:
+        """All that follows an arc through operations: its score and its attributes."""
+        return {"scores": self.scores, **self.attributes}
+
+    @property
     def device(self) -> Any:
         return self.scores.device
 
@@ -161,14 +167,13 @@ class Fsa:
     def requires_grad_(self, wanted: bool = True) -> Self:
         """Make the scores a tensor that collects gradients, or stop it collecting them."""
         if wanted != self.requires_grad:
-            with needs_extra("train", "A learnable graph"):
-                import torch
-            self.scores = torch.as_tensor(self.scores).detach().clone().requires_grad_(wanted)
+            self.scores = arc_values.leaf(self.scores, wanted)
         return self
 
     def to(self, device: Any) -> "Fsa":
         """Return the graph with its tensors on `device`. NumPy arrays stay: a loss moves what it needs."""
-        return self._mapped(lambda values: values.to(device) if arc_values.is_tensor(values) else values)
+        moved = {name: values.to(device) for name, values in self.columns.items() if arc_values.is_tensor(values)}
+        return self if all(values is self.columns[name] for name, values in moved.items()) else self.replace(**moved)
 
     def detach(self) -> "Fsa":
         """Return a graph that shares these arrays, but passes no gradient back."""
@@ -185,10 +190,12 @@ class Fsa:
             setattr(graph, name, value)
         return graph
 
-    def _values(self) -> dict[str, ArcValues]:
-        return {"scores": self.scores, **self.attributes}
+    def set_scores_stochastic_(self, scores: ArcValues) -> None:
+        """Set the scores to the log-softmax of `scores` over each state's arcs. A tensor gets the gradient."""
+        self.scores = scores
+        self.scores = arc_values.log_softmax(self.scores, self.sources, self.num_states)
 
-    def _mapped(self, change: Any) -> "Fsa":
+    def _mapped(self, change: Callable[[ArcValues], ArcValues]) -> "Fsa":
         graph = object.__new__(type(self))
         vars(graph).update(
             {name: change(vars(self)[name]) for name in (*_STRUCTURE, "scores")},
@@ -197,20 +204,3 @@ class Fsa:
             extras=dict(self.extras),
         )
         return graph
-
-
-def _is_per_arc(value: object) -> bool:
-    return isinstance(value, np.ndarray | Ragged | list | tuple | range) or arc_values.is_tensor(value)
-
-
-def _checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
-    if isinstance(values, Sequence) and not len(values):
-        values = np.zeros(0, np.int32)
-    values = arc_values.normalize(values)
-    if len(values) != num_arcs or getattr(values, "ndim", 1) != 1:
-        raise InputError(
-            f"{name} needs one value for each of {num_arcs} arcs, not {getattr(values, 'shape', len(values))}."
-        )
-    if name in _STRUCTURE and (isinstance(values, Ragged) or arc_values.is_real(values)):
-        raise InputError(f"{name} must be whole numbers, one for each arc.")
-    return values.astype(np.float32) if name == "scores" and not arc_values.is_real(values) else values

@@ -1,0 +1,82 @@
+"""P, the bigram over phones or word pieces that LF-MMI's denominator stands on."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.errors import InputError
+from phonograph.fsa import Fsa
+from phonograph.fsa.paths import sum_paths
+from phonograph.fsa.product import Operand, intersect_operands
+from phonograph.graphs.lexicon import Lexicon
+from phonograph.graphs.speller import Speller, Text
+
+Table = NDArray[np.float64]
+
+
+def create_bigram_phone_lm(phones: Iterable[int]) -> Fsa:
+    """Return the bigram in which any phone may follow any other, with scores of 0.
+
+    It has the start state, a state for each phone in order, and the final state. The empty sequence has no path.
+    To learn it, call `requires_grad_()` on it, or `set_scores_stochastic_(parameter)` at each step.
+    """
+    phones = list(dict.fromkeys(phones))
+    if min(phones, default=0) < 1:
+        raise InputError(f"A bigram takes one or more phone ids from 1 up, without the blank, but got {phones[:10]}.")
+    return _dense(phones, np.ones((len(phones) + 1, len(phones) + 1)))
+
+
+def estimate_bigram_phone_lm(
+    lexicon: Lexicon, texts: Iterable[Text], oov: str | None = "<UNK>", *, backoff: bool = False
+) -> Fsa:
+    """Estimate the bigram from transcripts, with Witten-Bell smoothing, so that every pair of phones is possible.
+
+    Each way to say a transcript counts by its weight in the lexicon, pauses included.
+
+    Args:
+        backoff: Give arcs only to the pairs that were seen, and reach the others through an epsilon arc to a unigram
+            state. Otherwise the arcs are those of `create_bigram_phone_lm`.
+    """
+    phones = lexicon.phone_symbols()
+    counts = _count_pairs(phones, Speller(lexicon.L_inv, lexicon.words, oov).spell(texts))
+    if not counts.any():
+        raise InputError("There are no transcripts to estimate a bigram from.")
+    unigram = (counts.sum(axis=0) + 1) / (counts.sum() + len(counts))
+    followers = np.maximum(np.minimum(counts, 1).sum(axis=1, keepdims=True), 1)
+    mass = counts.sum(axis=1, keepdims=True) + followers
+    if backoff:
+        return _backing_off(phones, counts / mass, followers / mass, unigram)
+    probabilities = (counts + followers * unigram) / mass
+    probabilities[0] /= probabilities[0, :-1].sum()
+    return _dense(phones, probabilities)
+
+
+def _count_pairs(phones: list[int], spellings: Iterable[Fsa]) -> Table:
+    """Return expected counts. The rows are the start and then the phones; the columns, the phones and then the end."""
+    bigram = create_bigram_phone_lm(phones)
+    indexed, counts = Operand.on_inputs(bigram), np.zeros((len(phones) + 1, len(phones) + 1))
+    for spelling in spellings:
+        paths, _, pairs = intersect_operands(Operand.on_inputs(spelling), indexed)
+        used = pairs >= 0
+        cells = bigram.sources[pairs[used]], bigram.destinations[pairs[used]] - 1
+        np.add.at(counts, cells, sum_paths(paths).posteriors[used])
+    return counts
+
+
+def _dense(phones: list[int], probabilities: Table) -> Fsa:
+    allowed = np.ones(probabilities.shape, bool)
+    allowed[0, -1] = False
+    sources, columns = np.nonzero(allowed)
+    return Fsa(len(phones) + 2, sources, columns + 1, np.array([*phones, -1])[columns], np.log(probabilities[allowed]))
+
+
+def _backing_off(phones: list[int], seen: Table, rest: Table, unigram: Table) -> Fsa:
+    """The unigram state stands between the phones' states and the final one."""
+    table = np.block([[rest, seen], [0, unigram]])
+    sources, columns = np.nonzero(table)
+    unigram_state = len(phones) + 1
+    destinations = np.array([unigram_state, *range(1, unigram_state), unigram_state + 1])[columns]
+    return Fsa(
+        unigram_state + 2, sources, destinations, np.array([0, *phones, -1])[columns], np.log(table[sources, columns])
+    )
