@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import IO
@@ -158,6 +158,20 @@ def write_text(path: StrPath, text: str) -> None:
     """Write UTF-8 atomically, with the line ends that `text` has."""
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def create_text(path: StrPath, text: str) -> None:
+    """Write UTF-8 atomically unless `path` exists, so that of several processes only the first one writes."""
+    target = Path(path).resolve()
+    scratch = _scratch_name(target.parent)
+    try:
+        scratch.write_text(text, encoding="utf-8", newline="")
+        with suppress(OSError):
+            target.hardlink_to(scratch)
+        if not target.exists():  # a file system without hard links
+            scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def _scratch_name(folder: Path, suffix: str = "") -> Path:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from phonograph.dataio.decoding import MAX_HOURS, Samples, audio_info, check_finite, check_rate, open_audio, read_frames
 from phonograph.dataio.sources import Audio, AudioSource
 from phonograph.errors import InputError
+from phonograph.tensors import is_tensor
 
 
 def load_audio(
@@ -26,8 +28,7 @@ def load_audio(
         InputError: If the content is not audio, or is damaged.
         OSError: If the file cannot be opened.
     """
-    blocks = list(stream_audio(source, sample_rate, channel=channel, start=start, end=end))
-    return blocks[0] if len(blocks) == 1 else np.concatenate([np.empty(0, np.float32), *blocks])
+    return join_blocks(stream_audio(source, sample_rate, channel=channel, start=start, end=end))
 
 
 def stream_audio(
@@ -60,8 +61,7 @@ def convert_audio(array: Any, from_rate: int, to_rate: int, *, channel: int | No
     elif 0 < samples.shape[0] < samples.shape[1]:
         samples = samples.T
     _check_channel(channel, samples.shape[1], "the array")
-    blocks = _resample([_to_mono(samples, channel)], from_rate, to_rate)
-    return np.concatenate([np.empty(0, np.float32), *blocks])
+    return join_blocks(_resample([_to_mono(samples, channel)], from_rate, to_rate))
 
 
 def audio_duration(source: Audio) -> float:
@@ -69,26 +69,39 @@ def audio_duration(source: Audio) -> float:
     return audio_info(source).duration
 
 
-def as_float_samples(array: Any) -> Samples:
-    """Return one or two axes of finite samples as float32, with 1 for full scale."""
-    if hasattr(array, "detach"):
+def join_blocks(blocks: Iterable[Samples]) -> Samples:
+    """Return all the blocks' samples on one axis. A buffer that grows needs half the memory of concatenating."""
+    stream = iter(blocks)
+    first, second = next(stream, np.empty(0, np.float32)), next(stream, None)
+    if second is None:
+        return first.reshape(-1)
+    buffer = bytearray()
+    for block in chain([first, second], stream):
+        buffer += np.ascontiguousarray(block).data
+    return np.frombuffer(buffer, np.float32)
+
+
+def as_float_samples(array: Any, *, max_bits: int = 32) -> Samples:
+    """Return one or two axes of finite samples as float32, with 1 for full scale.
+
+    Integers span their type's range. In a type wider than `max_bits` they are 16-bit samples, as in a list.
+    """
+    if is_tensor(array):
         array = (array.float() if array.is_floating_point() else array).detach().cpu()
     samples = np.asarray(array)
     if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu":
         raise InputError(f"Audio must be numbers on one or two axes, not {samples.dtype} of shape {samples.shape}.")
     if samples.dtype.kind != "f":
-        return _scale_integers(samples)
+        return _scale_integers(samples, 8 * samples.itemsize if 8 * samples.itemsize <= max_bits else 16)
     samples = samples.astype(np.float32, copy=False)
     check_finite(samples, "the array")
     return samples
 
 
-def _scale_integers(samples: NDArray[np.integer]) -> Samples:
-    # No audio has 64 bits: that type is what a list of 16-bit samples becomes.
-    bits = 16 if samples.itemsize == 8 else 8 * samples.itemsize
-    scaled = samples.astype(np.float32) / 2 ** (bits - 1) - (samples.dtype.kind == "u")
+def _scale_integers(samples: NDArray[np.integer], bits: int) -> Samples:
+    scaled = samples.astype(np.float32) / 2 ** (bits - 1) - np.float32(samples.dtype.kind == "u")
     if scaled.size and np.abs(scaled).max() > 1:
-        raise InputError("64-bit integers are taken for 16-bit samples, but these are larger. Give int32 or floats.")
+        raise InputError(f"{samples.dtype} audio is taken for 16-bit samples, but these are larger. Give floats.")
     return scaled
 
 

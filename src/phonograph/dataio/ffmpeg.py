@@ -8,7 +8,7 @@ from typing import IO
 import av
 import numpy as np
 
-from phonograph.dataio.decoding import BLOCK_SAMPLES, AudioInfo, Samples, check_finite
+from phonograph.dataio.decoding import AudioInfo, Samples, check_finite
 from phonograph.errors import InputError
 
 # Only containers that hold their own audio: a playlist would make FFmpeg open other files and addresses.
@@ -16,6 +16,7 @@ _CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,dv,eac3,flac,flv,loas,matroska,mov,mp3,mpeg,mpegts,mxf,"
     "nistsphere,ogg,rm,shn,tta,voc,w64,wav,wv"
 )
+_BLOCK_FRAMES = 1 << 15
 _LEAD_IN_SECONDS = 1.0
 # A smaller jump in the time stamps is rounding; a larger one is a clock that was set, and no pause.
 _MIN_GAP_SECONDS, _MAX_GAP_SECONDS = 0.02, 600.0
@@ -72,13 +73,12 @@ class FFmpegDecoder:
         """Yield each block with the number of its first frame."""
         rate, position = self.info.sample_rate, 0
         for seconds, run in _unbroken_runs(self._frames()):
-            gap = round((seconds - self._origin) * rate) - position
+            gap, silence = round((seconds - self._origin) * rate) - position, 0
             if jumped:
                 position, jumped = gap, False
             elif _MIN_GAP_SECONDS * rate < gap < _MAX_GAP_SECONDS * rate:
-                yield position, np.broadcast_to(np.float32(0), (gap, self.info.channels))
-                position += gap
-            for block in self._as_float(run):
+                silence = gap
+            for block in chain(self._silence(silence), self._as_float(run)):
                 yield position, block
                 position += len(block)
 
@@ -96,9 +96,12 @@ class FFmpegDecoder:
         if damage and not decoded:
             raise damage
 
+    def _silence(self, frames: int) -> Iterator[Samples]:
+        for done in range(0, frames, _BLOCK_FRAMES):
+            yield np.zeros((min(frames - done, _BLOCK_FRAMES), self.info.channels), np.float32)
+
     def _as_float(self, run: Iterable[av.AudioFrame]) -> Iterator[Samples]:
-        size = BLOCK_SAMPLES // 8 // self.info.channels
-        resampler = av.AudioResampler("flt", self._layout, self.info.sample_rate, frame_size=size)
+        resampler = av.AudioResampler("flt", self._layout, self.info.sample_rate, frame_size=_BLOCK_FRAMES)
         for frame in chain(run, [None]):
             for converted in resampler.resample(frame):
                 yield converted.to_ndarray().reshape(-1, self.info.channels).astype(np.float32, copy=False)

@@ -21,7 +21,7 @@ def unique_keys(pairs: Pairs) -> dict[str, Any]:
     entries = dict(pairs)
     if len(entries) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise ValueError(f'the key "{key}" occurs more than once in one object')
+        raise ValueError(f'the key "{key}" occurs more than once')
     return entries
 
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -53,9 +52,9 @@ def open_seekable(source: Audio) -> Iterator[IO[bytes]]:
 
 
 def _copy_of(stream: IO[bytes]) -> IO[bytes]:
-    copy = io.BytesIO()
-    shutil.copyfileobj(stream, copy)
-    return copy
+    if stream.seekable():
+        stream.seek(0)
+    return io.BytesIO(stream.read())
 
 
 @contextmanager

@@ -78,8 +78,11 @@ class Table:
         return fields[:width]
 
 
-def read_table(path: StrPath, keys: Collection[str], *, encoding: str | None = None) -> Table:
-    """Read a table whose header is the first row that names one of the columns `keys`, in any letter case."""
+def read_table(path: StrPath, keys: Collection[str], *, required: bool = True, encoding: str | None = None) -> Table:
+    """Read a table whose header is the first row that names one of the columns `keys`, in any letter case.
+
+    Unless `required`, a table with no such row is read too, with its first line as the header and commas.
+    """
     lines = list(io.TextIOWrapper(io.BytesIO(read_text(path, encoding=encoding).encode()), "utf-8", newline=""))
     stated = _SEPARATOR_LINE.match(lines[0]) if lines else None
     wanted = {key.casefold() for key in keys}
@@ -89,6 +92,8 @@ def read_table(path: StrPath, keys: Collection[str], *, encoding: str | None = N
             if not wanted.isdisjoint(map(str.casefold, columns)):
                 _check_distinct(columns, f"{path}, line {number}")
                 return Table(path, columns, separator, lines, number)
+    if lines and not required and (columns := _split_header(lines[0], ",")):
+        return Table(path, columns, ",", lines, 1)
     names = " or ".join(f'"{key}"' for key in list(keys)[:3])
     raise InputError(f"{path}: none of its first {HEADER_WITHIN_LINES} lines is a header with a column {names}.")
 
@@ -117,8 +122,9 @@ def _split_header(line: str, separator: str) -> list[str]:
 
 def _check_distinct(columns: list[str], place: str) -> None:
     for name, count in Counter(columns).items():
-        if name and count > 1:
-            raise InputError(f'{place}: the header names the column "{name}" {count} times.')
+        if count > 1:
+            finding = f'names the column "{name}" {count} times' if name else f"leaves {count} columns without a name"
+            raise InputError(f"{place}: the header {finding}.")
 
 
 class _QuotedRows:
