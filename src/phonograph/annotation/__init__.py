@@ -1,7 +1,9 @@
 """Transcripts going in and alignments coming out, with one module per file format."""
 
 from .alignment import DOUBTFUL, Alignment, Interval, Phone, Word
+from .findings import UNRELATED, Findings
 from .formats import FORMATS, TRANSCRIPT_SUFFIXES, WriteOptions, format_of, read_transcript, render
+from .jsonfile import parse as parse_alignment
 from .textgrid import select_tiers
 from .transcript import Cue, Segment, Tier, Transcript
 
@@ -9,8 +11,10 @@ __all__ = [
     "DOUBTFUL",
     "FORMATS",
     "TRANSCRIPT_SUFFIXES",
+    "UNRELATED",
     "Alignment",
     "Cue",
+    "Findings",
     "Interval",
     "Phone",
     "Segment",
@@ -19,6 +23,7 @@ __all__ = [
     "Word",
     "WriteOptions",
     "format_of",
+    "parse_alignment",
     "read_transcript",
     "render",
     "select_tiers",

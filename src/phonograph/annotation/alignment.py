@@ -95,6 +95,12 @@ class Alignment:
         """The words that were not spoken."""
         return [word for word in self.words if word.status == "missing"]
 
+    @property
+    def guesses(self) -> list[tuple[str, tuple[str, ...]]]:
+        """Each spoken word whose pronunciation was guessed, with the phones that the audio chose."""
+        guessed = (word for word in self.words if word.guessed and word.phones)
+        return list(dict.fromkeys((word.text, tuple(phone.text for phone in word.phones)) for word in guessed))
+
     def by_speaker(self) -> dict[str | None, list[Word]]:
         """Return each speaker's words, the speakers in the order of the transcript."""
         speakers: dict[str | None, list[Word]] = {}

@@ -2,10 +2,27 @@
 
 import re
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.options import WriteOptions
+from phonograph.annotation.transcript import Entry
+from phonograph.errors import InputError
+from phonograph.files import split_lines
+
+
+def parse(text: str, path: Path) -> dict[str, list[Entry]]:
+    """Return the words of each recording, with their times."""
+    recordings: dict[str, list[Entry]] = {}
+    for number, line in enumerate(split_lines(text), 1):
+        if line.strip() and not line.startswith(";;"):
+            try:
+                name, _, start, duration, word, *_ = line.split()
+                entry = float(start), round(float(start) + float(duration), 6), word
+            except ValueError:
+                raise InputError(f"{path}, line {number}: expected an id, channel, start, duration and word.") from None
+            recordings.setdefault(unquote(name), []).append(entry)
+    return recordings
 
 
 def render(alignment: Alignment, options: WriteOptions) -> str:

@@ -55,7 +55,9 @@ def render(alignment: Alignment, format: str, options: WriteOptions) -> str:
     """Return the text of the file that holds `alignment` in a format."""
     if format.lower() not in FORMATS:
         raise InputError(f'There is no format "{format}". Use one of {", ".join(FORMATS)}.')
-    return FORMATS[format.lower()].render(alignment, options)
+    text = FORMATS[format.lower()].render(alignment, options)
+    # A file's name may hold bytes that are not text.
+    return text.encode(errors="backslashreplace").decode()
 
 
 def save(alignment: Alignment, path: StrPath, format: str | None, options: WriteOptions) -> None:

@@ -1,0 +1,113 @@
+"""Align every recording of a corpus."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from phonograph import dataio
+from phonograph.annotation import Alignment, Transcript, select_tiers
+from phonograph.errors import InputError
+from phonograph.files import StrPath
+
+if TYPE_CHECKING:
+    from phonograph.align import Aligner
+    from phonograph.batch.tasks import Job
+
+
+@dataclass(frozen=True)
+class AlignResult:
+    """One file of a corpus: its `alignment`, or an `error` that names the file and the cause.
+
+    Attributes:
+        id: The recording's relative path without its suffix; None for a file that makes no recording.
+        path: The audio, or the file that the error is about.
+    """
+
+    id: str | None
+    path: str
+    alignment: Alignment | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class AlignJob:
+    """All that an alignment depends on but the recording. It travels to workers in the model's place."""
+
+    model: StrPath = "english"
+    lexicon: Any = None
+    encoding: str | None = None
+    channels: Mapping[str, int] = field(default_factory=dict)
+    tiers: Collection[str] = ()
+
+    def __call__(self) -> "Job[Alignment]":
+        aligner = self.load()
+        return lambda recording: self.align(aligner, recording.audio, recording.read_transcript())
+
+    def anchored(self) -> Self:
+        """Return the same job with paths that hold in any working folder."""
+        return replace(self, model=anchored(self.model), lexicon=anchored(self.lexicon))
+
+    def load(self) -> "Aligner":
+        """Return the aligner. Only a process that aligns pays for importing it."""
+        from phonograph.align import Aligner
+
+        return Aligner(self.model, self.lexicon, self.encoding)
+
+    def align(self, aligner: "Aligner", audio: "dataio.Audio", transcript: Transcript) -> Alignment:
+        """Align the chosen tiers, each speaker on their channel."""
+        transcript = select_tiers(transcript, self.tiers)
+        return aligner.align(audio, transcript, channels=self._channels_for(transcript) or None)
+
+    def _channels_for(self, transcript: Transcript) -> dict[str, int]:
+        """Files differ in their speakers, so an absent name is a slip only where a speaker has no channel."""
+        speakers = transcript.speakers
+        absent = [name for name in self.channels if name not in speakers and not _has_tier(transcript, name)]
+        if absent and any(speaker not in self.channels for speaker in speakers):
+            raise InputError(
+                f'{transcript.path}: "{absent[0]}" is given a channel, but the speakers are {", ".join(speakers)}.'
+            )
+        return {name: channel for name, channel in self.channels.items() if name in speakers}
+
+
+def _has_tier(transcript: Transcript, name: str) -> bool:
+    return any(tier.name == name for tier in transcript.tiers)
+
+
+def anchored(setting: Any) -> Any:
+    """Make a path that exists absolute, since a cluster's workers have other working folders."""
+    return Path(setting).absolute() if isinstance(setting, str | Path) and Path(setting).exists() else setting
+
+
+def align_corpus(
+    corpus: StrPath,
+    *,
+    model: StrPath = "english",
+    lexicon: Any = None,
+    encoding: str | None = None,
+    channels: Mapping[str, int] | None = None,
+    tiers: Collection[str] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **reading: Any,
+) -> Iterator[AlignResult]:
+    """Yield a result for each file of a corpus, in its order. Nothing is written, and no bad file stops the rest.
+
+    Args:
+        corpus: A folder of audio and transcripts, or any other layout that `dataio.read_corpus` takes.
+        model, lexicon, encoding: As for `Aligner`.
+        channels: The audio channel, from 0, of each speaker who has one to themselves.
+        tiers: The tiers of TextGrids that hold speech; by default all that seem to.
+        jobs: The most processes to use; by default one for each core.
+        scheduler: The address of a Dask scheduler whose workers see the same files.
+        reading: Further options of `read_corpus`, such as `audio_root`.
+    """
+    from phonograph.batch.runner import run_corpus
+
+    job = AlignJob(model, lexicon, encoding, dict(channels or {}), tuple(tiers))
+    if scheduler:
+        corpus, job = anchored(corpus), job.anchored()
+    recordings = dataio.read_corpus(corpus, encoding=encoding, **reading)
+    for outcome in run_corpus(job, recordings, jobs=jobs, scheduler=scheduler):
+        name = outcome.item.id if isinstance(outcome.item, dataio.Recording) else None
+        yield AlignResult(name, outcome.path, outcome.value, outcome.error)

@@ -1,0 +1,56 @@
+"""Short digests that change when a result's inputs do."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from phonograph.dataio import AudioSource, Recording
+
+_WHOLE_BYTES = 1 << 24
+_SAMPLE_BYTES = 1 << 14
+
+
+def fingerprint(*settings: object) -> str:
+    """Return a digest of the settings and of this release. One that names a file or a folder stands for its content."""
+    from importlib.metadata import version
+
+    return digest(version("phonograph"), *(part for setting in settings for part in _describe(setting)))
+
+
+def digest(*parts: object) -> str:
+    """Return a digest of values whose `repr` tells them apart."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        hasher.update(hashlib.sha256(part if isinstance(part, bytes) else ascii(part).encode()).digest())
+    return hasher.hexdigest()[:32]
+
+
+def _describe(setting: object) -> Iterator[object]:
+    if not isinstance(setting, str | os.PathLike) or not setting or not (path := Path(setting)).exists():
+        yield setting
+        return
+    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+        if file.is_file():
+            yield file.read_bytes() if file.stat().st_size <= _WHOLE_BYTES else stamp(file)
+
+
+def stamp(path: Path) -> str:
+    """Return a digest of a large file's size, time and middle, which is far quicker than reading it all."""
+    with path.open("rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        file.seek(max(status.st_size - _SAMPLE_BYTES, 0) // 2)
+        return digest(status.st_size, status.st_mtime_ns, file.read(_SAMPLE_BYTES))
+
+
+def audio_path(recording: Recording) -> Path | None:
+    """Return the file that holds a recording's audio, unless a command makes it."""
+    return recording.audio.path if isinstance(recording.audio, AudioSource) else Path(recording.audio)
+
+
+def audio_bytes(recording: Recording) -> int:
+    """Return the size of a recording's audio, as a measure of the work in it; 0 if it cannot be told."""
+    try:
+        return path.stat().st_size if (path := audio_path(recording)) else 0
+    except (OSError, ValueError):
+        return 0
