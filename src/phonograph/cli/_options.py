@@ -1,0 +1,67 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from functools import reduce
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    try:
+        b"a".decode(name or "utf-8", "ignore")
+        return name
+    except LookupError:
+        raise click.BadParameter(f'there is no encoding "{name}". Try one such as cp1251 or shift_jis.') from None
+
+
+encoding_option = click.option(
+    "--encoding", metavar="NAME", callback=_known_encoding, help="Of text that is not UTF-8, UTF-16 or Windows-1252."
+)
+line_length_option = click.option(
+    "--line-length", metavar="N", default=42, show_default=True, type=click.IntRange(8), help="Of new subtitles."
+)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+reading_options = _together(
+    encoding_option,
+    click.option("--audio-root", metavar="DIR", type=PATH, help="Where a manifest's relative paths start."),
+    click.option("--run-commands", is_flag=True, help="Run the shell commands that a Kaldi or Lhotse corpus lists."),
+)
+worker_options = _together(
+    click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: all cores]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+    click.option("--force", is_flag=True, help="Redo the files that an earlier run finished."),
+)
+
+
+def seconds(ctx: click.Context, param: click.Parameter, value: str) -> float:
+    """Read a short time as a decimal, or as samples over their rate."""
+    try:
+        number = float(Fraction(value.replace(" ", "")) if "/" in value else value.replace(",", "."))
+    except (ValueError, ZeroDivisionError):
+        number = 0.0
+    if not 1e-6 <= number <= 1:
+        raise click.BadParameter(f'"{value}" is not a time of up to a second, such as 0.0125 or 256/22050.')
+    return number
+
+
+def choose_format(output: Path, format: str | None, allowed: Collection[str]) -> str:
+    """Return the format of a single output file: the one asked for, or else the one that its extension names."""
+    from phonograph.annotation import FORMATS
+
+    by_suffix = {FORMATS[name].suffix.lower(): name for name in allowed}
+    if chosen := format or by_suffix.get(output.suffix.lower()):
+        return chosen
+    suffixes = ", ".join(FORMATS[name].suffix for name in allowed)
+    raise click.UsageError(f"{output}: the extension does not name a format. Use one of {suffixes}, or --format.")

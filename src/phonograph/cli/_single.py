@@ -1,0 +1,66 @@
+"""Where the result for a single recording goes."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from phonograph.annotation import FORMATS, Alignment, WriteOptions, render
+from phonograph.cli._options import choose_format
+from phonograph.cli._progress import printable
+from phonograph.files import check_not_input, write_text
+
+
+class Destination(NamedTuple):
+    """A file, or stdout if `path` is None; a format, or a table for people if it is None."""
+
+    path: Path | None
+    format: str | None
+
+    def write(self, alignment: Alignment, options: WriteOptions) -> None:
+        """Write or print the result."""
+        text = render(alignment, self.format, options) if self.format else format_table(alignment)
+        if self.path:
+            write_text(self.path, text)
+        else:
+            # A file format is UTF-8 wherever it goes; a table is for the terminal at hand.
+            sys.stdout.buffer.write(text.encode("utf-8" if self.format else sys.stdout.encoding, "replace"))
+            sys.stdout.flush()
+
+
+def settle_destination(
+    output: str | None, format: str | None, allowed: Collection[str], audio: Path, inputs: Iterable[Path | None]
+) -> Destination:
+    """Check `-o` before any work is done. In a folder, the result takes the name of the audio."""
+    if output is None or output == "-":
+        return Destination(None, format)
+    path = Path(output)
+    if path.is_dir() or output.endswith(("/", os.sep)):
+        path /= audio.stem + FORMATS[format or next(iter(allowed))].suffix
+    check_not_input(path, [audio, *inputs])
+    return Destination(path, choose_format(path, format, allowed))
+
+
+def format_table(alignment: Alignment) -> str:
+    """Return a line for each word, then one for each untranscribed stretch."""
+    several = len(alignment.by_speaker()) > 1
+    rows = [("start", "end", "conf", "speaker", "word", "phones")]
+    for word in alignment.words:
+        numbers = (_number(word.start, 3), _number(word.end, 3), _number(word.confidence, 2))
+        phones = " ".join(phone.text for phone in word.phones) + " (guessed)" * word.guessed
+        rows.append(
+            (*numbers, word.speaker or "", word.text, phones if word.status == "aligned" else f"({word.status})")
+        )
+    for gap in alignment.untranscribed:
+        rows.append((_number(gap.start, 3), _number(gap.end, 3), "-", gap.speaker or "", "", "(untranscribed)"))
+    widths = [min(max(map(len, column)), 24) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = [cell.rjust(widths[i]) if i < 3 else cell.ljust(widths[i]) for i, cell in enumerate(row)]
+        lines.append(printable("  ".join(cells if several else cells[:3] + cells[4:])).rstrip() + "\n")
+    return "".join(lines)
+
+
+def _number(value: float | None, decimals: int) -> str:
+    return "-" if value is None else f"{value:.{decimals}f}"

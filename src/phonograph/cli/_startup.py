@@ -1,0 +1,77 @@
+"""What makes a command start quickly, and tells the user when it cannot."""
+
+import gc
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from phonograph.batch.cores import ONE_THREAD
+
+T = TypeVar("T")
+
+COMPILING = "Compiling the search kernels. This happens once, and takes some seconds."
+
+
+def use_one_thread() -> None:
+    """Keep NumPy's libraries, if they have yet to load, from starting a thread for every core."""
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
+
+
+def load_quickly(load: Callable[[], T], token: Path | None = None) -> T:
+    """Call `load`, and from then on say so if a kernel has to be compiled, and print warnings as plain lines.
+
+    Imports make many objects and no garbage, so the collector is kept from searching them, now and at exit.
+
+    Args:
+        token: A file that does not exist. Of several processes, only the one that creates it speaks.
+    """
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    gc.disable()
+    try:
+        _listen_for_compiling(token)
+        return load()
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
+def loading_in_workers(load: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Yield `load_quickly` for `load`, fit to be sent to worker processes."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="phonograph-") as folder:
+        yield partial(load_quickly, load, Path(folder, "announced"))
+
+
+def _listen_for_compiling(token: Path | None) -> None:
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        """Numba sends this event only for a function that its cache lacks."""
+
+        announced = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.announced:
+                self.announced = True
+                _announce(token)
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
+
+
+def _announce(token: Path | None) -> None:
+    with suppress(FileExistsError):
+        if token:
+            token.touch(exist_ok=False)
+        clear_progress_bar = "\r\x1b[2K" if sys.stderr.isatty() else ""
+        print(clear_progress_bar + COMPILING, file=sys.stderr, flush=True)

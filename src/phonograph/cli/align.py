@@ -1,0 +1,154 @@
+"""`phonograph align`."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from phonograph.cli._extras import Extras
+from phonograph.cli._options import PATH, line_length_option, reading_options, seconds, worker_options
+from phonograph.cli._progress import say
+from phonograph.cli._startup import load_quickly, use_one_thread
+from phonograph.errors import InputError
+
+if TYPE_CHECKING:
+    from phonograph.annotation import WriteOptions
+    from phonograph.batch import AlignJob
+
+FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
+
+
+def _channels(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
+    channels = {}
+    for value in values:
+        tier, _, number = value.rpartition("=")
+        if not tier or not number.strip().isdecimal():
+            raise click.BadParameter(f'"{value}" is not a tier and a channel, such as Guest=1. The first channel is 0.')
+        channels[tier.strip()] = int(number)
+    return channels
+
+
+@click.command("align", no_args_is_help=True)
+@click.argument("source", metavar="AUDIO|CORPUS", type=PATH)
+@click.argument("transcript", required=False, type=PATH)
+@click.option("-o", "--output", metavar="FILE|DIR", help="Where to write. Without it, one file's result is printed.")
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="[default: by FILE's extension; textgrid for a corpus]",
+)
+@click.option("--model", metavar="M", default="english", show_default=True, help="A name, folder or Hugging Face id.")
+@click.option("--lexicon", metavar="FILE", type=PATH, help="Pronunciations, which win over the built-in ones.")
+@click.option("--guesses", metavar="FILE", type=PATH, help="Write the guessed pronunciations, as a lexicon to correct.")
+@click.option("--report", metavar="FILE.html", type=PATH, help="Write a page to look and listen, worst files first.")
+@click.option("--tier", "tiers", metavar="NAME", multiple=True, help="Align only this tier of a TextGrid; repeatable.")
+@click.option(
+    "--channel",
+    "channels",
+    metavar="TIER=N",
+    multiple=True,
+    callback=_channels,
+    help="A speaker's own audio channel: 0 is left and 1 is right; repeatable.",
+)
+@click.option(
+    "--hop",
+    metavar="SECONDS",
+    default="0.01",
+    show_default=True,
+    callback=seconds,
+    help="The frame step of durations, such as 0.0125 or 256/22050.",
+)
+@click.option(
+    "--framing",
+    type=click.Choice(["centred", "whole"]),
+    default="centred",
+    help="Durations sum to 1 + samples // hop as in librosa (the default), or to samples // hop.",
+)
+@line_length_option
+@reading_options
+@worker_options
+def command(source: Path, transcript: Path | None, output: str | None, format: str | None, **options: Any) -> None:
+    """Find when each word and phone is spoken.
+
+    \b
+    phonograph align talk.mp3 talk.txt -o talk.TextGrid
+    phonograph align corpus/ -o aligned/ --report report.html
+
+    A TRANSCRIPT is plain text, a TextGrid, SRT or VTT. A CORPUS is a folder of audio with transcripts of the same
+    names, a LibriSpeech, LJSpeech or Kaldi folder, or a manifest. A second run skips the files that are finished.
+    """
+    use_one_thread()
+    from phonograph.annotation import WriteOptions
+    from phonograph.batch import AlignJob
+    from phonograph.dataio import is_corpus
+
+    job = AlignJob(*(options.pop(name) for name in ("model", "lexicon", "encoding", "channels", "tiers")))
+    writing = WriteOptions(**{name: options.pop(name) for name in ("hop", "framing", "line_length")})
+    extras = Extras(options.pop("guesses"), options.pop("report"), output)
+    extras.protect([source, transcript, job.lexicon])
+    if transcript is None and output is not None and (is_corpus(source) or not source.exists()):
+        succeeded = _align_corpus(job, source, Path(output), format or FORMATS[0], writing, extras, **options)
+    elif transcript is None or source.is_dir():
+        raise click.UsageError("Give AUDIO and its TRANSCRIPT, or a CORPUS and -o DIR.")
+    elif options["scheduler"]:
+        raise click.UsageError("--scheduler spreads the files of a corpus; it has no use for a single one.")
+    else:
+        succeeded = _align_file(job, source, transcript, output, format, writing, extras)
+    extras.write()
+    if not succeeded:
+        raise SystemExit(1)
+
+
+def _align_file(
+    job: "AlignJob",
+    audio: Path,
+    text: Path,
+    output: str | None,
+    format: str | None,
+    writing: "WriteOptions",
+    extras: Extras,
+) -> bool:
+    from phonograph.annotation import Findings, read_transcript
+    from phonograph.cli._single import settle_destination
+
+    destination = settle_destination(output, format, FORMATS, audio, [text, job.lexicon])
+    audio.stat()
+    transcript = read_transcript(text, job.encoding)
+    if job.tiers and not transcript.tiers:
+        raise InputError(f"{text}: --tier chooses among the tiers of a TextGrid, and this is none.")
+    if job.channels and not transcript.speakers:
+        raise InputError(f"{text}: --channel needs speakers, such as the tiers of a TextGrid, and this names none.")
+    alignment = job.align(load_quickly(job.load), audio, transcript)
+    destination.write(alignment, writing)
+    if finding := Findings.of(alignment).describe():
+        say(f"{audio}: {finding}")
+    extras.add_alignment(audio, alignment)
+    return True
+
+
+def _align_corpus(
+    job: "AlignJob",
+    corpus: Path,
+    folder: Path,
+    format: str,
+    writing: "WriteOptions",
+    extras: Extras,
+    *,
+    audio_root: Path | None,
+    run_commands: bool,
+    force: bool,
+    **workers: Any,
+) -> bool:
+    from phonograph.batch import Export, fingerprint
+    from phonograph.cli._corpus import export_corpus
+    from phonograph.dataio import read_corpus
+
+    job = job.anchored()
+    settings = fingerprint(job.model, job.lexicon, (job.encoding, sorted(job.channels.items()), sorted(job.tiers)))
+    protected = (job.lexicon,) if job.lexicon else ()
+    export = Export(job, folder, format, settings, writing, protected, keep_details=bool(extras.report), force=force)
+    root = audio_root and audio_root.absolute()
+    read = partial(read_corpus, encoding=job.encoding, audio_root=root, run_commands=run_commands, exclude=folder)
+    extras.protect_corpus(lambda: read(corpus))
+    return export_corpus(export, corpus, read, verbs=("Aligning", "Aligned"), observe=extras.add_outcome, **workers)
