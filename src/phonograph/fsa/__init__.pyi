@@ -1,3 +1,4 @@
+from . import drawing as drawing
 from . import fsa_properties as fsa_properties
 from .arrange import add_epsilon_self_loops as add_epsilon_self_loops
 from .arrange import arc_sort as arc_sort
@@ -5,13 +6,22 @@ from .arrange import connect as connect
 from .arrange import remove_epsilon_self_loops as remove_epsilon_self_loops
 from .arrange import top_sort as top_sort
 from .build import linear_fsa as linear_fsa
+from .drawing import draw as draw
 from .epsilons import remove_epsilon as remove_epsilon
+from .formats.k2_dict import as_dict as as_dict
+from .formats.k2_dict import from_dict as from_dict
+from .formats.storage import load as load
+from .formats.storage import save as save
+from .formats.text import from_openfst as from_openfst
+from .formats.text import from_str as from_str
+from .formats.text import to_str as to_str
 from .graph import Fsa as Fsa
 from .paths import get_tot_scores as get_tot_scores
 from .paths import shortest_path as shortest_path
 from .product import compose as compose
 from .product import intersect as intersect
 from .ragged import Ragged as Ragged
+from .subsets import determinize as determinize
 from .symbols import SymbolTable as SymbolTable
 from .transducers import expand_outputs as expand_outputs
 from .transducers import invert as invert

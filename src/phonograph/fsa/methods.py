@@ -5,6 +5,9 @@ from typing import Any, Self
 from phonograph import fsa
 from phonograph.files import StrPath
 
+# These functions are written in terms of the classes that have these methods, so mypy cannot follow them here.
+_package: Any = fsa
+
 
 class Methods:
     def invert(self) -> Self:
@@ -69,6 +72,3 @@ class Methods:
     def load(path: StrPath, **options: Any) -> Any:
         """Read a file of any of the formats; see `phonograph.fsa.load`."""
         return _package.load(path, **options)
-
-
-_package: Any = fsa

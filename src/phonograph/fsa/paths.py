@@ -127,7 +127,7 @@ def _best_arcs(fsa: Fsa) -> Ints:
 
 @kernel
 def _relax(arcs: Arcs, scores: Doubles, order: Ints) -> tuple[Ints, bool]:
-    """Bellman and Ford's algorithm: return the last arc of the best path to each state. A sorted order takes one pass."""
+    """Bellman and Ford's algorithm: return each state's best last arc. A topological order takes one pass."""
     num_states = len(arcs.offsets) - 1
     best, last_arcs = np.full(num_states, -np.inf), np.full(num_states, NONE, np.int32)
     lengths, is_queued = np.zeros(num_states, np.int32), np.zeros(num_states, np.bool_)

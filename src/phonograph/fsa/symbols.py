@@ -1,19 +1,20 @@
 """Names for labels."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Self, overload
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self, overload
 
 import numpy as np
 
 from phonograph.errors import InputError
-from phonograph.files import StrPath, read_text, write_text
+from phonograph.files import StrPath, read_text, split_lines, write_text
 
 EPSILON = "<eps>"
 MAX_ID = 2**31 - 1
 
 # Only a space or a tab ends a symbol: other white space, such as a no-break space, may be one.
-_ENTRY = re.compile(r"[ \t]*([^\t]*?)[ \t]+([0-9]{1,10})[ \t]*")
+_ENTRY = re.compile(r"[ \t]*([^ \t]+)[ \t]+([0-9]{1,10})[ \t]*")
+_SEPARATOR = re.compile(r"[ \t\r\n]")
 
 
 class UnknownSymbolError(InputError, KeyError):
@@ -35,21 +36,26 @@ class SymbolTable:
         self._next_id = len(self._ids)
 
     @classmethod
+    def from_ids(cls, ids: Mapping[str, int]) -> Self:
+        """Return the table of these symbols and ids."""
+        return cls._from_entries(("The symbol table", symbol, number) for symbol, number in ids.items())
+
+    @classmethod
     def from_str(cls, text: str, name: StrPath = "The symbol table") -> Self:
         """Read lines of a symbol and its id."""
+        lines = enumerate(split_lines(text.removeprefix("\ufeff")), 1)
+        return cls._from_entries(_parse(line, f"{name}, line {number}") for number, line in lines if line.strip())
+
+    @classmethod
+    def _from_entries(cls, entries: Iterable[tuple[str, str, int]]) -> Self:
         table = cls()
         table._ids, table._symbols = {}, {}
-        for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
-            if entry := _ENTRY.fullmatch(line):
-                try:
-                    table.add(entry[1], int(entry[2]))
-                except InputError as error:
-                    raise InputError(f"{name}, line {number}: {error}") from None
-            elif line.strip():
-                raise InputError(f"{name}, line {number}: expected a symbol and its id, but found {line[:60]!r}.")
+        for place, symbol, number in entries:
+            try:
+                table.add(symbol, number)
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
         if 0 not in table:
-            if EPSILON in table:
-                raise InputError(f"{name}: {EPSILON} has the id {table[EPSILON]}, but epsilon is always 0.")
             table.add(EPSILON, 0)
         return table
 
@@ -58,6 +64,8 @@ class SymbolTable:
         return cls.from_str(read_text(path, encoding=encoding), path)
 
     def to_str(self) -> str:
+        if spaced := next(filter(_SEPARATOR.search, self), None):
+            raise InputError(f"The symbol {spaced!r} has white space in it, which a table's text cannot hold.")
         return "".join(f"{self._symbols[number]} {number}\n" for number in self.ids)
 
     def to_file(self, path: StrPath) -> None:
@@ -72,7 +80,7 @@ class SymbolTable:
         index = self._next_id if index is None else int(index)
         if index in self._symbols:
             raise InputError(f'"{symbol}" cannot have the id {index}, since "{self._symbols[index]}" has it.')
-        if not symbol or not 0 <= index <= MAX_ID:
+        if not (symbol and isinstance(symbol, str) and 0 <= index <= MAX_ID):
             raise InputError(f'"{symbol}" {index} is no entry: it takes a symbol, and an id from 0 to {MAX_ID}.')
         self._ids[symbol], self._symbols[index] = index, symbol
         self._next_id = max(self._next_id, index + 1)
@@ -87,7 +95,9 @@ class SymbolTable:
             raise UnknownSymbolError(f"The symbol table has no {key!r}.")
         return self._ids[key] if isinstance(key, str) else self._symbols[key]
 
-    get = __getitem__
+    def get(self, key: str | int, default: Any = None) -> Any:
+        """Return `table[key]`, or `default` if one is given and the key is missing."""
+        return self[key] if default is None or key in self else default
 
     def __contains__(self, key: object) -> bool:
         return key in (self._symbols if isinstance(key, int | np.integer) else self._ids)
@@ -116,3 +126,9 @@ class SymbolTable:
     def symbols(self) -> list[str]:
         """All symbols, sorted."""
         return sorted(self._ids)
+
+
+def _parse(line: str, place: str) -> tuple[str, str, int]:
+    if not (entry := _ENTRY.fullmatch(line)):
+        raise InputError(f"{place}: expected a symbol and its id, but found {line[:60]!r}.")
+    return place, entry[1], int(entry[2])

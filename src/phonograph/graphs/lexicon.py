@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -57,20 +58,21 @@ class Lexicon:
         Args:
             pronunciations: For each word "K AE T", a list of phones, a list of either, or of (phones, log weight),
                 as `g2p.read_lexicon` gives. A variant that repeats counts once.
-            phones: The phones, which get the ids from 1 in this order. If they have no stress digits, the words lose
-                theirs. By default the pause, and then the words' phones, sorted.
+            phones: A `SymbolTable`, or names that get the ids from 1 in order. If they have no stress digits, the
+                words lose theirs. By default the pause, and then the words' phones, sorted.
             pause: The phone that may stand at the start and after each word, each time with `pause_probability`.
         """
-        phones = None if phones is None else list(phones)
-        variants = {word: own for word, own in as_lexicon(pronunciations, phones=phones).items() if word != EPSILON}
+        if phones is not None:
+            phones = deepcopy(phones) if isinstance(phones, SymbolTable) else SymbolTable(phones)
+        variants = as_lexicon(pronunciations, phones=None if phones is None else spoken_phones(phones))
+        words = sorted(set(variants) - {EPSILON, *SENTENCE_MARKS})
         if phones is None:
-            used = {phone for own in variants.values() for variant in own for phone in variant.phones}
-            phones = [*([pause] if pause else []), *sorted(used)]
-        words = sorted(set(variants).difference(SENTENCE_MARKS))
+            used = {phone for word in words for variant in variants[word] for phone in variant.phones}
+            phones = SymbolTable([*([pause] if pause else []), *sorted(used)])
         _check_inventory(words, phones, pause, pause_probability)
 
         self = cls.__new__(cls)
-        self.lang_dir, self.phones = None, SymbolTable(phones)
+        self.lang_dir, self.phones = None, phones
         self.words = SymbolTable([*words, BACKOFF, *SENTENCE_MARKS])
         entries = _number_entries({word: variants[word] for word in words}, self.phones, self.words)
         optional = Pause((self.phones[pause],), pause_probability) if pause and pause_probability else None
@@ -128,24 +130,31 @@ class Lexicon:
         return graph
 
 
-def _check_inventory(words: list[str], phones: list[str], pause: str | None, pause_probability: float) -> None:
+def spoken_phones(phones: SymbolTable) -> list[str]:
+    """Return the names of the phones, without epsilon and the disambiguation symbols."""
+    return [phones[number] for number in get_phone_symbols(phones)]
+
+
+def _check_inventory(words: list[str], phones: SymbolTable, pause: str | None, pause_probability: float) -> None:
     if not words:
         raise InputError("The lexicon has no words.")
-    if pause and pause not in phones:
+    if pause and pause not in spoken_phones(phones):
         raise InputError(f'The pause "{pause}" is not among the phones.')
     if not 0 <= pause_probability < 1:
         raise InputError(f"The probability of a pause must be at least 0 and below 1, not {pause_probability}.")
-    for symbol in (*phones, *words):
-        if symbol == EPSILON or (symbol == BACKOFF or (DISAMBIGUATOR.match(symbol) and symbol in phones)):
-            raise InputError(f'The lexicon uses "{symbol}", which graphs keep for a meaning of their own. Rename it.')
+    if BACKOFF in words:
+        raise InputError(f'The lexicon has the word "{BACKOFF}", which graphs keep for back-off. Rename it.')
 
 
 def _number_entries(variants: Mapping[str, Any], phones: SymbolTable, words: SymbolTable) -> list[Entry]:
-    ids = dict(phones.items())
+    ids = {name: phones[name] for name in spoken_phones(phones)}
     entries = []
     for word, own in variants.items():
         distinct: dict[tuple[int, ...], float] = {}
         for names, log_weight in own:
-            distinct.setdefault(tuple(ids.get(name) or ids[strip_stress(name)] for name in names), log_weight)
+            numbers = tuple(ids.get(name) or ids.get(strip_stress(name), 0) for name in names)
+            if not all(numbers):
+                raise InputError(f'"{word}" uses the phone "{names[numbers.index(0)]}", a name that graphs reserve.')
+            distinct.setdefault(numbers, log_weight)
         entries += [Entry(words[word], *variant) for variant in distinct.items()]
     return entries

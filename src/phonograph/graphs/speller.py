@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -47,9 +47,7 @@ class Speller:
             yield compose_operands(self._L, Operand.on_inputs(words))[0]
         if len(self.unknown_words) > known_before:
             new = list(self.unknown_words)[known_before:]
-            _log.warning(
-                "%d new words have no pronunciation, and stand as %s: %s", len(new), self._oov, " ".join(new[:20])
-            )
+            _log.warning("%s stands for these words, which have no pronunciation: %s", self._oov, list_some(new))
 
     def _look_up(self, word: str) -> int:
         if not isinstance(word, str):
@@ -61,3 +59,7 @@ class Speller:
             raise InputError(f'The lexicon has no pronunciation for "{word}", {stand_in}.')
         self.unknown_words[word] += 1
         return self._ids[self._oov]
+
+
+def list_some(words: Sequence[str], most: int = 10) -> str:
+    return " ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

@@ -1,0 +1,1 @@
+"""Graphs in the files of k2 and OpenFst, read without either library and without running code."""

@@ -1,0 +1,57 @@
+"""HLG, the decoding graph: a topology, a lexicon and a grammar in one transducer."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.errors import InputError
+from phonograph.fsa import Fsa, Ragged, arc_sort, compose, connect, expand_outputs, remove_epsilon
+from phonograph.fsa.subsets import share_prefixes
+from phonograph.fsa.transducers import flat_outputs
+
+
+def compile_HLG(L: Fsa, G: Fsa, H: Fsa, labels_disambig_id_start: int, aux_labels_disambig_id_start: int) -> Fsa:
+    """Return the arc-sorted transducer from the tokens of frames to words.
+
+    Words that start alike share their first arcs, which carry the best score among them. No path is dropped or counted
+    twice: homophones, variants and back-off all add to the total.
+
+    The result has `phones`, each phone's id on its first frame, and `lm_scores`, G's share of the scores. Its
+    `aux_labels` are flat, unless some arc must write several words.
+
+    Args:
+        L: Phones in, words out, with a loop on `#0` if G backs off through that symbol.
+        labels_disambig_id_start, aux_labels_disambig_id_start: The first `#n` among the phones and among the words.
+            A higher id still counts as real if H writes that phone, or L has a pronunciation for that word.
+    """
+    LG = _compile_LG(expand_outputs(L), G, expand_outputs(H), labels_disambig_id_start, aux_labels_disambig_id_start)
+    return arc_sort(connect(compose(H, LG, inner_labels="phones")))
+
+
+def _compile_LG(L: Fsa, G: Fsa, H: Fsa, first_phone_mark: int, first_word_mark: int) -> Fsa:
+    """Return L composed with G, without epsilons or disambiguation symbols."""
+    if "aux_labels" not in L.attributes or "aux_labels" not in H.attributes:
+        raise InputError("L and H must be transducers, with aux_labels. Read their text with acceptor=False.")
+    phones = _without_marks(L.labels, first_phone_mark, real=H.aux_labels)
+    spoken = L.aux_labels[(phones != 0) | (L.sources != L.destinations)]
+    G = expand_outputs(G)
+    words = _without_marks(flat_outputs(G), first_word_mark, real=spoken)
+
+    LG = connect(
+        compose(L.replace(labels=phones, within_word=_within_word(L)), G.replace(aux_labels=words, lm_scores=G.scores))
+    )
+    if not LG.num_arcs:
+        raise InputError("L and G accept no sentence in common. Do they use the same ids for words?")
+    LG = share_prefixes(LG, LG.attributes.pop("within_word") > 0)
+    LG.aux_labels = LG.aux_labels.narrow()
+    LG = connect(remove_epsilon(LG))
+    LG.aux_labels = Ragged.of(LG.aux_labels).remove_values_eq(0).narrow()
+    return LG
+
+
+def _without_marks(labels: NDArray[np.int32], first_mark: int, real: NDArray[np.int32]) -> NDArray[np.int32]:
+    return np.where((labels >= first_mark) & ~np.isin(labels, real), 0, labels)
+
+
+def _within_word(L: Fsa) -> NDArray[np.bool_]:
+    """Tell which arcs are the only way into their state. They form trees, so merging them always ends."""
+    return (np.bincount(L.destinations)[L.destinations] == 1) & (L.destinations > 0)
