@@ -1,0 +1,60 @@
+"""Find a Hugging Face model's files. Only data is fetched: no code, and no pickle where safetensors exist."""
+
+import json
+from pathlib import Path
+
+from phonograph.errors import InputError, needs_extra
+
+_SETTINGS = ["*.json", "*.model", "vocab.txt", "merges.txt"]
+_WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # The second is read with torch's `weights_only`.
+
+
+def locate(name: str) -> Path:
+    """Return the folder of a model. One that was fetched before is used as it is, without going online."""
+    if Path(name).is_dir():
+        folder = Path(name)
+    else:
+        with needs_extra("hub", f'The model "{name}"'):
+            folder = _fetch(name)
+    if not _is_complete(folder):
+        raise InputError(f"{name}: a Hugging Face model has a config.json and a model.safetensors; this has not.")
+    return folder
+
+
+def model_files(folder: Path) -> list[Path]:
+    """Return the settings and the weights that would be loaded."""
+    weights = next(filter(None, (sorted(folder.glob(pattern)) for pattern in _WEIGHTS)), [])
+    return weights and [*sorted(path for pattern in _SETTINGS for path in folder.glob(pattern)), *weights]
+
+
+def _is_complete(folder: Path) -> bool:
+    """A download may have been stopped between two parts of the weights."""
+    names = {path.name for path in model_files(folder)}
+    try:
+        indexes = [json.loads(path.read_bytes())["weight_map"] for path in folder.glob("*.index.json")]
+    except (ValueError, KeyError, TypeError):
+        return False
+    return "config.json" in names and (not indexes or any(names >= set(index.values()) for index in indexes))
+
+
+def _fetch(name: str) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+        if isinstance(config, str) and _is_complete(Path(config).parent) and _has_tokenizer(Path(config).parent):
+            return Path(config).parent
+        folder = Path(snapshot_download(name, allow_patterns=_SETTINGS))
+        for pattern in _WEIGHTS:
+            if not _is_complete(folder):
+                snapshot_download(name, allow_patterns=[pattern])
+    except Exception as error:  # The client's errors have no common base but this.
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f'The model "{name}" is no built-in model or folder, and Hugging Face did not give it ({cause}).'
+        ) from error
+    return folder
+
+
+def _has_tokenizer(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("vocab.json", "tokenizer.json", "tokenizer.model"))
