@@ -17,8 +17,9 @@ PAUSE = 1.0
 
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?…。！？]\W*$")
 _CLAUSE_END = re.compile(r"[,;:—–，、；)]\W*$")
-_OPENS_CLAUSE = {"and", "but", "or", "because", "that", "which", "who", "when", "where", "while", "if", "as", "so"}
-_CLINGS_TO_NEXT = _OPENS_CLAUSE | {"a", "an", "the", "of", "to", "in", "on", "at", "for", "with", "by", "my", "his"}
+_OPENS_CLAUSE = {"and", "but", "or", "because", "that", "which", "who", "when", "where", "while", "if", "as", "than"}
+_OPENS_PHRASE = {"of", "to", "in", "into", "on", "at", "for", "from", "with", "by", "a", "an", "the", "my", "his"}
+_CLINGS_TO_NEXT = _OPENS_CLAUSE | _OPENS_PHRASE | {"your", "its", "our", "their", "mr.", "mrs.", "ms.", "dr."}
 
 
 class Caption(NamedTuple):
@@ -142,7 +143,9 @@ def _cut_cost(piece: _Piece, following: _Piece) -> float:
             return 0.6 - pause
     if piece.text.lower() in _CLINGS_TO_NEXT:
         return 4.0 - 2 * pause
-    return (1.5 if following.text.lower() in _CLINGS_TO_NEXT or piece.gap == "\n" else 2.5) - 3 * pause
+    if following.text.lower() in _OPENS_CLAUSE:
+        return 1.0 - 2 * pause
+    return (1.6 if following.text.lower() in _OPENS_PHRASE or piece.gap == "\n" else 2.5) - 3 * pause
 
 
 def _wrap(pieces: list[_Piece], line_length: int) -> str:

@@ -1,0 +1,173 @@
+import random
+import re
+from itertools import pairwise
+
+import av
+import pytest
+
+from phonograph.annotation import Transcript, WriteOptions, render
+from phonograph.errors import InputError
+
+SRT = """1
+00:00:11,000 --> 00:00:12,000
+<i>Hello</i> there,
+old friend.
+
+2
+00:00:12,000 --> 00:00:13,000
+
+3
+00:00:13,000 --> 00:00:14,500 X1:10
+{\\an8}It is
+42
+"""
+VTT = """WEBVTT - a talk
+
+STYLE
+::cue { color: lime }
+
+first
+00:11.000 --> 00:12.000 line:0
+<v Ann>Fish &amp; <00:11.500>chips</v>
+
+NOTE checked
+twice
+
+00:13.000 --> 00:14.000
+<v.loud Bob>Yes <c.red>please</c>
+"""
+PROSE = (
+    "When the long winter was over at last, and the snow had gone from the hills above the village, Mr. Brown took "
+    "his two daughters to the market in the nearest town because they had begged him for weeks. They bought nothing."
+)
+
+
+@pytest.fixture
+def cues(read):
+    """Return a function that writes subtitles, and gives the start, end and text of their cues."""
+
+    def cues(alignment, format="srt", **options):
+        written = read(f"out.{format}", render(alignment, format, WriteOptions(**options)))
+        return [cue[:3] for cue in written.cues]
+
+    return cues
+
+
+def numbered(*texts):
+    return "".join(f"{n}\n00:00:{2 * n:02},000 --> 00:00:{2 * n + 1:02},000\n{t}\n\n" for n, t in enumerate(texts, 1))
+
+
+def test_cues_after_an_empty_one_are_read_without_their_markup(read):
+    transcript = read("a.srt", SRT)
+    assert [transcript.text[slice(*s.span)] for s in transcript.segments] == [
+        "Hello there,\nold friend.",
+        "",
+        "It is\n42",
+    ]
+    assert [(s.start, s.end) for s in transcript.segments] == [(11, 12), (12, 13), (13, 14.5)]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        SRT.replace("\n", "\r\n"),
+        SRT.replace("\n", "\r\r\n"),
+        SRT.replace("\n\n", "\n"),
+        SRT.replace(",000", ".0").replace(" --> ", "->"),
+        re.sub(r"(?m)^\d\n", "", SRT),
+        "Episode 1\n\n" + SRT,
+    ],
+    ids=["windows", "double spaced", "no blank lines", "typed times", "no numbers", "title"],
+)
+def test_subtitles_as_people_save_them_read_alike(read, variant):
+    transcript, clean = read("b.srt", variant, "utf-16"), read("a.srt", SRT)
+    assert (transcript.text, transcript.segments) == (clean.text, clean.segments)
+
+
+def test_subtitles_are_known_by_content_too(read):
+    assert read("a.txt", SRT) == read("a.srt", SRT)
+
+
+def test_broken_times_are_refused_with_their_line(read):
+    with pytest.raises(InputError, match=r"a\.srt, line 7"):
+        read("a.srt", SRT.replace("--> 00:00:13,000", "--> soon"))
+
+
+def test_voices_are_speakers_and_comments_are_not_spoken(read):
+    transcript = read("a.vtt", VTT)
+    assert (transcript.text, transcript.speakers) == ("Fish & chips\nYes please", ("Ann", "Bob"))
+
+
+def test_retiming_changes_only_the_times(read, speak):
+    retimed = render(speak(read("a.vtt", VTT), pace=0.5), "vtt", WriteOptions())
+    expected = VTT.replace("00:11.000 --> 00:12.000", "00:00:01.000 --> 00:00:02.000").replace("<00:11.500>", "")
+    assert retimed == expected.replace("00:13.000 --> 00:14.000", "00:00:02.000 --> 00:00:03.000") + "\n"
+
+
+def test_retimed_cues_keep_their_lines_and_markup(read, speak, cues):
+    alignment = speak(read("a.srt", SRT), pauses={"friend.": 2})
+    assert cues(alignment) == [(1.0, 2.2, "<i>Hello</i> there,\nold friend."), (4.2, 5.1, "{\\an8}It is\n42")]
+    assert [text for *_, text in cues(alignment, "vtt")] == ["<i>Hello</i> there,\nold friend.", "It is\n42"]
+
+
+def test_a_cue_without_speech_moves_with_its_neighbours(read, speak, cues):
+    alignment = speak(read("a.srt", numbered("One two three", "[music]", "four")), start=5, pauses={"three": 4})
+    assert cues(alignment)[1] == (7.0, 8.0, "[music]")
+
+
+def test_without_room_a_note_joins_a_neighbour_and_unspoken_words_go(read, speak, cues):
+    alignment = speak(read("a.srt", numbered("One", "[music]", "never", "two")), unspoken=["never"], pace=1)
+    assert cues(alignment) == [(1, 2, "One"), (2, 3, "[music]\ntwo")]
+
+
+def test_empty_and_punctuation_lines_make_no_cue(speak, cues):
+    assert [text for *_, text in cues(speak("Hello.\n\n...\nGoodbye."))] == ["Hello.", "Goodbye."]
+
+
+def test_a_long_sentence_breaks_at_its_clauses(speak, cues):
+    assert [text for *_, text in cues(speak(PROSE, pace=0.4))] == [
+        "When the long winter was over at last,",
+        "and the snow had gone\nfrom the hills above the village,",
+        "Mr. Brown took his two daughters\nto the market in the nearest town",
+        "because they had begged him for weeks.",
+        "They bought nothing.",
+    ]
+
+
+def test_a_pause_is_in_no_cue(speak, cues):
+    assert cues(speak("Yes. So it is.", pace=0.8, pauses={"Yes.": 1.5})) == [(1, 1.8, "Yes."), (3.3, 5.7, "So it is.")]
+
+
+def test_loose_punctuation_and_notes_stay_and_unspoken_words_do_not(speak, cues):
+    alignment = speak("- Well — [sighs] maybe not !", unspoken=["maybe"])
+    assert [text for *_, text in cues(alignment)] == ["- Well — [sighs] not !"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_cues_are_short_hold_every_word_and_are_timed_by_their_own(speak, cues, seed):
+    rng = random.Random(seed)
+    text, width = " ".join(rng.choices(PROSE.split(), k=150)), rng.choice([16, 32, 42])
+    alignment = speak(text, pace=rng.uniform(0.15, 0.9), pauses={"town": 0.6, "was": 3})
+    written, words = cues(alignment, line_length=width), iter(alignment.words)
+    assert " ".join(text for *_, text in written).split() == text.split()
+    assert all(earlier[1] <= later[0] for earlier, later in pairwise(written))
+    for start, end, lines in written:
+        own = [next(words) for _ in lines.split()]
+        assert (start, end) == pytest.approx((own[0].start, max(own[-1].end, min(end, start + 0.7))), abs=0.0011)
+        assert end - start <= 7.001 and lines.count("\n") < 2 and max(map(len, lines.split("\n"))) <= width
+
+
+def test_several_speakers_get_voice_tags(speak, cues):
+    alignment = speak(Transcript.join([("Tea?", 0, 1, "Ann <3"), ("No.", 1, 2, "Bob")]))
+    assert [text for *_, text in cues(alignment, "vtt")] == ["<v Ann &lt;3>Tea?", "<v Bob>No."]
+
+
+@pytest.mark.parametrize("format", ["srt", "vtt"])
+def test_a_player_shows_tags_and_arrows_as_text(speak, read, tmp_path, format):
+    text = '=1+1 <script> --> <i> "q" R&D'
+    speak(text, words=r"\S+").save(path := tmp_path / f"a.{format}")
+    with av.open(path) as container:
+        shown = [part.dialogue.decode() for packet in container.demux() if packet.size for part in packet.decode()]
+    assert [line.replace("\u2060", "") for line in shown] == [text]
+    assert path.read_text().count("-->") == 1
+    assert read(f"b.{format}", path.read_text()).text == text
