@@ -1,5 +1,6 @@
 """Total score as a function that torch can differentiate."""
 
+import math
 from typing import Any
 
 import torch
@@ -57,7 +58,7 @@ class _TotalScore(torch.autograd.Function):
         ctx.problem = trellis, lengths, backend
         ctx.save_for_backward(scores)
         sums = search(trellis, scores, lengths, backend, posteriors=by_scores or wants_posteriors, counts=by_weights)
-        ctx.gradients = sums.posteriors, sums.counts
+        ctx.sums = sums._replace(totals=sums.totals.detach())
         if not wants_posteriors:
             return sums.totals, None
         ctx.set_materialize_grads(False)
@@ -67,15 +68,17 @@ class _TotalScore(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, factors: Tensor, _: None) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, factors: Tensor | None, _: None) -> tuple[Tensor | None, ...]:
+        if factors is None:
+            return (None,) * 7
         trellis, lengths, backend = ctx.problem
         by_scores, by_weights = ctx.needs_input_grad[:2]
         # The posteriors are scaled in place and given away, which spares two copies. A second call finds them anew.
-        (posteriors, counts), ctx.gradients = ctx.gradients or (None, None), None
-        if posteriors is None and counts is None:
-            _, posteriors, counts = search(
-                trellis, *ctx.saved_tensors, lengths, backend, posteriors=by_scores, counts=by_weights
-            )
+        totals, posteriors, counts = ctx.sums or search(
+            trellis, ctx.saved_tensors[0], lengths, backend, posteriors=by_scores, counts=by_weights
+        )
+        ctx.sums = None
+        factors = factors.masked_fill(totals.isnan(), math.nan)
         scores_gradient = posteriors.mul_(factors.to(posteriors)[:, None, None]) if by_scores else None
         weights_gradient = weigh_counts(trellis, counts, factors) if by_weights else None
         return scores_gradient, weights_gradient, None, None, None, None, None

@@ -1,85 +1,22 @@
 """Lattice-free maximum mutual information."""
 
-import math
-import textwrap
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+import logging
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from phonograph.errors import InputError
 from phonograph.fsa import Fsa
-from phonograph.fsa.search.arrays import Indices, beside
-from phonograph.fsa.search.batch import check_columns, distinct_graphs
-from phonograph.fsa.search.trellis import lay_out
-from phonograph.losses.autograd import total_scores
-from phonograph.losses.ledger import Ledger
-from phonograph.losses.prepared import LayoutCache
-from phonograph.losses.segments import Segments, cut_segments
+from phonograph.losses.footprint import Footprint, estimate_footprint
+from phonograph.losses.graph_loss import GraphLoss, MmiScores, Text, list_texts
+from phonograph.losses.segments import cut_segments
 
 if TYPE_CHECKING:
     from phonograph.graphs import MmiTrainingGraphCompiler
 
-Text = str | Sequence[str]
-
-
-class MmiScores(NamedTuple):
-    """A batch's MMI, with one entry for each segment in the order given.
-
-    Attributes:
-        scores: The numerator less the scaled denominator, in float64, to be maximised; 0 for a segment left out.
-        numerators, denominators: The two totals, -inf where no path fits. All three carry gradients.
-        kept: False for a segment left out.
-        frames: How many frames each segment has.
-        posteriors: If asked for, the numerator's, segments x frames x tokens, counted from each segment's first
-            frame. They carry no gradient, and are zero past a segment's end and where no path fits.
-    """
-
-    scores: Tensor
-    numerators: Tensor
-    denominators: Tensor
-    kept: Tensor
-    frames: Tensor
-    posteriors: Tensor | None
-
-
-class GraphLoss(torch.nn.Module):
-    """What LF-MMI and MBR share: the MMI score of compiled graphs, and the record of what was left out."""
-
-    def __init__(self, den_scale: float, backend: str | None) -> None:
-        super().__init__()
-        self.den_scale, self.backend = den_scale, backend
-        self._ledger, self._denominator = Ledger(), LayoutCache()
-
-    @property
-    def skipped(self) -> list[int]:
-        """The positions of the segments that the last batch left out."""
-        return self._ledger.latest
-
-    @property
-    def num_skipped(self) -> int:
-        """How many segments have been left out so far."""
-        return self._ledger.count
-
-    def _score(
-        self, segments: Segments, num: Sequence[Fsa], den: Fsa | Sequence[Fsa], *, posteriors: bool = False
-    ) -> tuple[MmiScores, Tensor]:
-        """Return the scores, and for the ledger each segment's verdict: finite, -inf if infeasible, or NaN."""
-        scores, lengths = segments
-        if len(num) != len(lengths):
-            raise InputError(f"There are {len(num)} texts for {len(lengths)} segments; each segment needs its own.")
-        den = distinct_graphs(den, len(lengths))
-        num_layout, den_layout = lay_out(num), self._denominator.get(den[0]) if len(den) == 1 else lay_out(den)
-        check_columns(den_layout, scores)
-        check_columns(num_layout, scores)
-        numerators, alignment = total_scores(num_layout.trellis, scores, lengths, self.backend, posteriors=posteriors)
-        denominators, _ = total_scores(den_layout.trellis, scores, lengths, self.backend)
-        verdicts = (numerators + denominators).detach()
-        kept = verdicts != -math.inf
-        differences = torch.where(kept, numerators - self.den_scale * denominators, 0.0)
-        return MmiScores(differences, numerators, denominators, kept, beside(kept, lengths), alignment), verdicts
+_log = logging.getLogger(__name__)
 
 
 class LFMMILoss(GraphLoss):
@@ -130,29 +67,17 @@ class LFMMILoss(GraphLoss):
         In place of the texts it also takes their numerator graphs, which can so be compiled once for all epochs.
         """
         segments, items = cut_segments(nnet_output, supervision_segments), list_texts(texts)
+        if self._denominator.is_empty:
+            _log.info("%s", self.footprint(*segments.scores.shape[:2], nnet_output.device))
         if all(isinstance(item, Fsa) for item in items):
             num, den = items, self.graph_compiler.ctc_topo_P
         else:
             num, den = self.graph_compiler.compile(items, replicate_den=False)
-        result, verdicts = self._score(segments, num, den, posteriors=posteriors)
-        self._ledger.record(verdicts, name_segments(items, segments.lengths))
+        result = self._score(segments, num, den, posteriors=posteriors)
+        self._record(result.numerators + result.denominators, items, segments.lengths)
         return result
 
-
-def list_texts(texts: Iterable[Text] | Sequence[Fsa]) -> list:
-    if isinstance(texts, str):
-        raise InputError(f"texts must be a list with one transcript for each segment, not the one string {texts!r}.")
-    return list(texts)
-
-
-def name_segments(texts: Sequence[Text | Fsa], lengths: Indices) -> Callable[[int], str]:
-    """Return a function that names a segment by its position, its length and the start of its text."""
-
-    def name(position: int) -> str:
-        text = texts[position]
-        if isinstance(text, Fsa):
-            return f"segment {position} ({lengths[position]} frames)"
-        words = textwrap.shorten(text if isinstance(text, str) else " ".join(text), 60, placeholder=" ...")
-        return f'segment {position} ({lengths[position]} frames, "{words}")'
-
-    return name
+    def footprint(self, segments: int, frames: int, device: torch.device | str = "cpu") -> Footprint:
+        """Return the size of the denominator, and the memory that a batch of this shape will take on that device."""
+        den = self.graph_compiler.ctc_topo_P
+        return estimate_footprint(den, self._denominator.get(den), segments, frames, torch.device(device))

@@ -14,12 +14,15 @@ class LayoutCache:
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return type(self), ()
 
+    @property
+    def is_empty(self) -> bool:
+        return self._entry is None
+
     def get(self, graph: Fsa) -> Layout:
         if self._entry is None or any(
             getattr(graph, name) is not getattr(self._entry[0], name) for name in ("sources", "destinations", "labels")
         ):
             self._entry = graph.replace(), lay_out([graph])
-            return self._entry[1]
         known, layout = self._entry
         if graph.scores is known.scores and not is_tensor(graph.scores):
             return layout

@@ -1,7 +1,12 @@
 """Running a search where its scores are: Triton for CUDA tensors, Numba for everything else."""
 
+from functools import cache
+from importlib.util import find_spec
+from types import ModuleType
+
 import numpy as np
 
+from phonograph.errors import InputError, MissingExtraError
 from phonograph.fsa.arc_values import is_tensor
 from phonograph.fsa.search import cpu
 from phonograph.fsa.search.arrays import Array, Indices, as_numpy, beside
@@ -19,6 +24,8 @@ def forward_backward(
     backend: str | None,
 ) -> Sums:
     """Sum over the paths of each segment. The arguments are trusted; the results lie beside the scores."""
+    if gpu := choose_gpu(trellis, scores, backend):
+        return gpu.forward_backward(trellis, scores, lengths, posteriors=posteriors, counts=counts)
     sums = cpu.forward_backward(
         _on_host(trellis), _floats(scores), lengths, posteriors=posteriors, counts=counts, threads=threads
     )
@@ -27,8 +34,28 @@ def forward_backward(
 
 def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int, backend: str | None) -> Paths:
     """Find the best path of each segment. The arguments are trusted; the results lie beside the scores."""
+    if gpu := choose_gpu(trellis, scores, backend):
+        return gpu.viterbi(trellis, scores, lengths)
     paths = cpu.viterbi(_on_host(trellis), _floats(scores), lengths, threads=threads)
     return Paths(*(beside(scores, values) for values in paths))
+
+
+def choose_gpu(trellis: Trellis, scores: Array, backend: str | None) -> ModuleType | None:
+    """Return the Triton back end if it is to serve. A search too large for the GPU goes to the CPU's checkpoints."""
+    if backend not in (None, "numba", "triton"):
+        raise InputError(f'backend must be "numba" or "triton", or None to choose by device, not {backend!r}.')
+    if backend == "numba" or (backend is None and not (is_tensor(scores) and scores.is_cuda and _has_triton())):
+        return None
+    if not _has_triton():
+        raise MissingExtraError('backend="triton" needs Triton, which is made for Linux. Run: pip install triton')
+    from phonograph.fsa.search import gpu
+
+    return gpu if backend or gpu.fits(trellis, scores) else None
+
+
+@cache
+def _has_triton() -> bool:
+    return find_spec("triton") is not None
 
 
 def _on_host(trellis: Trellis) -> Trellis:

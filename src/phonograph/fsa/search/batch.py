@@ -17,7 +17,7 @@ def check_batch(graphs: Fsa | Sequence[Fsa], scores: Array, lengths: ArrayLike |
     scores = as_batch(scores)
     distinct = distinct_graphs(graphs, len(scores))
     layout = lay_out(distinct)
-    check_columns(layout, scores)
+    check_columns(layout.num_tokens, scores)
     return layout, scores, check_lengths(lengths, len(scores), scores.shape[1])
 
 
@@ -38,9 +38,9 @@ def distinct_graphs(graphs: Fsa | Sequence[Fsa], segments: int) -> Sequence[Fsa]
     return [graphs[0]] if all(graph is graphs[0] for graph in graphs) else graphs
 
 
-def check_columns(layout: Layout, scores: Array) -> None:
-    if layout.num_tokens > scores.shape[-1]:
-        raise InputError(f"The graph reads {layout.num_tokens} columns, but the scores have only {scores.shape[-1]}.")
+def check_columns(needed: int, scores: Array) -> None:
+    if needed > scores.shape[-1]:
+        raise InputError(f"The graph reads {needed} columns, but the scores have only {scores.shape[-1]}.")
 
 
 def check_lengths(lengths: ArrayLike | None, segments: int, limit: int, name: str = "lengths") -> Indices:

@@ -41,7 +41,7 @@ def best_path(graph: Fsa, scores: Array, *, beam: float = math.inf, backend: str
     paths = best_paths(graph, scores, backend=backend)
     score = float(paths.score[0])
     if math.isnan(score):
-        raise InputError("The scores hold NaN or +inf, so no path is the best.")
+        raise InputError("The scores or the graph's weights hold NaN or +inf, so no path is the best.")
     if score == -math.inf:
         raise NoPathError(f"No path through the graph fits the {len(scores)} frames.")
     return Path(paths.arcs[0], score)

@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 from phonograph.fsa.search.arrays import Array, Floats, Indices
+from phonograph.fsa.search.cpu.best import find_best_path
 from phonograph.fsa.search.cpu.lanes import WIDTH
 from phonograph.fsa.search.cpu.shared import sum_shared_paths
 from phonograph.fsa.search.cpu.total import Frames, sum_paths
-from phonograph.fsa.search.cpu.viterbi import find_best_path
 from phonograph.fsa.search.trellis import Paths, Sums, Trellis, select_graph
 
 TABLE_BYTES = 64 << 20
@@ -54,9 +54,11 @@ def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int) 
     def search(segment: int) -> float:
         frames = scores[segment, : lengths[segment]]
         peaks: Floats = frames.max(axis=1, initial=-np.inf).astype(np.float64)
-        if not peaks.max(initial=0.0) < math.inf:
+        graph = select_graph.py_func(trellis, segment)
+        weights = graph.weights[graph.first_arcs[0] : graph.first_arcs[-1]]
+        if not peaks.max(initial=0.0) + weights.max(initial=0.0) < math.inf:
             return math.nan
-        path, score = find_best_path(select_graph.py_func(trellis, segment), frames, peaks)
+        path, score = find_best_path(graph, frames, peaks)
         if score > -math.inf:
             arcs[segment, : len(path)] = path
             nodes[segment, : len(path)] = np.searchsorted(trellis.first_arcs, path, side="right") - 1

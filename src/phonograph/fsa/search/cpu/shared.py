@@ -63,7 +63,7 @@ def sum_shared_paths(
     counts: Floats,
 ) -> Indices:
     """Do as `sum_paths` does for at most `WIDTH` segments, and return those that it has to leave undone."""
-    nodes, tokens = len(graph.tokens), graph.tokens.max() + 1
+    nodes, tokens = len(graph.tokens), scores.shape[2]
     top_weight = graph.weights.max(initial=wide.VOID)
     graph = graph._replace(weights=np.exp(graph.weights - top_weight))
     ends = lengths[segments]
@@ -126,7 +126,7 @@ def _emit(scores: Array, segments: Indices, ends: Indices, first: int, rows: int
             for token in range(tokens):
                 logs[token] = scores[uint64(segments[lane]), uint64(first + row), token] if is_live else 0.0
                 best = wide.larger(best, logs[token])
-            table.log_scales[row, lane] = best
+            table.log_scales[row, lane] = math.nan if wide.holds_nan(logs) else best
             for token in range(tokens):
                 table.emissions[row, token, lane] = logs[token] - best
         values = table.emissions[row].ravel()

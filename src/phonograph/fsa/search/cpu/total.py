@@ -73,7 +73,7 @@ def sum_paths(
         table, checkpoints = np.empty((span + 1, 2, MARGIN + nodes)), np.empty((spans + 1, 2, MARGIN + nodes))
         _clear(checkpoints[0], 0, MARGIN + nodes)
         checkpoints[0, 1, MARGIN] = 0.0
-        is_broken = _holds_nan(search.band.weights)
+        is_broken = wide.holds_nan(search.band.weights)
 
         for visit in range(2 * spans):
             number = min(visit, 2 * spans - 1 - visit)
@@ -130,15 +130,6 @@ def _find_windows(graph: Graph, length: int) -> Indices:
 
 
 @inlined
-def _holds_nan(values: Array) -> bool:
-    """Tell whether any value is NaN or +inf."""
-    found = False
-    for index in range(len(values)):
-        found |= not values[index] < math.inf
-    return found
-
-
-@inlined
 def _clear(row: Floats, first: int, stop: int) -> None:
     for column in range(uint64(first), uint64(stop)):
         row[0, column], row[1, column] = 1.0, VOID
@@ -184,7 +175,7 @@ def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, t
     is_broken = False
     for frame in range(len(windows)):
         scores, after = frames.scores[first_row + frame * frames.frame_stride], table[frame + 1]
-        is_broken |= _holds_nan(scores)
+        is_broken |= wide.holds_nan(scores)
         low, high = windows[frame, 0], max(windows[frame, 0], windows[frame, 1])
         for node in range(uint64(low), uint64(high)):
             emitted[node] = scores[uint64(tokens[node])]

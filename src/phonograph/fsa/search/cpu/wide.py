@@ -95,3 +95,12 @@ def normalise(mantissa: float, exponent: float) -> tuple[float, float]:
     biased = _to_bits(mantissa) >> _MANTISSA_BITS
     shift = _from_bits(biased | _to_bits(2.0**_MANTISSA_BITS)) - _INTEGER_IN_LOW_BITS
     return mantissa * _from_bits((2 * _BIAS - biased) << _MANTISSA_BITS), exponent + shift
+
+
+@inlined
+def holds_nan(values: Any) -> bool:
+    """Tell whether any value is NaN or +inf."""
+    found = False
+    for index in range(len(values)):
+        found |= not values[index] < math.inf
+    return found

@@ -20,6 +20,7 @@ _TABLE_CELLS = 1 << 19
 _CHECKPOINTS = 32
 _TILE_FRAMES = 24
 _TILE_NODES = 640  # With its weights, a tile stays in the first-level cache.
+_SCOUT_NODES = 5000
 _SCOUT_BEAM = 100.0
 
 
@@ -70,7 +71,7 @@ def find_best_path(graph: Graph, scores: Array, peaks: Floats) -> tuple[Indices,
             goal, _ = trace(firsts[len(rows) - 1], firsts[len(rows)], rows.pop(), goal)
         return goal, score
 
-    if final > 8 * _TILE_NODES and not search.behind:
+    if final > _SCOUT_NODES and not search.behind:
         # A narrow search finds a fair path. A node that could not catch up with it on perfect scores is then dropped.
         last = _advance(search, scores, start, final, 1, floors, _SCOUT_BEAM)
         table = _fill_table(search, scores[:0], last, 0, final, 1)
