@@ -64,9 +64,12 @@ def convert_audio(array: Any, from_rate: int, to_rate: int, *, channel: int | No
     return join_blocks(_resample([_to_mono(samples, channel)], from_rate, to_rate))
 
 
-def audio_duration(source: Audio) -> float:
-    """Return a file's length in seconds, decoding it only where its header gives no more than an estimate."""
-    return audio_info(source).duration
+def audio_duration(source: Audio, *, decode: bool = False) -> float:
+    """Return a file's length in seconds. It is decoded if its header only estimates that, or to find damage."""
+    info = audio_info(source, decode=decode)
+    if isinstance(source, AudioSource):
+        _check_channel(source.channel, info.channels, str(source))
+    return info.duration
 
 
 def join_blocks(blocks: Iterable[Samples]) -> Samples:

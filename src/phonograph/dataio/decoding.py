@@ -24,6 +24,7 @@ MIN_RATE, MAX_RATE = 1_000, 768_000
 
 # MP3 is left to FFmpeg: libsndfile stops at the length that it estimates from the header.
 _SNDFILE_SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"OggS", b"NIST", b"FORM", b".snd", b"caff")
+_LONGEST_OGG_PAGE = 65_307
 _SHORT_CHUNK = re.compile(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
 
 
@@ -79,8 +80,14 @@ class Decoder(Protocol):
 def open_audio(source: Audio) -> Iterator[Decoder]:
     """Yield a decoder for an audio or video file, whatever its name says."""
     with open_seekable(source) as file, closing(_choose_decoder(file, name_of(source))) as decoder:
-        check_rate(decoder.info.sample_rate, decoder.name)
-        yield decoder
+        check_rate(rate := decoder.info.sample_rate, decoder.name)
+        if decoder.info.frames <= (limit := MAX_HOURS * 3600 * rate):
+            yield decoder
+            return
+        # The header may lie, so the length is refused only if there is a sample beyond the limit.
+        list(read_frames(decoder, limit, limit + 1))
+        with closing(_choose_decoder(file, decoder.name)) as rewound:
+            yield rewound
 
 
 def read_frames(decoder: Decoder, start: int = 0, stop: int | None = None) -> Iterator[Samples]:
@@ -99,7 +106,7 @@ def read_frames(decoder: Decoder, start: int = 0, stop: int | None = None) -> It
 def audio_info(source: Audio, *, decode: bool = False) -> AudioInfo:
     """Return what a file holds. Its frames are counted if `decode`, or if its format only estimates them."""
     with open_audio(source) as decoder:
-        if not decode and isinstance(decoder, _Sndfile) and decoder.info.frames:
+        if not decode and isinstance(decoder, _Sndfile) and decoder.ends_as_claimed():
             return decoder.info
         return replace(decoder.info, frames=sum(map(len, read_frames(decoder))))
 
@@ -121,16 +128,26 @@ def _choose_decoder(file: IO[bytes], name: str) -> Decoder:
     signature = file.read(4)
     if not signature:
         raise InputError(f"{name}: this file is empty, so it holds no audio.")
-    if signature in _SNDFILE_SIGNATURES:
+    if signature in _SNDFILE_SIGNATURES and not (signature == b"OggS" and _has_several_streams(file)):
         with suppress(soundfile.LibsndfileError):
             decoder = _Sndfile(file, name)
             # A recorder that never closed its file leaves a length of zero, which only FFmpeg reads past.
-            if decoder.info.frames or decoder.info.format != "WAV":
+            unclosed = decoder.info.format == "WAV" and not decoder.info.frames
+            if not unclosed and not decoder.info.subtype.startswith("MPEG"):
                 return decoder
             decoder.close()
     from phonograph.dataio.ffmpeg import FFmpegDecoder
 
     return FFmpegDecoder(file, name)
+
+
+def _has_several_streams(ogg: IO[bytes]) -> bool:
+    """Compare the serial numbers of the first and last pages: libsndfile reads only the first of joined files."""
+    ogg.seek(0)
+    first = ogg.read(18)
+    ogg.seek(max(ogg.seek(0, os.SEEK_END) - _LONGEST_OGG_PAGE, 0))
+    tail = ogg.read()
+    return first[14:18] != tail[tail.rfind(b"OggS\0") :][14:18]
 
 
 def _warn_cut_short(name: str, share: float) -> None:
@@ -147,9 +164,8 @@ class _SequentialFile(soundfile.SoundFile):
 
 class _Sndfile:
     def __init__(self, file: IO[bytes], name: str) -> None:
-        file.seek(0)
-        self.name = name
-        self._sound = sound = _SequentialFile(file if isinstance(file, io.BytesIO) else os.dup(file.fileno()))
+        self.name, self._file = name, file
+        self._sound = sound = self._open()
         frames = sound.frames if sound.frames < 2**62 else 0
         self.info = AudioInfo(sound.samplerate, frames, sound.channels, sound.subtype, sound.format)
 
@@ -159,24 +175,40 @@ class _Sndfile:
             return
         position = start
         try:
-            self._go_to(start)
+            if start and not self._seek(start):
+                self._skip(start)
             while len(block := self._read(position, stop)):
                 position += len(block)
                 yield block
         except soundfile.LibsndfileError as error:
             raise InputError(f"{self.name}: this audio is damaged or cut short ({error.error_string})") from error
 
+    def ends_as_claimed(self) -> bool:
+        """Say whether the length is true. libsndfile measures it, except in FLAC, where the last sample is sought."""
+        return self.info.frames > 0 and (self.info.format != "FLAC" or self._seek(self.info.frames - 1))
+
     def close(self) -> None:
         self._sound.close()
 
-    def _go_to(self, frame: int) -> None:
-        if self.info.frames and soundfile.SoundFile.seekable(self._sound):
-            if frame:
-                self._sound.seek(frame)
-        else:
-            position = 0
-            while skipped := len(self._read(position, frame)):
-                position += skipped
+    def _open(self) -> soundfile.SoundFile:
+        self._file.seek(0)
+        # libsndfile closes a descriptor that it fails to read, whatever it is told, so it gets one of its own.
+        return _SequentialFile(self._file if isinstance(self._file, io.BytesIO) else os.dup(self._file.fileno()))
+
+    def _seek(self, frame: int) -> bool:
+        """Go to a frame; or, where the codec cannot seek or the header misleads it, back to the start."""
+        try:
+            self._sound.seek(frame)
+        except soundfile.LibsndfileError:
+            self._sound.close()
+            self._sound = self._open()
+            return False
+        return True
+
+    def _skip(self, frames: int) -> None:
+        position = 0
+        while skipped := len(self._read(position, frames)):
+            position += skipped
 
     def _read(self, position: int, stop: int | None) -> Samples:
         ends = (position + BLOCK_SAMPLES // self.info.channels, self.info.frames or None, stop)

@@ -1,0 +1,77 @@
+"""Look through a corpus for what would spoil a long job: every file is decoded, and every word looked up."""
+
+import warnings
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from phonograph.batch.align import AlignJob
+from phonograph.batch.runner import Outcome
+from phonograph.batch.tasks import Job
+from phonograph.dataio import Problem, Recording, audio_duration
+from phonograph.errors import InputError
+from phonograph.text import bare, fold
+
+if TYPE_CHECKING:
+    from phonograph.g2p import Pronouncer
+
+
+class Contents(NamedTuple):
+    """What one recording holds. `unknown` has each word that no dictionary lists, with its guessed phones."""
+
+    seconds: float
+    speakers: tuple[str, ...]
+    words: int
+    unknown: list[tuple[str, tuple[str, ...]]]
+    warnings: list[str]
+
+
+@dataclass
+class Survey:
+    """The sums over a corpus. A file is `unusable` if it is unpaired or wrongly listed, before it is even opened."""
+
+    recordings: int = 0
+    seconds: float = 0.0
+    words: int = 0
+    speakers: set[str] = field(default_factory=set)
+    unknown: Counter[str] = field(default_factory=Counter)
+    guesses: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    unusable: int = 0
+    unreadable: int = 0
+
+    def add(self, outcome: Outcome[Contents]) -> None:
+        """Count one outcome of the job that `make_inspector` makes."""
+        if isinstance(outcome.item, Problem):
+            self.unusable += 1
+        elif (contents := outcome.value) is None:
+            self.unreadable += 1
+        else:
+            self.recordings += 1
+            self.seconds += contents.seconds
+            self.words += contents.words
+            self.speakers.update(contents.speakers)
+            self.unknown.update(word for word, _ in contents.unknown)
+            self.guesses.update(contents.unknown)
+
+
+def make_inspector(job: AlignJob) -> Job[Contents]:
+    """Return a job for `run_corpus` that reads a recording as aligning it would."""
+    return partial(_inspect, job.load().pronouncer)
+
+
+def _inspect(pronouncer: "Pronouncer", recording: Recording) -> Contents:
+    transcript = recording.read_transcript()
+    words = [word for word in pronouncer.pronounce(transcript.text) if not word.is_note and bare(word.text)]
+    if not words:
+        raise InputError(f"{transcript.path}: the transcript of {recording.audio} has no words.")
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        seconds = audio_duration(recording.audio, decode=True)
+    if not seconds:
+        raise InputError(f"{recording.audio}: it holds no samples.")
+    doubts = [str(warning.message) for warning in caught]
+    if late := sum((segment.start or 0) >= seconds for segment in transcript.segments):
+        doubts.append(f"{recording.audio}: it lasts {seconds:.1f} s, and {late} segment(s) of its text start later.")
+    speakers = transcript.speakers or ((recording.speaker,) if recording.speaker else ())
+    unknown = [(fold(bare(word.text)), word.phones) for word in words if word.guessed or not word.variants]
+    return Contents(seconds, speakers, len(words), unknown, doubts)

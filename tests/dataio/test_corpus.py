@@ -1,0 +1,281 @@
+import gzip
+import json
+import pickle
+import shutil
+import tracemalloc
+
+import numpy as np
+import pytest
+import soundfile
+
+from phonograph.dataio import AudioSource, Problem, Recording, load_audio, read_corpus
+from phonograph.errors import InputError
+
+
+@pytest.fixture
+def make(tmp_path):
+    """Write files by name: a text as it is, a list as JSON lines, and None as 2 s of stereo, left 0.25, right 0.5."""
+
+    def write(files):
+        for name, content in files.items():
+            (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                soundfile.write(path, np.tile([0.25, 0.5], (16000, 1)), 8000, format="WAV")
+                continue
+            text = content if isinstance(content, str) else "".join(json.dumps(row) + "\n" for row in content)
+            path.write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
+        return tmp_path
+
+    return write
+
+
+def read(path, **options):
+    items = list(read_corpus(path, **options))
+    recordings = {item.id: item for item in items if isinstance(item, Recording)}
+    problems = [item.message for item in items if isinstance(item, Problem)]
+    assert len(recordings) + len(problems) == len(items) and pickle.loads(pickle.dumps(items)) == items
+    return recordings, problems
+
+
+def texts(recordings):
+    return {name: recording.read_transcript().text for name, recording in recordings.items()}
+
+
+def segments(recording):
+    transcript = recording.read_transcript()
+    return [(transcript.text[slice(*part.span)], part.start, part.end, part.speaker) for part in transcript.segments]
+
+
+def assert_reports(problems, *findings):
+    assert len(problems) == len(findings), problems
+    for finding in findings:
+        assert any(finding in problem for problem in problems), (finding, problems)
+
+
+def test_ids_are_relative_paths_so_equal_and_spaced_names_stay_apart(make):
+    stems = ["take", "take 2", "v1.2", "a/01", "b/01"]
+    recordings, problems = read(make({f"{s}.wav": None for s in stems} | {f"{s}.txt": s for s in stems}))
+    assert texts(recordings) == {stem: stem for stem in stems} and list(recordings) == stems and not problems
+    assert recordings["a/01"].speaker == "a"
+
+
+def test_unpaired_files_are_listed_but_documents_and_hidden_files_are_not(make):
+    root = make({"ann_1.wav": None, "ann-1.txt": "hi", "README.TXT": "", "._ann.wav": "", ".cache/x.wav": None})
+    assert_reports(read(root)[1], "ann_1.wav: there is no transcript", "ann-1.txt: there is no audio")
+    recordings, problems = read(root, transcripts=False)
+    assert list(recordings) == ["ann_1"] and not problems
+
+
+def test_pairs_survive_letter_case_accent_forms_and_odd_suffixes(make):
+    files = {"Ann.WAV": None, "ann.LAB": "1", "cafe\u0301.wav": None, "caf\u00e9.txt": "2", "x.dat": None, "x.txt": "3"}
+    recordings, problems = read(make(files))
+    assert texts(recordings) == {"Ann": "1", "cafe\u0301": "2", "x": "3"} and not problems
+
+
+def test_two_sounds_of_one_name_are_both_kept_and_plain_text_is_preferred(make):
+    recordings, _ = read(make({"a.wav": None, "a.flac": None, "a.TextGrid": "old output", "a.txt": "hi"}))
+    assert texts(recordings) == {"a.flac": "hi", "a.wav": "hi"}
+
+
+def test_linked_folders_are_followed_but_not_in_circles_nor_into_the_outputs(make):
+    root = make({"real/a.wav": None, "real/a.txt": "hi", "corpus/out/a.TextGrid": ""})
+    (root / "corpus/link").symlink_to(root / "real")
+    (root / "real/back").symlink_to(root / "corpus")
+    recordings, problems = read(root / "corpus", exclude=root / "corpus/out")
+    assert list(recordings) == ["link/a"] and not problems
+
+
+def test_an_empty_or_absent_corpus_is_reported(tmp_path):
+    assert_reports(read(tmp_path)[1], "no recordings")
+    with pytest.raises(InputError, match="no such folder"):
+        read_corpus(tmp_path / "absent")
+
+
+def test_memory_does_not_grow_with_the_number_of_folders(tmp_path):
+    peaks = []
+    for folders in (2, 20):
+        for number in range(folders * 50):
+            (folder := tmp_path / str(number // 50)).mkdir(exist_ok=True)
+            for suffix in ("wav", "txt"):
+                (folder / f"{number % 50}.{suffix}").touch()
+        tracemalloc.start()
+        assert sum(isinstance(item, Recording) for item in read_corpus(tmp_path)) == folders * 50
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 2 * peaks[0]
+
+
+def test_librispeech_gives_texts_and_speakers_and_lists_what_is_unpaired(make):
+    files = {
+        "7/9/7-9.trans.txt": "7-9-0 ONE TWO\r\n\r\n7-9-1\tLOST\r\n",
+        "7/9/7-9-0.flac": None,
+        "7/9/7-9-2.flac": None,
+    }
+    recordings, problems = read(make(files | {"SPEAKERS.TXT": ""}))
+    assert segments(recordings["7/9/7-9-0"]) == [("ONE TWO", None, None, "7")]
+    assert_reports(problems, "7-9-2.flac: there is no transcript", 'line 3: there is no audio file called "7-9-1"')
+
+
+def test_ljspeech_keeps_quotes_and_takes_the_normalised_text(make):
+    lines = 'a|"In 1470|"In fourteen seventy\n\nb.wav|Only one\nc|lost|lost\nno bar\n'
+    recordings, problems = read(make({"metadata.csv": lines} | {f"wavs/{name}.wav": None for name in "abd"}))
+    assert texts(recordings) == {"wavs/a": '"In fourteen seventy', "wavs/b": "Only one"}
+    assert_reports(problems, 'line 4: the audio file "wavs/c.wav" does not', "line 5: a line must", "no line for this")
+
+
+def test_kaldi_segments_gather_by_recording_with_their_speakers(make):
+    root = make(
+        {
+            "audio/r.wav": None,
+            "data/train/wav.scp": "r audio/r.wav\nidle audio/r.wav\n",
+            "data/train/segments": "u2 r 1 -1\nu1 r 0 0,5\nu3 gone 0 1\nu4 r 2 1\nu5 r 0 1\n",
+            "data/train/text": "u1 one\nu2 two too\nu3 x\nu4 x\nu6 x\nu1 again\n",
+            "data/train/utt2spk": "u1 ann\nu2 bob\n",
+        }
+    )
+    recordings, problems = read(root / "data/train")
+    assert segments(recordings.pop("r")) == [("one", 0, 0.5, "ann"), ("two too", 1, None, "bob")] and not recordings
+    assert_reports(
+        problems,
+        'text, line 6: "u1" is listed a second time',
+        'segments, line 3: the recording "gone" is not in wav.scp',
+        "segments, line 4: a segment cannot run from 2 to 1",
+        'no line for the utterance "u5"',
+        'text, line 5: the utterance "u6" is not in segments',
+        'wav.scp, line 2: the recording "idle" has no line',
+    )
+
+
+def test_flac_and_sph2pipe_lines_are_read_without_running_them(make, monkeypatch):
+    scp = "a flac -c -d -s 'my take.flac' |\nb /kaldi/tools/sph2pipe -f wav -p -c 2 b.sph|\nc my take.flac\n"
+    root = make({"my take.flac": None, "b.sph": None, "wav.scp": scp, "text": "a x\nb y\nc z\n"})
+    monkeypatch.setenv("PATH", "")
+    recordings, problems = read(root)
+    assert [load_audio(item.audio, 8000)[0] for item in recordings.values()] == [0.375, 0.5, 0.375] and not problems
+
+
+@pytest.mark.parametrize(
+    "command", ["touch {0}/ran; cat {0}/a.wav", "flac -cds {0}/a.wav$(touch {0}/ran) || cat {0}/a.wav"]
+)
+def test_other_commands_run_only_when_asked_for(make, tmp_path, command):
+    make({"a.wav": None, "wav.scp": f"a {command.format(tmp_path)} |\n", "text": "a x\n"})
+    assert_reports(read(tmp_path)[1], "--run-commands")
+    recordings, _ = read(tmp_path, run_commands=True)
+    assert not (tmp_path / "ran").exists()
+    assert len(load_audio(recordings["a"].audio, 8000)) == 16000 and (tmp_path / "ran").exists()
+
+
+def test_a_failing_command_says_why():
+    with pytest.raises(InputError, match="status 3. no disk"):
+        load_audio(AudioSource(command="echo no disk >&2; exit 3"), 8000)
+
+
+def test_an_id_cannot_lead_an_output_out_of_its_folder(make):
+    root = make({"a.wav": None, "wav.scp": "../../x a.wav\n/abs a.wav\nc:\\..\\y a.wav\n"})
+    assert list(read(root, transcripts=False)[0]) == ["__/__/x", "abs", "c_/__/y"]
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("m.csv", "ID,duration,wav,spk_id,wrd\nu,2.0,$data_folder/w/a.wav,ann,costs $5 {laugh}\n"),
+        ("m.csv", "sep=;\r\nMy corpus;;\r\n;;\r\nId;WAV;Speaker;Text\r\nu;w\\a.wav;ann;costs $5 {laugh}\r\n;;;\r\n"),
+        ("m.tsv.gz", "id\tpath\tclient_id\tsentence\nu\tw/a.wav\tann\tcosts $5 {laugh}"),
+        ("m.json", '{"u": {"wav": "{root}/w/a.wav", "spk_id": "ann", "words": "costs $5 {laugh}"}}'),
+        ("m.json", '{"id": "u", "audio_filepath": "w/a.wav", "speaker": "ann", "text": "costs $5 {laugh}"}'),
+    ],
+)
+def test_manifests_of_every_dialect_read_alike(make, name, content):
+    root = make({"w/a.wav": None, name: content})
+    recordings, problems = read(root / name)
+    assert segments(recordings["u"]) == [("costs $5 {laugh}", None, None, "ann")] and not problems
+    assert recordings["u"].inputs == (root / "w/a.wav", root / name)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "ID,wav,start,stop,wrd\nu1,a.wav,0,4000,one\nu2,a.wav,8000,16000,two\n",
+        "ID,wav,wav_opts,wrd\nu1,a.wav,start:0 stop:4000,one\nu2,a.wav,start:8000 stop:16000,two\n",
+        "ID;duration;wav;start;stop;wrd\nu1;0,5;a.wav;0;0,5;one\nu2;1;a.wav;1;2;two\n",
+        "ID,wav,start,end,wrd\nu2,a.wav,1,2,two\nu1,a.wav,0,0.5,one\n",
+    ],
+)
+def test_segments_of_a_table_are_in_samples_or_seconds(make, rows):
+    recordings, _ = read(make({"a.wav": None, "m.csv": rows}) / "m.csv")
+    assert segments(recordings["a"]) == [("one", 0, 0.5, None), ("two", 1, 2, None)]
+
+
+def test_the_sides_of_a_call_become_two_recordings(make):
+    rows = "ID,wav,start,stop,channel,wrd\n" + "".join(f"{c}{n},a.wav,{n},9,{c},x\n" for c in "AB" for n in (1, 2))
+    recordings, _ = read(make({"a.wav": None, "m.csv": rows}) / "m.csv")
+    assert {name: load_audio(item.audio, 8000)[0] for name, item in recordings.items()} == {"a-0": 0.25, "a-1": 0.5}
+
+
+def test_a_bad_row_costs_only_itself(make):
+    rows = 'ID,wav,wrd\na,a.wav,"open\nb,a.wav,two\nc,a.wav\nb,a.wav,again\nd,gone.wav,x\ne,a.wav,five\n'
+    recordings, problems = read(make({"a.wav": None, "m.csv": rows}) / "m.csv")
+    assert texts(recordings) == {"b": "two", "e": "five"}
+    assert_reports(problems, "line 2: a field starts", "line 4: this row has 2", 'line 5: "b" is', "line 6: the audio")
+
+
+def test_nemo_mirrors_its_paths_gathers_offsets_and_survives_a_bad_line(make):
+    rows = [
+        {"audio_filepath": "x/1.wav", "duration": 0.5, "text": "one", "speaker": 0},
+        {"audio_filepath": "y/1.wav", "duration": 2, "text": "other"},
+        {"audio_filepath": "x/1.wav", "offset": 1, "duration": 0.5, "text": "two", "speaker": 1},
+    ]
+    lines = "{broken\n" + "\n".join(map(json.dumps, rows))
+    root = make({"far/x/1.wav": None, "far/y/1.wav": None, "m.json": lines})
+    assert "--audio-root" in read(root / "m.json")[1][-1]
+    recordings, problems = read(root / "m.json", audio_root=root / "far")
+    assert list(recordings) == ["x/1", "y/1"]
+    assert segments(recordings["x/1"]) == [("one", 0, 0.5, "0"), ("two", 1, 1.5, "1")]
+    assert_reports(problems, "m.json, line 1: this is not JSON")
+
+
+RECORDING = {"id": "r", "sources": [{"type": "file", "channels": [0, 1], "source": "a.wav"}], "sampling_rate": 8000}
+SPOKEN = {"id": "s", "recording_id": "r", "start": 0.5, "duration": 0.25, "channel": 1, "text": "hi", "speaker": "ann"}
+
+
+@pytest.mark.parametrize("given", ["", "x_recordings_dev.jsonl.gz", "x_supervisions_dev.jsonl.gz"])
+def test_lhotse_recordings_find_their_supervisions(make, given):
+    supervisions = [SPOKEN, SPOKEN | {"id": "t", "recording_id": "gone"}, {"recording_id": "r"}]
+    recordings = [RECORDING, RECORDING | {"id": "idle"}]
+    root = make({"a.wav": None, "x_recordings_dev.jsonl.gz": recordings, "x_supervisions_dev.jsonl.gz": supervisions})
+    found, problems = read(root / given)
+    assert segments(found["r"]) == [("hi", 0.5, 0.75, "ann")] and load_audio(found["r"].audio, 8000)[0] == 0.5
+    assert_reports(problems, 'the recording "gone" is not', 'line 3: "None" lacks', '"idle", there is no supervision')
+
+
+def test_lhotse_cuts_give_times_in_the_recording(make):
+    cut = {"id": "c", "start": 1.0, "duration": 1.0, "channel": 1, "recording": RECORDING, "supervisions": [SPOKEN]}
+    sped = cut | {"id": "fast", "recording": RECORDING | {"transforms": [{"name": "Speed"}]}}
+    recordings, problems = read(make({"a.wav": None, "cuts.jsonl": [cut, sped, {"id": "m", "tracks": []}]}))
+    assert segments(recordings["r"]) == [("hi", 1.5, 1.75, "ann")]
+    assert_reports(problems, "transformed", "mixed cuts")
+
+
+def test_real_corpora_are_read_whole(shared):
+    counts = {"librispeech/dev": 152, "timit/corpus": 80, "formats/ljspeech": 3, "formats/recordings": 3}
+    for folder, count in counts.items():
+        recordings, problems = read(shared / "data" / folder)
+        assert len(recordings) == count and all(texts(recordings).values()) and not problems
+
+
+def test_a_real_kaldi_folder_and_its_lhotse_export_agree(shared):
+    kaldi, lhotse = (read(shared / "data/formats" / name, run_commands=True)[0] for name in ("kaldi_data", "lhotse"))
+    assert len(kaldi) == 38 and texts(kaldi) == texts(lhotse)
+    for name, recording in kaldi.items():
+        assert (recording.audio, recording.speaker) == (lhotse[name].audio, lhotse[name].speaker)
+        assert recording.utterances[0].end == pytest.approx(lhotse[name].utterances[0].end, abs=0.01)
+
+
+def test_real_speechbrain_manifests_are_read(shared, make):
+    root = make({f"tests/samples/ASR/spk{who}_snt{n}.wav": None for who in (1, 2) for n in range(1, 7)})
+    for name, base in [("ASR_train.csv", ""), ("ASR_train_stereo.csv", ""), ("ASR_train.json", "tests/samples/ASR")]:
+        recordings, problems = read(
+            shutil.copy(shared / "data/formats/speechbrain" / name, root), audio_root=root / base
+        )
+        assert texts(recordings)["spk1_snt1"].lower() == "the child almost hurt the small dog" and not problems
+        assert recordings["spk1_snt1"].speaker == "spk1"

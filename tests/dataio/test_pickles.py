@@ -1,0 +1,83 @@
+import collections
+import datetime
+import io
+import os
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from phonograph.dataio import get_md5, load_pickle, load_pkl, save_md5, save_pkl
+from phonograph.errors import InputError
+
+
+class Calls:
+    def __init__(self, function, *arguments):
+        self.call = function, arguments
+
+    def __reduce__(self):
+        return self.call
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_plain_data_arrays_and_tensors_load(tmp_path, protocol):
+    data = [
+        {"a": (1, 2.5, None, b"\xff", b"", bytearray(b"x"), 1j, {1}, frozenset([2]), range(3), Path("a"))},
+        [
+            collections.OrderedDict(a=1),
+            collections.Counter("aa"),
+            collections.defaultdict(list),
+            datetime.date(2020, 1, 2),
+        ],
+        [
+            np.eye(2, dtype=np.float32).T,
+            np.array(["é"]),
+            np.array([[1], None], object),
+            np.int16(3),
+            np.zeros(1, "i2,f8"),
+        ],
+        [torch.eye(2)[1], torch.ones(1, dtype=torch.bfloat16), torch.nn.Parameter(torch.ones(1)), torch.Size([2])],
+    ]
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps(data, protocol))
+    assert repr(load_pkl(tmp_path / "a.pkl")) == repr(load_pickle(str(tmp_path / "a.pkl"))) == repr(data)
+
+
+@pytest.mark.parametrize("wrapping", ["none", "array", "tensor storage"])
+def test_a_pickle_runs_code_only_when_allowed(tmp_path, wrapping):
+    content = Calls(os.mkdir, str(marker := tmp_path / "ran"))
+    if wrapping == "array":
+        content = np.array([content])
+    elif wrapping == "tensor storage":
+        torch.save(content, inner := io.BytesIO(), _use_new_zipfile_serialization=False)
+        content = Calls(torch.storage._load_from_bytes, inner.getvalue())
+    save_pkl(content, path := tmp_path / "a.pkl")
+    for load in (load_pkl, load_pickle):
+        with pytest.raises(InputError, match=r"a\.pkl"):
+            load(path)
+    assert not marker.exists()
+    load_pkl(path, allow_code=True)
+    assert marker.exists()
+
+
+def test_a_damaged_pickle_is_named(tmp_path):
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps(list(range(100)))[:-20])
+    with pytest.raises(InputError, match=r"a\.pkl: .*damaged"):
+        load_pkl(tmp_path / "a.pkl")
+
+
+def test_a_failed_save_keeps_the_old_file_and_loading_touches_no_lock(tmp_path):
+    save_pkl([1], path := tmp_path / "a.pkl")
+    with pytest.raises(TypeError):
+        save_pkl(["x" * 100_000, (n for n in [])], path)
+    (lock := tmp_path / "a.pkl.lock").touch()
+    changed = tmp_path.stat().st_mtime_ns
+    assert load_pkl(path) == [1]
+    assert set(tmp_path.iterdir()) == {path, lock} and tmp_path.stat().st_mtime_ns == changed
+
+
+def test_checksums_are_saved_by_file(tmp_path):
+    (path := tmp_path / "a").write_text("abc")
+    save_md5([path], tmp_path / "md5.pkl")
+    assert load_pkl(tmp_path / "md5.pkl") == {path: get_md5(path)} == {path: "900150983cd24fb0d6963f7d28e17f72"}

@@ -1,0 +1,111 @@
+import bz2
+import gzip
+import lzma
+import os
+import random
+import stat
+
+import pytest
+
+from phonograph import files
+from phonograph.errors import InputError
+
+WESTERN = ["É", "café", "£13.60", "€5", "“Café,” she said—twice.", "ÀÉÎÕÜ ÆØÅ", "<?xml encoding='cp1252'?>é", ""]
+OTHER = ["ə", "k a t eː ʃ ŋ", "你好", "日本語のテキスト", "Привет", "مرحبا", "😀"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_short_texts_read_alike_in_every_usual_encoding(encoding):
+    for text in WESTERN if encoding == "cp1252" else WESTERN + OTHER:
+        assert files.decode_text(text.encode(encoding), "f") == text
+
+
+def test_valid_utf8_is_never_taken_for_another_encoding():
+    rng = random.Random(0)
+    for _ in range(500):
+        text = "".join(rng.choices("".join(WESTERN + OTHER), k=rng.randint(1, 12)))
+        assert files.decode_text(text.encode(), "f") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_at_the_end_of_a_huge_file_decides_its_encoding(encoding):
+    text = "plain words\n" * 1_000_000 + "café"
+    assert files.decode_text(text.encode(encoding), "f") == text
+
+
+def test_another_encoding_can_be_named():
+    assert files.decode_text("Привет".encode("cp1251"), "f", encoding="cp1251") == "Привет"
+    with pytest.raises(InputError, match="not text in ascii"):
+        files.decode_text(b"\xc9", "f", encoding="ascii")
+    with pytest.raises(InputError, match="not the name of a text encoding"):
+        files.decode_text(b"a", "f", encoding="klingon")
+
+
+def test_what_is_not_text_is_refused_by_name(examples):
+    with pytest.raises(InputError, match=r"hello\.flac: this is not text"):
+        files.read_text(examples / "hello.flac")
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+def test_packed_files_are_read_by_content_and_within_the_limit(tmp_path, packer):
+    path, packed = tmp_path / "a.txt", packer.compress("é\n".encode() * 1000)
+    path.write_bytes(packed)
+    assert files.read_text(path) == "é\n" * 1000
+    with pytest.raises(InputError, match="limit"):
+        files.read_text(path, limit=2000)
+    path.write_bytes(packed[:-9])
+    with pytest.raises(InputError, match="damaged or cut short"):
+        files.read_text(path)
+
+
+def test_lines_end_only_at_line_ends():
+    assert files.split_lines("a\u2028b\r\nc\rd\n\ne\n") == ["a\u2028b", "c", "d", "", "e"]
+
+
+def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text("old")
+    with pytest.raises(UnicodeError):
+        files.write_text(path, "new \ud800")
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_write_keeps_the_permissions_and_goes_through_a_link(tmp_path):
+    path, link = tmp_path / "a.txt", tmp_path / "link.txt"
+    path.touch(0o600)
+    link.symlink_to(path)
+    files.write_text(link, "new")
+    assert link.is_symlink() and path.read_text() == "new" and stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    files.write_text(pipe, "hello")
+    assert os.read(reader, 10) == b"hello" and pipe.is_fifo()
+    os.close(reader)
+
+
+def test_only_the_first_creation_counts(tmp_path):
+    for text in ("first", "second"):
+        files.create_text(tmp_path / "a.txt", text)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["first"]
+
+
+def test_a_folder_appears_whole_or_not_at_all_and_keeps_other_files(tmp_path):
+    target = tmp_path / "model"
+    with pytest.raises(ZeroDivisionError), files.atomic_folder(target) as scratch:
+        (scratch / "weights").write_text(str(1 / 0))
+    assert list(tmp_path.iterdir()) == []
+    for name, text in [("notes", "mine"), ("weights", "old"), ("weights", "new")]:
+        with files.atomic_folder(target) as scratch:
+            (scratch / name).write_text(text)
+    assert {path.name: path.read_text() for path in target.iterdir()} == {"notes": "mine", "weights": "new"}
+
+
+def test_an_output_may_not_be_an_input_under_another_name(tmp_path):
+    (source := tmp_path / "a.txt").touch()
+    (link := tmp_path / "b.txt").hardlink_to(source)
+    files.check_not_input(tmp_path / "c.txt", [source])
+    with pytest.raises(InputError, match="would replace the input"):
+        files.check_not_input(link, [None, tmp_path / "absent", source])
