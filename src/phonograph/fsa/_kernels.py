@@ -13,7 +13,9 @@ from phonograph.fsa.graph import Fsa
 from phonograph.fsa.ragged import Ints, Offsets
 
 kernel = njit(cache=True, nogil=True)
-inlined = njit(inline="always")
+# Counting references to the arrays in named tuples would take most of the time of a kernel that allocates nothing.
+bare_kernel = njit(cache=True, nogil=True, _nrt=False)
+inlined = njit(_nrt=False, forceinline=True)
 
 NONE = -1
 
@@ -33,10 +35,10 @@ def arcs_of(fsa: Fsa) -> Arcs:
 
 
 def with_room(array: NDArray, length: int) -> NDArray:
-    """Return `array`, or if it is shorter than `length` a copy with twice that room, whose rest takes no memory yet."""
+    """Return `array`, or if it is shorter than `length` a copy with more room, which takes no memory until used."""
     if length <= len(array):
         return array
-    larger = np.empty(2 * length, array.dtype)
+    larger = np.empty(4 * length, array.dtype)
     larger[: len(array)] = array
     return larger
 
@@ -50,7 +52,7 @@ def _precedes(labels: NDArray[np.uint32], destinations: Ints, arc: int, other: i
     return arc < other
 
 
-@kernel
+@bare_kernel
 def sort_arcs(labels: NDArray[np.uint32], destinations: Ints, order: Ints, start: int, end: int) -> None:
     """Fill `order[start:end]` with the arcs from `start` to `end`, by label and then destination.
 
@@ -112,7 +114,7 @@ def enter(table: Table, state: int, key: int) -> None:
     table.heads[bucket(table, key)] = state
 
 
-@kernel
+@bare_kernel
 def _enter_all(table: Table, keys: NDArray[np.int64]) -> None:
     for state in range(len(keys)):
         enter(table, state, keys[state])

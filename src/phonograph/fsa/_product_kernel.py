@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.fsa._kernels import NONE, Arcs, Table, bucket, enter, inlined, kernel, with_room
+from phonograph.fsa._kernels import NONE, Arcs, Table, bare_kernel, bucket, enter, inlined, with_room
 from phonograph.fsa.ragged import Ints
 
 
@@ -99,7 +99,7 @@ def _find(table: Table, key: int) -> int:
     return state
 
 
-@kernel
+@bare_kernel
 def _expand(
     a: Arcs, b: Arcs, skip_epsilons: bool, table: Table, pairs: Pairs, done: int, num_states: int, num_arcs: int
 ) -> tuple[int, int, int, int]:
@@ -122,7 +122,7 @@ def _expand(
     return done, num_states, num_arcs, 0
 
 
-@kernel
+@bare_kernel
 def _finish(pairs: Pairs, a_order: Ints, b_order: Ints, final: int) -> None:
     for arc in range(len(pairs.sources)):
         if pairs.destinations[arc] == NONE:

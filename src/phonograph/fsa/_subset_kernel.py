@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa._kernels import NONE, Arcs, Table, bucket, enter, inlined, kernel, sort_arcs, with_room
+from phonograph.fsa._kernels import NONE, Arcs, Table, bare_kernel, bucket, enter, inlined, sort_arcs, with_room
 from phonograph.fsa.ragged import Ints, Offsets, Ragged
 
 UNIT = 2.0**24
@@ -172,7 +172,7 @@ def _intern(table: Table, subsets: Subsets, num_states: int, end: int) -> int:
     return num_states
 
 
-@kernel
+@bare_kernel
 def _expand(
     graph: Input,
     table: Table,

@@ -64,9 +64,8 @@ def detached(values: ArcValues) -> NDArray[np.float32]:
 def follow(values: ArcValues, arc_map: ArcMap) -> ArcValues:
     """Return the values of a result's arcs. An arc that came from nowhere has 0, or an empty list."""
     if isinstance(arc_map, Ragged):
-        if is_real(values):
-            return sum_groups(values[arc_map.values], arc_map.rows, len(arc_map))
-        return _join_paths(values, arc_map)
+        along = _sum_paths if is_real(values) else _join_paths
+        return concatenate([along(values, paths) for paths in arc_map.blocks()])
     if isinstance(values, Ragged):
         return values.take(arc_map)
     if arc_map.min(initial=0) < 0:
@@ -80,6 +79,8 @@ def add(first: ArcValues, second: ArcValues) -> ArcValues:
 
 
 def concatenate(parts: Sequence[ArcValues]) -> ArcValues:
+    if len(parts) == 1:
+        return parts[0]
     if any(isinstance(part, Ragged) for part in parts):
         return Ragged.join(map(Ragged.of, parts))
     parts = _alike(parts)
@@ -107,6 +108,10 @@ def _alike(parts: Sequence[ArcValues]) -> list[ArcValues]:
     """Make tensors of all the parts if one of them is."""
     model = next(filter(is_tensor, parts), None)
     return [part if model is None or is_tensor(part) else model.new_tensor(part) for part in parts]
+
+
+def _sum_paths(values: ArcValues, paths: Ragged) -> ArcValues:
+    return sum_groups(values[paths.values], paths.rows, len(paths))
 
 
 def _join_paths(labels: Ints | Ragged, paths: Ragged) -> Ragged:

@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from phonograph.errors import InputError
 from phonograph.fsa._kernels import Arcs, arcs_of, kernel, sorted_order
+from phonograph.fsa.arc_values import follow
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import Ints, Offsets, offsets_of
+from phonograph.fsa.ragged import Ints, Offsets
 from phonograph.fsa.vector import operation
 
 Mask = NDArray[np.bool_]
@@ -24,7 +25,16 @@ def select(fsa: Fsa, arcs: NDArray[np.integer], numbers: NDArray[np.integer] | N
 @operation
 def arc_sort(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Order each state's arcs by label, with -1 last, and then by destination."""
-    return select(fsa, sorted_order(arcs_of(fsa)))
+    graph = fsa.replace(sources=fsa.sources.copy())
+    return graph, arc_sort_(graph)
+
+
+def arc_sort_(fsa: Fsa) -> Ints:
+    """Sort a graph itself, one array at a time so that it is never held twice, and return the arc map."""
+    order = sorted_order(arcs_of(fsa))
+    for name in ("destinations", "labels", "scores", *fsa.attributes):
+        setattr(fsa, name, follow(getattr(fsa, name), order))
+    return order
 
 
 @operation
@@ -76,8 +86,7 @@ def accessible(fsa: Fsa) -> Mask:
 def coaccessible(fsa: Fsa) -> Mask:
     """Tell from which states the final one can be reached."""
     fsa.check()
-    offsets = offsets_of(np.bincount(fsa.destinations, minlength=fsa.num_states))
-    return _reach(offsets, _predecessors(fsa.sources, fsa.destinations, offsets[:-1].copy()), fsa.num_states - 1)
+    return _reach(*_predecessors(fsa.sources, fsa.destinations, fsa.num_states), fsa.num_states - 1)
 
 
 def topological_order(fsa: Fsa) -> Ints | None:
@@ -97,12 +106,17 @@ def topological_order(fsa: Fsa) -> Ints | None:
 
 
 @kernel
-def _predecessors(sources: Ints, destinations: Ints, free: Offsets) -> Ints:
-    grouped = np.empty(len(sources), np.int32)
+def _predecessors(sources: Ints, destinations: Ints, num_states: int) -> tuple[Offsets, Ints]:
+    """Group the arcs' sources by destination, with a counting sort."""
+    offsets, grouped = np.zeros(num_states + 1, np.int64), np.empty(len(sources), np.int32)
+    for destination in destinations:
+        offsets[destination] += 1
+    for state in range(num_states):
+        offsets[state + 1] += offsets[state]
     for arc in range(len(sources)):
-        grouped[free[destinations[arc]]] = sources[arc]
-        free[destinations[arc]] += 1
-    return grouped
+        offsets[destinations[arc]] -= 1
+        grouped[offsets[destinations[arc]]] = sources[arc]
+    return offsets, grouped
 
 
 @kernel

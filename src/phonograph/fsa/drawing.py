@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
@@ -102,15 +102,17 @@ class _Picture:
 
     def __init__(self, fsa: Fsa, bundles: Bundles) -> None:
         self.bundles = bundles
-        self.spacing = 90 + _LETTER * max((len(caption) for own in bundles.values() for caption in own), default=0)
         columns = _columns(fsa, bundles)
+        longest = max((len(caption) for own in bundles.values() for caption in own), default=0)
+        self.spacing = (70 + _LETTER * longest) * math.sqrt(max(Counter(columns).values(), default=1))
         rows = [columns[:state].count(column) - (columns.count(column) - 1) / 2 for state, column in enumerate(columns)]
         self.centres = [complex(self.spacing * column, _ROW * row) for column, row in zip(columns, rows, strict=True)]
         self.extent = [0j, *self.centres]
+        self.boxes = [(centre, complex(_RADIUS, _RADIUS)) for centre in self.centres]
 
     def to_svg(self, title: str) -> str:
         arcs = [self._loop(*pair) if pair[0] == pair[1] else self._curve(*pair) for pair in self.bundles]
-        captions = [self._text(own, place) for own, (_, place) in zip(self.bundles.values(), arcs, strict=True)]
+        captions = [self._text(own, *places) for own, (_, places) in zip(self.bundles.values(), arcs, strict=True)]
         shapes = [f'<path d="{path}" fill="none" stroke="#666" marker-end="url(#arrow)"/>' for path, _ in arcs]
         shapes += [*self._states(), *captions]
         if title:
@@ -131,23 +133,30 @@ class _Picture:
                 yield f'<circle {place} fill="white" stroke="black" stroke-width="{1 if state else 2.5}"/>'
             yield self._text([str(state)], centre)
 
-    def _curve(self, source: int, destination: int) -> tuple[str, complex]:
-        """Return an arc's path and the place of its caption. It bends to its left, to clear states and other arcs."""
+    def _curve(self, source: int, destination: int) -> tuple[str, list[complex]]:
+        """Return an arc's path and places for its caption. It bends to its left, to clear states and other arcs."""
         start, end = self.centres[source], self.centres[destination]
         is_direct = math.isclose(end.real - start.real, self.spacing) and (destination, source) not in self.bundles
-        control = (start + end) / 2 - 1j * (end - start) * (0 if is_direct else 0.3)
+        control = (start + end) / 2 - 1j * (end - start) * (0 if is_direct else 0.2)
         start, end = (point + _RADIUS * (control - point) / abs(control - point) for point in (start, end))
         self.extent.append((start + 2 * control + end) / 4)
-        # Short of the middle, where arcs cross.
-        return f"M{_xy(start)}Q{_xy(control)} {_xy(end)}", 0.6**2 * start + 2 * 0.6 * 0.4 * control + 0.4**2 * end
+        shares = sorted(np.linspace(0.2, 0.8, 13), key=lambda share: abs(share - 0.5))
+        places = [(1 - share) ** 2 * start + 2 * share * (1 - share) * control + share**2 * end for share in shares]
+        return f"M{_xy(start)}Q{_xy(control)} {_xy(end)}", places
 
-    def _loop(self, source: int, destination: int) -> tuple[str, complex]:
+    def _loop(self, source: int, destination: int) -> tuple[str, list[complex]]:
         centre, lines = self.centres[source], len(self.bundles[source, destination])
         points = [_xy(centre + offset) for offset in (-8 - 14j, -22 - 48j, 22 - 48j, 8 - 14j)]
-        return "M{}C{} {} {}".format(*points), centre - 1j * (42 + _LINE * lines / 2)
+        return "M{}C{} {} {}".format(*points), [centre - 1j * (42 + _LINE * lines / 2)]
 
-    def _text(self, lines: list[str], middle: complex) -> str:
+    def _text(self, lines: list[str], *places: complex) -> str:
+        """Write at the first of the places that hides least of what is already there."""
         half = complex(_LETTER * max(map(len, lines)), _LINE * len(lines)) / 2
+        centres, halves = np.array(self.boxes).reshape(-1, 2).T
+        apart, reach = np.array(places)[:, None] - centres, half + halves
+        hidden = np.maximum(reach.real - abs(apart.real), 0) * np.maximum(reach.imag - abs(apart.imag), 0)
+        middle = places[hidden.sum(axis=1).argmin()]
+        self.boxes.append((middle, half))
         self.extent += [middle - half, middle + half]
         top = middle.imag - half.imag + _LINE - 3
         return "".join(

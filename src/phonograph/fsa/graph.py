@@ -10,7 +10,7 @@ from phonograph.errors import InputError
 from phonograph.fsa import arc_values
 from phonograph.fsa.arc_values import ArcMap, ArcValues
 from phonograph.fsa.methods import Methods
-from phonograph.fsa.ragged import Ints, Offsets, offsets_of
+from phonograph.fsa.ragged import Ints, Offsets, sorted_offsets
 
 _STRUCTURE = ("sources", "destinations", "labels")
 
@@ -136,7 +136,7 @@ class Fsa(Methods):
     @property
     def offsets(self) -> Offsets:
         """The arcs of state `s` are those from `offsets[s]` up to `offsets[s + 1]`. Computed on each use."""
-        return offsets_of(np.bincount(self.sources, minlength=self.num_states))
+        return sorted_offsets(self.sources, self.num_states)
 
     @property
     def weights(self) -> NDArray[np.float32]:

@@ -16,6 +16,7 @@ from phonograph.fsa.transducers import expand_outputs, flat_outputs
 from phonograph.fsa.vector import FsaVec
 
 Paired = tuple[Fsa, Ints, Ints]
+Structure = tuple[int, Ints, Ints]  # The count of states, and the arcs' sources and destinations.
 
 
 class Operand(NamedTuple):
@@ -78,8 +79,8 @@ def compose(
 
     def pair(a: Fsa, b: Fsa) -> Paired:
         flat, origins = expand_outputs(a, ret_arc_map=True)
-        operands = Operand.on_outputs(flat), Operand.on_inputs(b)
-        graph, a_map, b_map = compose_operands(*operands, treat_epsilons_specially, inner_labels)
+        structure, a_map, b_map = _pair(Operand.on_outputs(flat), Operand.on_inputs(b), treat_epsilons_specially)
+        graph = _composed(structure, flat, a_map, b, b_map, inner_labels)
         return graph, (a_map if flat is a else follow(origins + 1, a_map) - 1), b_map
 
     return _over_vectors(pair, a_fsa, b_fsa, ret_arc_maps)
@@ -96,17 +97,19 @@ def intersect_operands(a: Operand, b: Operand, skip_epsilons: bool = True) -> Pa
 def compose_operands(a: Operand, b: Operand, skip_epsilons: bool = True, inner_labels: str | None = None) -> Paired:
     """Compose a graph indexed on its outputs with one indexed on its inputs; return the result and its arc maps."""
     structure, a_map, b_map = _pair(a, b, skip_epsilons)
-    a_values = {name: values for name, values in a.graph.columns.items() if name not in ("aux_labels", inner_labels)}
-    b_values = {"aux_labels": b.graph.labels, **b.graph.columns}
-    if inner_labels:
-        b_values[inner_labels] = b.graph.labels
+    return _composed(structure, a.graph, a_map, b.graph, b_map, inner_labels), a_map, b_map
+
+
+def _composed(structure: Structure, a: Fsa, a_map: Ints, b: Fsa, b_map: Ints, inner_labels: str | None) -> Fsa:
+    a_values = _without(a.columns, "aux_labels", inner_labels)
+    b_values = {"aux_labels": b.labels, **b.columns} | ({inner_labels: b.labels} if inner_labels else {})
     values = _merge(a_values, a_map, b_values, b_map)
-    extras = _without(b.graph.extras, "labels_sym") | _without(a.graph.extras, "aux_labels_sym")
-    return Fsa(*structure, follow(a.graph.labels, a_map), **values, **extras), a_map, b_map
+    extras = _without(b.extras, "labels_sym") | _without(a.extras, "aux_labels_sym")
+    return Fsa(*structure, follow(a.labels, a_map), **values, **extras)
 
 
-def _without(extras: dict[str, Any], unwanted: str) -> dict[str, Any]:
-    return {name: value for name, value in extras.items() if name != unwanted}
+def _without(values: dict[str, Any], *unwanted: str | None) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in unwanted}
 
 
 def _merge(a_values: dict[str, ArcValues], a_map: Ints, b_values: dict[str, ArcValues], b_map: Ints) -> dict[str, Any]:
@@ -135,7 +138,7 @@ def _over_vectors(pair: Callable[[Fsa, Fsa], Paired], a: Fsa | FsaVec, b: Fsa | 
     return graphs, left.join_arc_maps([r[1] for r in results]), right.join_arc_maps([r[2] for r in results])
 
 
-def _pair(a: Operand, b: Operand, skip_epsilons: bool) -> tuple[tuple[int, Ints, Ints], Ints, Ints]:
+def _pair(a: Operand, b: Operand, skip_epsilons: bool) -> tuple[Structure, Ints, Ints]:
     if not (a.graph.num_arcs and b.graph.num_arcs):
         nothing = np.zeros(0, np.int32)
         return (0, nothing, nothing), nothing, nothing

@@ -1,6 +1,6 @@
 """A list of integers for each arc, in two flat arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Self
@@ -20,13 +20,9 @@ def offsets_of(lengths: ArrayLike) -> Offsets:
     return offsets
 
 
-def spread(offsets: Offsets, rows: NDArray[np.integer]) -> tuple[Offsets, Offsets]:
-    """Return the lengths of the chosen rows, and the positions of all their items, row after row."""
-    starts = offsets[rows]
-    lengths = offsets[1:][rows] - starts
-    positions = np.repeat(starts + lengths - np.cumsum(lengths), lengths)
-    positions += np.arange(len(positions))
-    return lengths, positions
+def sorted_offsets(rows: Ints, num_rows: int) -> Offsets:
+    """Return where each row starts among items that are sorted by row, and then where the last one ends."""
+    return np.searchsorted(rows, np.arange(num_rows + 1, dtype=rows.dtype))
 
 
 @dataclass(eq=False)
@@ -49,8 +45,11 @@ class Ragged:
     def join(cls, parts: Iterable["Ragged"]) -> Self:
         """Return the rows of all the parts."""
         parts = list(parts)
-        lengths = np.concatenate([part.lengths for part in parts])
-        return cls(offsets_of(lengths), np.concatenate([part.values for part in parts]))
+        starts = offsets_of([len(part.values) for part in parts])
+        offsets = np.concatenate([starts[:1], *(part.offsets[1:] for part in parts)])
+        for start, (first, last) in zip(starts, pairwise(offsets_of(list(map(len, parts))) + 1), strict=False):
+            offsets[first:last] += start
+        return cls(offsets, np.concatenate([part.values for part in parts]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -77,8 +76,16 @@ class Ragged:
 
     def take(self, rows: NDArray[np.integer]) -> "Ragged":
         """Return the chosen rows; -1 chooses an empty one."""
-        lengths, positions = spread(np.append(self.offsets, self.offsets[-1]), np.where(rows < 0, len(self), rows))
-        return Ragged(offsets_of(lengths), self.values[positions])
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + (rows >= 0)] - starts
+        offsets = offsets_of(lengths)
+        return Ragged(offsets, self.values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])])
+
+    def blocks(self, size: int = 1 << 17) -> Iterator["Ragged"]:
+        """Yield the rows some at a time, so that what is computed from them stays small."""
+        for first in range(0, max(len(self), 1), size):
+            offsets = self.offsets[first : first + size + 1]
+            yield Ragged(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
 
     def keep(self, wanted: NDArray[np.bool_]) -> "Ragged":
         """Return the same rows with only the wanted values."""

@@ -17,8 +17,8 @@ from phonograph.fsa.ragged import Offsets, Ragged, offsets_of
 class FsaVec(Methods, Sequence[Fsa]):
     """Several graphs, such as one for each utterance of a batch. A graph that repeats is held once.
 
-    As in k2, `scores`, `labels` and the other values of arcs are read and set for all the graphs end to end. What is
-    read is a copy, so set it again after an edit.
+    As in k2, `scores`, `labels` and the other values of arcs are read and set for all the graphs end to end. After
+    an edit of what was read, set it again.
     """
 
     graphs: tuple[Fsa, ...]

@@ -5,7 +5,7 @@ import numpy as np
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, SymbolTable, arc_sort, compose, connect
 from phonograph.fsa.arc_values import ArcValues, add, follow
-from phonograph.fsa.epsilons import join_forward
+from phonograph.fsa.epsilons import remove_epsilon_forward
 from phonograph.fsa.product import Operand
 from phonograph.graphs.disambiguation import get_disambig_symbols, get_phone_symbols
 
@@ -17,7 +17,7 @@ class Denominator:
         self._backoff_map = None
         if not bigram.labels.all():
             # On the network's side every arc takes a frame, and backing off must take none.
-            bigram, self._backoff_map = join_forward(bigram)
+            bigram, self._backoff_map = remove_epsilon_forward(bigram)
         graph = arc_sort(connect(compose(topo, bigram.replace(place=np.arange(1, bigram.num_arcs + 1)))))
         if not graph.num_arcs:
             raise InputError("P accepts no sequence of phones.")

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa import Fsa, Ragged, arc_sort, compose, connect, expand_outputs, remove_epsilon
+from phonograph.fsa import Fsa, compose, connect, expand_outputs, remove_epsilon
+from phonograph.fsa.arc_values import follow
+from phonograph.fsa.arrange import arc_sort_, coaccessible
 from phonograph.fsa.subsets import share_prefixes
 from phonograph.fsa.transducers import flat_outputs
 
@@ -24,7 +26,16 @@ def compile_HLG(L: Fsa, G: Fsa, H: Fsa, labels_disambig_id_start: int, aux_label
             A higher id still counts as real if H writes that phone, or L has a pronunciation for that word.
     """
     LG = _compile_LG(expand_outputs(L), G, expand_outputs(H), labels_disambig_id_start, aux_labels_disambig_id_start)
-    return arc_sort(connect(compose(H, LG, inner_labels="phones")))
+    # Memory peaks here, so LG's attributes follow only after its arcs and H's arc map have been let go.
+    attributes, LG.attributes = LG.attributes, {}
+    HLG, arc_map = compose(H, LG, ret_arc_maps=True)[::2]
+    del LG
+    HLG.phones = HLG.aux_labels
+    HLG.attributes |= {name: follow(values, arc_map) for name, values in attributes.items()}
+    del attributes, arc_map
+    HLG = _trimmed(HLG)
+    arc_sort_(HLG)
+    return HLG
 
 
 def _compile_LG(L: Fsa, G: Fsa, H: Fsa, first_phone_mark: int, first_word_mark: int) -> Fsa:
@@ -36,16 +47,21 @@ def _compile_LG(L: Fsa, G: Fsa, H: Fsa, first_phone_mark: int, first_word_mark: 
     G = expand_outputs(G)
     words = _without_marks(flat_outputs(G), first_word_mark, real=spoken)
 
-    LG = connect(
+    LG = _trimmed(
         compose(L.replace(labels=phones, within_word=_within_word(L)), G.replace(aux_labels=words, lm_scores=G.scores))
     )
     if not LG.num_arcs:
         raise InputError("L and G accept no sentence in common. Do they use the same ids for words?")
     LG = share_prefixes(LG, LG.attributes.pop("within_word") > 0)
     LG.aux_labels = LG.aux_labels.narrow()
-    LG = connect(remove_epsilon(LG))
-    LG.aux_labels = Ragged.of(LG.aux_labels).remove_values_eq(0).narrow()
-    return LG
+    LG = remove_epsilon(LG)
+    LG.aux_labels = LG.aux_labels.narrow()
+    return connect(LG)
+
+
+def _trimmed(product: Fsa) -> Fsa:
+    """A product has no state that cannot be reached, and seldom a dead end, so it is seldom worth a copy."""
+    return product if coaccessible(product).all() else connect(product)
 
 
 def _without_marks(labels: NDArray[np.int32], first_mark: int, real: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -10,7 +10,7 @@ from phonograph.errors import InputError
 from phonograph.fsa._kernels import kernel
 from phonograph.fsa.formats.openfst import Costs, Fst
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import Ints, Offsets, offsets_of
+from phonograph.fsa.ragged import Ints, Offsets, offsets_of, sorted_offsets
 from phonograph.fsa.symbols import SymbolTable
 
 MAGIC = struct.pack("<i", 2125659606)
@@ -51,7 +51,7 @@ def write_fst(fsa: Fsa, file: IO[bytes]) -> None:
     num_states = len(fst.final_costs)
     file.write(MAGIC + b"".join(struct.pack("<i", len(name)) + name for name in (b"vector", b"standard")))
     file.write(struct.pack(_HEADER, 2, 0, _EXPANDED_AND_MUTABLE, 0 if num_states else -1, num_states, len(fst.sources)))
-    offsets = offsets_of(np.bincount(fst.sources, minlength=num_states))
+    offsets = sorted_offsets(fst.sources, num_states)
     columns = fst.labels, fst.attributes.get("aux_labels", fst.labels), fst.costs.view(np.int32), fst.destinations
     for first in range(0, num_states, _BLOCK_STATES):
         block = offsets[first : first + _BLOCK_STATES + 1]
