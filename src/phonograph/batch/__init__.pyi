@@ -7,3 +7,5 @@ from .export import Summary as Summary
 from .fingerprints import fingerprint as fingerprint
 from .runner import Outcome as Outcome
 from .runner import run_corpus as run_corpus
+from .transcribe import TranscribeJob as TranscribeJob
+from .transcribe import transcribe_corpus as transcribe_corpus

@@ -21,6 +21,7 @@ from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.fsa.beam import BeamSearch
+from phonograph.g2p import Pronouncer
 from phonograph.lm import NgramModel, load_lm
 from phonograph.models.alphabet import Alphabet, ctc_topology
 
@@ -40,6 +41,7 @@ class Decoder:
         phrases: The only things to be written, as a list or a file. Other speech gives an empty text.
         blank: The blank's column. By default its name tells, such as `<pad>`, or else it is the first.
         spells: Whether the units are letters or word pieces rather than phones. By default their names tell.
+        pronouncer: For a model of phones; it must know `lexicon` too. By default English, if the phones are ARPAbet.
         step: Seconds per frame.
         encoding: That of the files, if it is not UTF-8, UTF-16 or Windows-1252.
         options: The fields of `Options`, such as `lm_weight` and `beam`.
@@ -58,6 +60,7 @@ class Decoder:
         phrases: Phrases | None = None,
         blank: int | None = None,
         spells: bool | None = None,
+        pronouncer: Pronouncer | None = None,
         step: float = 0.02,
         encoding: str | None = None,
         **options: Any,
@@ -73,7 +76,13 @@ class Decoder:
         if lm is not None and not isinstance(lm, NgramModel):
             lm = load_lm(lm, encoding=encoding)
         alphabet = Alphabet.of(topology) if spells else None
-        speller = LetterSpeller(alphabet, lexicon, encoding) if alphabet else PhoneSpeller(topology, lexicon, encoding)
+        speller = (
+            LetterSpeller(alphabet, lexicon, encoding)
+            if alphabet
+            else PhoneSpeller(topology, lexicon, encoding, pronouncer)
+        )
+        if isinstance(speller, PhoneSpeller) and not speller.listed and lm is None and phrases is None:
+            speller.list_dictionary()
         self._vocabulary = vocabulary = Vocabulary(speller, alphabet, lm, self.options)
         self._context = lm.start if lm else 0
         if phrases is None:
@@ -85,9 +94,9 @@ class Decoder:
             self._beam = options.get("beam") or _PHRASE_BEAM
         writes_freely = vocabulary.is_open and phrases is None
         self._frames = FrameFormat(topology, alphabet, punctuates=writes_freely and lm is None, gaps=self._restricted)
-        space = " " if alphabet is None or alphabet.spaced else ""
+        self.space = " " if alphabet is None or alphabet.spaced else ""
         self._reader = Reader(
-            self._graph, self._frames.quiet, step, vocabulary.spell_out if writes_freely else None, space
+            self._graph, self._frames.quiet, step, vocabulary.spell_out if writes_freely else None, self.space
         )
         self._head_start = 0.0
         if hotwords is not None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from phonograph.decode.tree import UnitArcs
 from phonograph.emissions import Topology
 from phonograph.fsa.beam import NONE, Network
-from phonograph.fsa.ragged import offsets_of, spread
+from phonograph.fsa.ragged import Ragged, offsets_of
 
 
 class UnitGraph(NamedTuple):
@@ -75,9 +75,11 @@ def expand(graph: UnitGraph, topology: Topology, marks: NDArray[np.int64]) -> Se
     shares[firsts[1:] - 1] = nodes
 
     moves = [(*move, unit.tokens[move[1]]) for unit in units for move in unit.transitions]
-    counts, chosen = spread(offsets_of([len(unit.transitions) for unit in units]), kinds)
-    sources, destinations, scores, labels = (np.array(column)[chosen] for column in zip(*moves, strict=True))
-    bases, entered = np.repeat(firsts[:-1], counts), np.array([unit.tokens[0] for unit in units])[arcs.units - 1]
+    chosen = Ragged(offsets_of([len(unit.transitions) for unit in units]), np.arange(len(moves), dtype=np.int32)).take(
+        kinds
+    )
+    sources, destinations, scores, labels = (np.array(column)[chosen.values] for column in zip(*moves, strict=True))
+    bases, entered = firsts[chosen.rows], np.array([unit.tokens[0] for unit in units])[arcs.units - 1]
     waiting = np.arange(graph.transient, 0 if topology.blank is None else graph.num_nodes)
     finals = np.array(list(graph.finals), np.int64)
 

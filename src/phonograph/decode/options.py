@@ -24,13 +24,13 @@ class Options:
         phrase_tolerance: By how much, for each unit, other speech must fit better for no phrase to be heard.
     """
 
-    lm_weight: float = 0.5
-    word_bonus: float = 1.0
+    lm_weight: float = 0.45
+    word_bonus: float = 0.0
     beam: float = 10.0
     max_active: int = 200
     unknown_words: bool = True
-    unknown_penalty: float = 5.0
-    letter_penalty: float = 0.8
+    unknown_penalty: float = 6.0
+    letter_penalty: float = 0.7
     hotword_weight: float = 4.0
     phrase_tolerance: float = 2.0
 

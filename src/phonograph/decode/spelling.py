@@ -1,5 +1,6 @@
 """Words as strings of a model's units: its own letters, or the phones that a lexicon gives."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
@@ -61,14 +62,26 @@ class LetterSpeller:
 
 
 class PhoneSpeller:
-    """Pronounces a word as the lexicon does, or else, for a model of ARPAbet phones, as English does."""
+    """Pronounces a word as the lexicon does, or else as `pronouncer` does, which by default is English."""
 
-    def __init__(self, topology: Topology, lexicon: Lexicon | None, encoding: str | None) -> None:
+    def __init__(
+        self, topology: Topology, lexicon: Lexicon | None, encoding: str | None, pronouncer: Pronouncer | None
+    ) -> None:
         self._codes = {name: "" if name == topology.pause else chr(unit) for name, unit in topology.ids.items()}
         self.pieces = {code: [ord(code)] for code in self._codes.values() if code}
         entries = _read(lexicon, list(topology.ids), encoding)
         self.listed = list(entries)
-        self._pronouncer = Pronouncer("english" if _is_arpabet(topology) else None, entries, phones=topology.ids)
+        source = "english" if _is_arpabet(topology) else None
+        self._pronouncer = pronouncer or Pronouncer(source, entries, phones=topology.ids)
+
+    def list_dictionary(self) -> None:
+        """Make the pronouncer's whole dictionary the list of words, for want of any other."""
+        self.listed = self._pronouncer.words()
+        warnings.warn(
+            "This model hears phones, and with no language model, lexicon or phrases every word of its dictionary "
+            "is as likely as any other. Expect many wrong words.",
+            stacklevel=2,
+        )
 
     def spell(self, words: Sequence[str]) -> list[Spellings]:
         return [self._encode(variants) for variants in self._pronouncer.variants_of(words)]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.fsa.beam import NONE
-from phonograph.fsa.ragged import offsets_of, spread
+from phonograph.fsa.ragged import Ints, Ragged, offsets_of
 
 _CODE_POINTS = 0x110000
 
@@ -100,10 +100,11 @@ class _Trie:
         places = np.searchsorted(self.keys, keys)
         return np.where(np.append(self.keys, -1)[places] == keys, self.levels[0] + places, NONE)
 
-    def ending_at(self, nodes: Indices) -> tuple[Indices, Indices]:
+    def ending_at(self, nodes: Indices) -> tuple[Ints, Ints]:
         """Return each pair of a place in `nodes` and a string that ends at that node."""
-        counts, positions = spread(offsets_of(np.bincount(self.ends, minlength=self.size)), nodes)
-        return np.repeat(np.arange(len(nodes)), counts), np.argsort(self.ends, kind="stable")[positions]
+        strings = np.argsort(self.ends, kind="stable").astype(np.int32)
+        found = Ragged(offsets_of(np.bincount(self.ends, minlength=self.size)), strings).take(nodes)
+        return found.rows, found.values
 
 
 def prefix_tree(entries: Sequence[Entry], pieces: Mapping[str, Sequence[int]], num_nodes: int) -> tuple[UnitArcs, int]:
