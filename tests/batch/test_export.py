@@ -86,7 +86,7 @@ def test_other_settings_redo_everything(run, change):
 def test_a_fingerprint_follows_the_content_of_a_model_and_a_lexicon(tmp_path):
     (weights := tmp_path / "weights").write_text("1")
     before = fingerprint(tmp_path), fingerprint(weights)
-    assert before == (fingerprint(str(tmp_path)), fingerprint(str(weights)))
+    assert before == (fingerprint(tmp_path), fingerprint(weights))
     weights.write_text("2")
     assert not {fingerprint(tmp_path), fingerprint(weights)} & set(before)
 

@@ -85,8 +85,9 @@ def test_the_worst_files_come_first_and_failures_are_listed(show):
         report.add(name, alignment_of(["a"], confidence=confidence))
     report.add_failure("broken", "broken.wav: this is not audio.")
     tab = show(report)
-    assert tab.locator(".file span:nth-child(2)").all_inner_texts() == ["unrelated", "broken", "doubtful", "good"]
+    assert tab.locator(".file span:nth-child(2)").all_inner_texts() == ["unrelated", "doubtful", "broken", "good"]
     assert "seems unrelated" in tab.inner_text("#message")
+    tab.keyboard.press("ArrowDown")
     tab.keyboard.press("ArrowDown")
     assert tab.inner_text("#message") == "broken.wav: this is not audio."
 

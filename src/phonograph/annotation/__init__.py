@@ -1,7 +1,7 @@
 """Transcripts going in and alignments coming out, with one module per file format."""
 
 from .alignment import DOUBTFUL, Alignment, Interval, Phone, Word
-from .findings import UNRELATED, Findings
+from .findings import Findings
 from .formats import FORMATS, TRANSCRIPT_SUFFIXES, WriteOptions, format_of, read_transcript, render
 from .jsonfile import parse as parse_alignment
 from .textgrid import select_tiers
@@ -11,7 +11,6 @@ __all__ = [
     "DOUBTFUL",
     "FORMATS",
     "TRANSCRIPT_SUFFIXES",
-    "UNRELATED",
     "Alignment",
     "Cue",
     "Findings",

@@ -38,7 +38,7 @@ class Word:
         status: A `missing` word was not spoken, and a `note`, such as `[laughs]`, is not meant to be.
         confidence: From 0 to 1; under 0.5 is doubtful.
         guessed: Whether no dictionary gave the pronunciation.
-        phones: They tile the word. Models that spell give none.
+        phones: They tile the word. With a model that spells, they are its letters or word pieces.
     """
 
     text: str

@@ -16,7 +16,7 @@ from phonograph.files import split_lines
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,6}))?"
 _TIMES = re.compile(rf"\s*{_TIME}\s*-{{1,3}}>\s*{_TIME}(?:\s(.*))?")
-_BROKEN_TIMES = re.compile(r"\s*(?:\d+:\d\d:\d\d[,.]\d{3}(?!\s+[^\W\d])|-?\d+:\d.*-->|.*-->\s*\d+:\d)")
+_BROKEN_TIMES = re.compile(r"\s*+(?:\d+:\d\d:\d\d[,.]\d{3}[\s\d:,.>–—→-]*$|-?\d+:\d.*-->|.*-->\s*\d+:\d)")
 _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 
 _SRT_MARKUP = r"</?(?i:[ibus]|font)(?:\s[^<>\n]*)?>|\{\\[^{}\n]*\}"

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from phonograph.align import Aligner
     from phonograph.batch.tasks import Job
 
+DEFAULT_MODEL = "english"
+
 
 @dataclass(frozen=True)
 class AlignResult:
@@ -34,7 +36,7 @@ class AlignResult:
 class AlignJob:
     """All that an alignment depends on but the recording. It travels to workers in the model's place."""
 
-    model: StrPath = "english"
+    model: StrPath = DEFAULT_MODEL
     lexicon: Any = None
     encoding: str | None = None
     channels: Mapping[str, int] = field(default_factory=dict)
@@ -52,7 +54,7 @@ class AlignJob:
         """Return the aligner. Only a process that aligns pays for importing it."""
         from phonograph.align import Aligner
 
-        return Aligner(self.model, self.lexicon, self.encoding)
+        return Aligner(self.model, self.lexicon, encoding=self.encoding)
 
     def align(self, aligner: "Aligner", audio: "dataio.Audio", transcript: Transcript) -> Alignment:
         """Align the chosen tiers, each speaker on their channel."""
@@ -76,13 +78,14 @@ def _has_tier(transcript: Transcript, name: str) -> bool:
 
 def anchored(setting: Any) -> Any:
     """Make a path that exists absolute, since a cluster's workers have other working folders."""
-    return Path(setting).absolute() if isinstance(setting, str | Path) and Path(setting).exists() else setting
+    is_path = isinstance(setting, str | Path) and setting not in (DEFAULT_MODEL, "") and Path(setting).exists()
+    return Path(setting).absolute() if is_path else setting
 
 
 def align_corpus(
     corpus: StrPath,
     *,
-    model: StrPath = "english",
+    model: StrPath = DEFAULT_MODEL,
     lexicon: Any = None,
     encoding: str | None = None,
     channels: Mapping[str, int] | None = None,

@@ -12,7 +12,7 @@ _SAMPLE_BYTES = 1 << 14
 
 
 def fingerprint(*settings: object) -> str:
-    """Return a digest of the settings and of this release. One that names a file or a folder stands for its content."""
+    """Return a digest of the settings and of this release. A `Path` stands for its file's or folder's content."""
     from importlib.metadata import version
 
     return digest(version("phonograph"), *(part for setting in settings for part in _describe(setting)))
@@ -27,10 +27,10 @@ def digest(*parts: object) -> str:
 
 
 def _describe(setting: object) -> Iterator[object]:
-    if not isinstance(setting, str | os.PathLike) or not setting or not (path := Path(setting)).exists():
+    if not isinstance(setting, Path) or not setting.exists():
         yield setting
         return
-    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+    for file in sorted([*setting.glob("[!.]*"), *setting.glob("[!.]*/*")]) if setting.is_dir() else [setting]:
         if file.is_file():
             yield file.read_bytes() if file.stat().st_size <= _WHOLE_BYTES else stamp(file)
 

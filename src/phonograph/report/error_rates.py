@@ -30,8 +30,11 @@ class ErrorRates:
         expected, found = self._words(reference), self._words(output)
         edits = Levenshtein.editops(expected, found, score_hint=64)
         self.errors.update(
-            ("" if kind == "insert" else expected[source], "" if kind == "delete" else found[destination])
-            for kind, source, destination in edits.as_list()
+            (
+                "" if edit.tag == "insert" else expected[edit.src_pos],
+                "" if edit.tag == "delete" else found[edit.dest_pos],
+            )
+            for edit in edits
         )
         self.words += len(expected)
         self.characters += len(spelled := " ".join(expected))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from phonograph.annotation import UNRELATED, Alignment, Findings
+from phonograph.annotation import DOUBTFUL, Alignment, Findings
 from phonograph.dataio import Audio, AudioSource
 from phonograph.errors import PhonographError
 from phonograph.files import StrPath, atomic_path
@@ -58,9 +58,9 @@ class Report:
         self._keep(_File((-findings.confidence, -self.files), row, audio or alignment.audio, passages))
 
     def add_failure(self, name: str, message: str) -> None:
-        """Add a file that has no alignment. It is listed after those whose text is unrelated."""
+        """Add a file that has no alignment. It is listed after the doubtful ones, which it could otherwise bury."""
         self._totals.update(files=1, failed=1)
-        self._keep(_File((-UNRELATED, -self.files), {"name": name, "message": message, "tiers": ""}))
+        self._keep(_File((1e-9 - DOUBTFUL, -self.files), {"name": name, "message": message, "tiers": ""}))
 
     def _keep(self, file: _File) -> None:
         heapq.heappush(self._kept, file)

@@ -51,7 +51,7 @@ function start({ totals: { files = 0, doubtful = 0, missing = 0, failed = 0 }, s
     + `${failed.toLocaleString("en")} failed, ${count(missing, "word")} missing.${listed}`;
   const viewer = new Viewer(), list = new Files(rows.map((row, rank) => ({ ...row, rank })), viewer);
   list.draw(0);
-  list.open(0);
+  list.open(Math.max(rows.findIndex((row) => row.tiers), 0));
   const keys = {
     " ": () => viewer.toggle(),
     n: () => viewer.nextDoubt(),
