@@ -1,6 +1,7 @@
 """Total score as a function that torch can differentiate."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -8,22 +9,60 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from phonograph.fsa.search import backends
-from phonograph.fsa.search.arrays import Indices, beside
+from phonograph.fsa.search.arrays import Array, Indices, beside, namespace
 from phonograph.fsa.search.trellis import Sums, Trellis
+
+Pullback = Callable[[Tensor], tuple[Tensor | None, ...]]
+"""Turns the gradient by a value into those by its inputs. It may be called once, so it may give its buffers away."""
+
+
+class Differentiable(torch.autograd.Function):
+    """Joins a computation outside autograd to it: `apply(compute, *inputs)`, where `compute(*inputs)` gives a value
+    and its pullback. A second backward pass computes both again."""
+
+    @staticmethod
+    def forward(ctx: Any, compute: Callable[..., tuple[Tensor, Pullback]], *inputs: Tensor | None) -> Tensor:
+        ctx.compute = compute
+        ctx.save_for_backward(*inputs)
+        value, ctx.pullback = compute(*inputs)
+        return value
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        pullback, ctx.pullback = ctx.pullback or ctx.compute(*ctx.saved_tensors)[1], None
+        return None, *pullback(gradient)
 
 
 def total_scores(
     trellis: Trellis, scores: Tensor, lengths: Indices, backend: str | None, *, posteriors: bool = False
-) -> tuple[Tensor, Tensor | None]:
+) -> tuple[Tensor, Array]:
     """Return each segment's float64 total, and if asked its posteriors, which carry no gradient.
 
     Gradients of the totals reach the scores, segments x frames x tokens, and the weights of the trellis.
     """
-    return _TotalScore.apply(scores, trellis.weights, trellis, lengths, backend, torch.is_grad_enabled(), posteriors)
+    by_scores, by_weights = needs_gradient(scores), needs_gradient(trellis.weights)
+    copies: list[Tensor] = []
+
+    def compute(scores: Tensor, weights: Tensor | None) -> tuple[Tensor, Pullback]:
+        sums = search(trellis, scores, lengths, backend, posteriors=by_scores or posteriors, counts=by_weights)
+        if posteriors:
+            copies.append(sums.posteriors.clone())
+        return sums.totals.clone(), lambda gradient: (
+            weigh_posteriors(sums, gradient) if by_scores else None,
+            _weigh_counts(trellis, sums, gradient) if by_weights else None,
+        )
+
+    totals = Differentiable.apply(compute, scores, trellis.weights if by_weights else None)
+    return totals, copies.pop() if posteriors else None
+
+
+def needs_gradient(values: Array) -> bool:
+    return torch.is_grad_enabled() and getattr(values, "requires_grad", False)
 
 
 def search(
-    trellis: Trellis, scores: Tensor, lengths: Indices, backend: str | None, *, posteriors: bool, counts: bool
+    trellis: Trellis, scores: Array, lengths: Indices, backend: str | None, *, posteriors: bool, counts: bool = False
 ) -> Sums:
     """Run the forward and backward pass outside autograd, on as many threads as torch uses."""
     threads = torch.get_num_threads()
@@ -32,53 +71,18 @@ def search(
     )
 
 
-def weigh_counts(trellis: Trellis, counts: Tensor, factors: Tensor) -> Tensor:
-    """Return the gradient by the weights of a sum of the segments' totals, each times its factor."""
-    factors = factors.to(counts.device)
-    if len(trellis.starts) > 1:
-        first_arcs = beside(counts, trellis.first_arcs)[beside(counts, trellis.starts)]
-        owners = torch.bucketize(torch.arange(counts.shape[1], device=counts.device), first_arcs, right=True) - 1
-        return (counts[0] * factors[owners]).to(trellis.weights.device)
-    return (factors @ counts).to(trellis.weights.device)
+def weigh_posteriors(sums: Sums, factors: Array) -> Array:
+    """Scale each segment's posteriors in place. Those of a NaN total become NaN, so that no optimiser overlooks it."""
+    posteriors, xp = sums.posteriors, namespace(sums.totals)
+    factors = xp.asarray(xp.where(xp.isnan(sums.totals), math.nan, factors), dtype=posteriors.dtype)
+    posteriors *= beside(posteriors, factors)[:, None, None]
+    return posteriors
 
 
-class _TotalScore(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any,
-        scores: Tensor,
-        weights: Any,
-        trellis: Trellis,
-        lengths: Indices,
-        backend: str | None,
-        is_training: bool,
-        wants_posteriors: bool,
-    ) -> tuple[Tensor, Tensor | None]:
-        by_scores, by_weights = ctx.needs_input_grad[:2] if is_training else (False, False)
-        ctx.problem = trellis, lengths, backend
-        ctx.save_for_backward(scores)
-        sums = search(trellis, scores, lengths, backend, posteriors=by_scores or wants_posteriors, counts=by_weights)
-        ctx.sums = sums._replace(totals=sums.totals.detach())
-        if not wants_posteriors:
-            return sums.totals, None
-        ctx.set_materialize_grads(False)
-        posteriors = sums.posteriors.clone()
-        ctx.mark_non_differentiable(posteriors)
-        return sums.totals, posteriors
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, factors: Tensor | None, _: None) -> tuple[Tensor | None, ...]:
-        if factors is None:
-            return (None,) * 7
-        trellis, lengths, backend = ctx.problem
-        by_scores, by_weights = ctx.needs_input_grad[:2]
-        # The posteriors are scaled in place and given away, which spares two copies. A second call finds them anew.
-        totals, posteriors, counts = ctx.sums or search(
-            trellis, ctx.saved_tensors[0], lengths, backend, posteriors=by_scores, counts=by_weights
-        )
-        ctx.sums = None
-        factors = factors.masked_fill(totals.isnan(), math.nan)
-        scores_gradient = posteriors.mul_(factors.to(posteriors)[:, None, None]) if by_scores else None
-        weights_gradient = weigh_counts(trellis, counts, factors) if by_weights else None
-        return scores_gradient, weights_gradient, None, None, None, None, None
+def _weigh_counts(trellis: Trellis, sums: Sums, factors: Tensor) -> Tensor:
+    """Return the gradient by the weights of the sum of the segments' totals, each times its factor."""
+    if len(trellis.starts) == 1:
+        return beside(trellis.weights, factors @ sums.counts)
+    first_arcs = beside(factors, trellis.first_arcs[trellis.starts])
+    owners = torch.bucketize(torch.arange(len(trellis.hops), device=factors.device), first_arcs, right=True) - 1
+    return beside(trellis.weights, sums.counts[0] * factors[owners])

@@ -4,15 +4,14 @@ import math
 import warnings
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
 from phonograph.errors import InputError
-from phonograph.fsa.search.arrays import beside
+from phonograph.fsa.search.arrays import Array, as_numpy, beside, namespace
 from phonograph.fsa.search.batch import check_lengths
 from phonograph.fsa.search.ctc import count_targets, ctc_trellis
-from phonograph.losses.autograd import total_scores
+from phonograph.losses.autograd import Differentiable, Pullback, needs_gradient, search, weigh_posteriors
 from phonograph.losses.ledger import InfeasibleWarning
 
 
@@ -44,31 +43,43 @@ def ctc_loss(
         raise InputError(
             f"log_probs must be floats, frames x batch x tokens, not {log_probs.dtype} {tuple(log_probs.shape)}."
         )
-    scores = log_probs.transpose(0, 1) if log_probs.ndim == 3 else log_probs[None]
-    lengths = check_lengths(input_lengths, len(scores), len(log_probs), "input_lengths")
-    trellis = ctc_trellis(scores, targets, target_lengths, blank)
-    totals, _ = total_scores(trellis, scores, lengths, backend)
+    wants_gradient = needs_gradient(log_probs)
 
-    is_sound = totals.is_cpu and _check_totals(totals.tolist())
-    if zero_infinity and not is_sound:
-        totals = totals.masked_fill(totals == -math.inf, 0.0)
-    if reduction == "none":
-        loss = -totals if log_probs.ndim == 3 else -totals[0]
-    else:
-        divisors = (
-            np.maximum(count_targets(trellis), 1) * len(lengths) if reduction == "mean" else np.ones(len(lengths))
-        )
-        loss = totals.dot(beside(totals, -1.0 / divisors))
-    return loss.to(log_probs.device, torch.promote_types(log_probs.dtype, torch.float32))
+    def compute(log_probs: Tensor) -> tuple[Tensor, Pullback]:
+        # Small batches cost more in calls than in arithmetic, and NumPy's calls are the cheaper ones.
+        scores: Array = log_probs if backend == "triton" or log_probs.is_cuda else as_numpy(log_probs)
+        scores = scores.swapaxes(0, 1) if scores.ndim == 3 else scores[None]
+        lengths = check_lengths(input_lengths, *scores.shape[:2], "input_lengths")
+        trellis = ctc_trellis(scores, targets, target_lengths, blank)
+        sums = search(trellis, scores, lengths, backend, posteriors=wants_gradient)
+        if not log_probs.is_cuda:
+            _warn_of_infinities(sums.totals.tolist())
+
+        totals = namespace(scores).where(sums.totals == -math.inf, 0.0, sums.totals) if zero_infinity else sums.totals
+        factors: Array = -1.0
+        if reduction == "mean":
+            factors = beside(totals, np.array([-1 / (len(lengths) * max(1, n)) for n in count_targets(trellis)]))
+        losses = (totals * factors).reshape(log_probs.shape[1:-1]) if reduction == "none" else (totals * factors).sum()
+
+        def pullback(gradient: Tensor) -> tuple[Tensor]:
+            weighed = weigh_posteriors(sums, beside(totals, gradient) * factors)
+            return (beside(log_probs, weighed.swapaxes(0, 1) if log_probs.ndim == 3 else weighed[0]),)
+
+        return beside(log_probs, _as_single_or_double(losses, scores)), pullback
+
+    return Differentiable.apply(compute, log_probs)
 
 
-def _check_totals(totals: list[float]) -> bool:
-    """Tell whether all totals are finite, and warn of those that are not."""
+def _as_single_or_double(losses: Array, scores: Array) -> Array:
+    xp = namespace(scores)
+    return xp.asarray(losses, dtype=xp.float64 if scores.dtype == xp.float64 else xp.float32)
+
+
+def _warn_of_infinities(totals: list[float]) -> None:
     if math.isfinite(sum(totals)):
-        return True
+        return
     if broken := [segment for segment, total in enumerate(totals) if math.isnan(total)]:
-        warnings.warn(f"The scores of segments {broken} hold NaN or +inf.", RuntimeWarning, stacklevel=3)
+        warnings.warn(f"The scores of segments {broken} hold NaN or +inf.", RuntimeWarning, stacklevel=2)
     if infeasible := [segment for segment, total in enumerate(totals) if total == -math.inf]:
         message = f"The targets of {len(infeasible)} of {len(totals)} segments do not fit their frames: {infeasible}."
-        warnings.warn(message, InfeasibleWarning, stacklevel=3)
-    return False
+        warnings.warn(message, InfeasibleWarning, stacklevel=2)

@@ -76,7 +76,6 @@ class Distribution:
         self._scores = segments.scores[..., beside(segments.scores, graphs.tokens)]
         self._classes = beside(segments.scores, graphs.classes)
         self.totals, by_pair = total_scores(graphs.plain.trellis, self._scores, self._lengths, backend, posteriors=True)
-        assert by_pair is not None
         self.posteriors = by_pair.new_zeros(*by_pair.shape[:2], classes).index_add_(2, self._classes, by_pair)
 
     def expect(self, costs: Tensor, kept: Tensor) -> Tensor:

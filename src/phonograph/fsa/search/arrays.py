@@ -17,23 +17,22 @@ Array = Any
 def as_numpy(values: Array) -> NDArray[Any]:
     """Return an array or a tensor as an array; 16-bit floats, which the kernels lack, are widened."""
     if is_tensor(values):
-        values = values.detach().cpu()
-        return (values.float() if values.element_size() == 2 and values.is_floating_point() else values).numpy()
+        return (values.float() if values.itemsize == 2 and values.is_floating_point() else values).numpy(force=True)
     values = np.asarray(values)
-    return values.astype(np.float32) if values.dtype == np.float16 else values
+    return values.astype(np.float32) if values.dtype.char == "e" else values
 
 
 def namespace(values: Array) -> Any:
     """Return NumPy or torch, whichever `values` belongs to."""
-    return sys.modules["torch"] if is_tensor(values) else np
+    return np if isinstance(values, np.ndarray) else sys.modules["torch"]
 
 
 def beside(model: Array, values: Array) -> Array:
     """Return `values` as the kind of array that `model` is, on its device, without waiting for that device."""
-    if not is_tensor(model):
-        return as_numpy(values)
-    values = values if is_tensor(values) else namespace(model).from_numpy(values)
-    if values.device == model.device:
+    if isinstance(model, np.ndarray):
+        return values if isinstance(values, np.ndarray) else as_numpy(values)
+    values = sys.modules["torch"].from_numpy(values) if isinstance(values, np.ndarray) else values
+    if values.is_cpu and model.is_cpu:
         return values
     # A copy from pageable memory may wait for the stream; one from pinned memory does not.
     if model.is_cuda and values.is_cpu:

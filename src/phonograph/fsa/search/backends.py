@@ -7,7 +7,6 @@ from types import ModuleType
 import numpy as np
 
 from phonograph.errors import InputError, MissingExtraError
-from phonograph.fsa.arc_values import is_tensor
 from phonograph.fsa.search import cpu
 from phonograph.fsa.search.arrays import Array, Indices, as_numpy, beside
 from phonograph.fsa.search.trellis import Paths, Sums, Trellis
@@ -29,6 +28,8 @@ def forward_backward(
     sums = cpu.forward_backward(
         _on_host(trellis), _floats(scores), lengths, posteriors=posteriors, counts=counts, threads=threads
     )
+    if isinstance(scores, np.ndarray):
+        return sums
     return Sums(*(None if values is None else beside(scores, values) for values in sums))
 
 
@@ -44,7 +45,7 @@ def choose_gpu(trellis: Trellis, scores: Array, backend: str | None) -> ModuleTy
     """Return the Triton back end if it is to serve. A search too large for the GPU goes to the CPU's checkpoints."""
     if backend not in (None, "numba", "triton"):
         raise InputError(f'backend must be "numba" or "triton", or None to choose by device, not {backend!r}.')
-    if backend == "numba" or (backend is None and not (is_tensor(scores) and scores.is_cuda and _has_triton())):
+    if backend == "numba" or (backend is None and not (getattr(scores, "is_cuda", False) and _has_triton())):
         return None
     if not _has_triton():
         raise MissingExtraError('backend="triton" needs Triton, which is made for Linux. Run: pip install triton')
@@ -59,7 +60,7 @@ def _has_triton() -> bool:
 
 
 def _on_host(trellis: Trellis) -> Trellis:
-    return Trellis(*map(as_numpy, trellis)) if is_tensor(trellis.weights) else trellis
+    return trellis if isinstance(trellis.weights, np.ndarray) else Trellis(*map(as_numpy, trellis))
 
 
 def _floats(scores: Array) -> Array:

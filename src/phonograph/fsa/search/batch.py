@@ -47,11 +47,10 @@ def check_lengths(lengths: ArrayLike | None, segments: int, limit: int, name: st
     """Return one whole number from 0 to `limit` for each segment; None stands for `limit`."""
     if lengths is None:
         return np.full(segments, limit)
-    values = as_numpy(lengths).reshape(-1)
+    values = as_numpy(lengths).ravel()
     if len(values) != segments or values.dtype.kind not in "iu":
         raise InputError(f"{name} must be {segments} whole numbers, one for each segment, not {values.tolist()}.")
-    values = values.astype(np.int64)
-    # Read as unsigned, a negative length is huge.
-    if values.view(np.uint64).max() > limit:
-        raise InputError(f"{name} must lie between 0 and {limit}, but are {values.tolist()}.")
-    return values
+    numbers = values.tolist()
+    if min(numbers) < 0 or max(numbers) > limit:
+        raise InputError(f"{name} must lie between 0 and {limit}, but are {numbers}.")
+    return values.astype(np.int64)

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from phonograph.errors import InputError
 from phonograph.fsa.arc_values import is_tensor
@@ -25,33 +25,33 @@ def ctc_trellis(scores: Array, targets: Array, target_lengths: ArrayLike | None,
         raise InputError(f"blank must be one of the {columns} columns of the scores, not {blank}.")
     targets = targets if is_tensor(targets) and targets.is_cuda else as_numpy(targets)
     padded, lengths = _pad(targets, target_lengths, segments)
-    xp, longest = namespace(padded), padded.shape[1]
-    is_target = beside(padded, np.arange(longest) < lengths[:, None])
-    is_wrong = is_target & ((padded < 0) | (padded >= columns) | (padded == blank))
-    if xp is np and is_wrong.any():
+    xp, nodes = namespace(padded), 2 * padded.shape[1] + 3
+    is_target = beside(padded, np.arange(padded.shape[1]) < lengths[:, None])
+    labels = xp.where(is_target, padded, blank)
+    is_wrong = (labels < 0) | (labels >= columns) | ((labels == blank) == is_target)
+    if xp is not np:
+        labels = labels.masked_fill(is_wrong, -1)  # Nothing may wait for a GPU, whose kernels turn this into NaN.
+    elif np.count_nonzero(is_wrong):
         segment, position = np.argwhere(is_wrong)[0]
         raise InputError(
-            f"Target {position} of segment {segment} is {padded[segment, position]}, but targets must lie between 0 "
+            f"Target {position} of segment {segment} is {labels[segment, position]}, but targets must lie between 0 "
             f"and {columns - 1} and not be the blank, {blank}."
         )
 
-    nodes = 2 * longest + 3
-    tokens = beside(padded, np.full((segments, nodes), blank))
-    # On a GPU a wrong target becomes a column that does not exist, for which the kernels give NaN.
-    tokens[:, 2:-1:2] = xp.where(is_target, padded if xp is np else xp.where(is_wrong, -1, padded), blank)
-
-    # Node n is entered from n - 2, n - 1 and itself, by the arcs 3n - 4 to 3n - 2. The final node does not loop.
-    weights = np.zeros((segments, 3 * nodes - 4))
-    weights[np.arange(segments), 6 * lengths + 4] = -np.inf
-    weights = beside(padded, weights)
-    weights[:, 5::3] = xp.where(tokens[:, 3:] == tokens[:, 1:-2], -np.inf, 0.0)
-    starts, first_arcs, hops = _chains(segments, nodes)
-    return Trellis(starts, 2 * lengths + 3, tokens.reshape(-1), first_arcs, hops, weights.reshape(-1))
+    chains = _chains(segments, nodes, blank)
+    tokens, weights = chains.tokens.copy(), chains.weights.copy()
+    sizes = 2 * lengths + 3
+    weights[chains.first_arcs[chains.starts + sizes] - 1] = -np.inf  # A final node has no loop.
+    tokens, weights = beside(padded, tokens), beside(padded, weights)
+    tokens.reshape(segments, nodes)[:, 2:-1:2] = labels
+    # The blank between equal targets cannot be skipped.
+    weights.reshape(segments, -1)[:, 8:-3:6] = xp.where(labels[:, 1:] == labels[:, :-1], -np.inf, 0.0)
+    return Trellis(chains.starts, sizes, tokens, chains.first_arcs, chains.hops, weights)
 
 
-def count_targets(trellis: Trellis) -> Indices:
+def count_targets(trellis: Trellis) -> list[int]:
     """Return how many targets each graph of a CTC trellis has."""
-    return (trellis.sizes - 3) // 2
+    return [(size - 3) // 2 for size in trellis.sizes.tolist()]
 
 
 def _pad(targets: Array, target_lengths: ArrayLike | None, segments: int) -> tuple[Array, Indices]:
@@ -64,7 +64,7 @@ def _pad(targets: Array, target_lengths: ArrayLike | None, segments: int) -> tup
     targets = targets.astype(np.int64, copy=False) if xp is np else targets.long()
     lengths = check_lengths(target_lengths, segments, targets.shape[-1], "target_lengths")
     if targets.ndim == 2:
-        return targets[:, : lengths.max()], lengths
+        return targets[:, : max(lengths.tolist())], lengths
     if lengths.sum() != len(targets):
         raise InputError(f"There are {len(targets)} joined targets, but target_lengths add up to {lengths.sum()}.")
     places = (lengths.cumsum() - lengths)[:, None] + np.arange(lengths.max())
@@ -72,9 +72,20 @@ def _pad(targets: Array, target_lengths: ArrayLike | None, segments: int) -> tup
 
 
 @lru_cache(maxsize=8)
-def _chains(segments: int, nodes: int) -> tuple[Indices, Indices, NDArray[np.int32]]:
-    """Return the starts, first arcs and hops of chains, which a GPU so receives once for batches of the same size."""
+def _chains(segments: int, nodes: int, blank: int) -> Trellis:
+    """Return chains of blanks, whose arcs a GPU so receives only once for all batches of this size.
+
+    Node n is entered from n - 2, n - 1 and itself, by the arcs 3n - 4 to 3n - 2. Only even nodes may skip one.
+    """
     arcs = 3 * nodes - 4
     first_arcs = np.maximum(3 * np.arange(nodes) - 4, 0) + arcs * np.arange(segments)[:, None]
-    hops = np.tile(np.array([2, 1, 0], np.int32), nodes)[4:]
-    return nodes * np.arange(segments), np.append(first_arcs, segments * arcs), np.tile(hops, segments)
+    hops, weights = np.tile(np.array([2, 1, 0], np.int32), nodes)[4:], np.zeros(arcs)
+    weights[5::6] = -np.inf
+    return Trellis(
+        starts=nodes * np.arange(segments),
+        sizes=np.full(segments, nodes),
+        tokens=np.full(segments * nodes, blank),
+        first_arcs=np.append(first_arcs, segments * arcs),
+        hops=np.tile(hops, segments),
+        weights=np.tile(weights, segments),
+    )

@@ -30,10 +30,10 @@ class Band(NamedTuple):
 
 
 @kernel
-def split_band(graph: Graph) -> Band:
-    """Sort the arcs by the length of their hop."""
-    nodes, first_arc = len(graph.tokens), graph.first_arcs[0]
-    arcs, near = graph.first_arcs[nodes] - first_arc, (MARGIN + 1) * nodes
+def split_band(graph: Graph, nodes: int) -> Band:
+    """Sort the arcs by the length of their hop. Any `nodes` beyond the graph's own have no arcs."""
+    first_arc, own_nodes = graph.first_arcs[0], len(graph.tokens)
+    arcs, near = graph.first_arcs[own_nodes] - first_arc, (MARGIN + 1) * nodes
     weights, first_far = np.empty(near + arcs), np.empty(nodes + 1, np.int64)
     slots, sources, destinations = np.empty(arcs, np.int64), np.empty(arcs, np.int64), np.empty(arcs, np.int64)
     far = first_far[0] = 0
@@ -41,7 +41,7 @@ def split_band(graph: Graph) -> Band:
         taken = 0
         for hop in range(MARGIN + 1):
             weights[hop * nodes + node] = -np.inf
-        for arc in range(graph.first_arcs[node], graph.first_arcs[node + 1]):
+        for arc in range(graph.first_arcs[min(node, own_nodes)], graph.first_arcs[min(node + 1, own_nodes)]):
             hop = graph.hops[arc]
             if 0 <= hop <= MARGIN and not taken & (1 << hop):
                 slot = hop * nodes + node

@@ -87,7 +87,7 @@ def _useful_threads(trellis: Trellis, scores: Array, threads: int) -> int:
 
 def _map(work: Callable[[_Job], _Result], jobs: Sequence[_Job], threads: int) -> list[_Result]:
     """The kernels release the interpreter's lock, and plain threads, unlike Numba's, survive a fork."""
-    if min(threads, len(jobs)) <= 1:
+    if threads == 1 or len(jobs) <= 1:
         return [work(job) for job in jobs]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, jobs))

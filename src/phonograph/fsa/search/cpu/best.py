@@ -44,42 +44,65 @@ class Search(NamedTuple):
     behind: int
 
 
+class Job(NamedTuple):
+    """One segment's search. A step is a frame, or after the last frame the final arc.
+
+    Attributes:
+        floors: Before each step, a score that every node of the best path lies above.
+        arcs: The best path's arc at each step, filled in from the end.
+    """
+
+    graph: Graph
+    search: Search
+    scores: Array
+    floors: Floats
+    arcs: Indices
+
+
 def find_best_path(graph: Graph, scores: Array, peaks: Floats) -> tuple[Indices, float]:
     """Return the arc of each frame, then the final arc, and their score, which is -inf if no path fits.
 
     Args:
         peaks: The highest score of each frame.
     """
-    own_arcs = slice(graph.first_arcs[0], graph.first_arcs[-1])
-    hops, final = graph.hops[own_arcs], len(graph.tokens) - 1
-    search = Search(graph.tokens, split_band(graph), int(hops.max(initial=0)), -int(hops.min(initial=0)))
-    start, steps = Row(0, np.zeros(1)), len(scores) + 1
-    floors, arcs = np.full(steps, -math.inf), np.zeros(steps, np.int64)
-
-    def trace(first: int, stop: int, row: Row, goal: int) -> tuple[int, float]:
-        """Set the arcs from `row` at step `first` to `goal` at step `stop`; return where they start, and the score."""
-        low, high = max(0, goal - search.ahead * (stop - first)), min(final, goal + search.behind * (stop - first) + 1)
-        if (stop - first) * (high - low) <= _TABLE_CELLS or stop - first <= _CHECKPOINTS:
-            table = _fill_table(search, scores[first : stop - 1], row, low, high, stop - first)
-            return _trace_table(graph, table, low, goal, arcs[first:stop])
-        firsts = range(first, stop, math.ceil((stop - first) / _CHECKPOINTS))
-        rows = [row]
-        for begin, end in itertools.pairwise(firsts):
-            rows.append(_advance(search, scores[begin:end], rows[-1], goal, stop - end, floors[begin:end], math.inf))
-        goal, score = trace(firsts[-1], stop, rows.pop(), goal)
-        while rows and score > -math.inf:
-            goal, _ = trace(firsts[len(rows) - 1], firsts[len(rows)], rows.pop(), goal)
-        return goal, score
-
+    hops, final = graph.hops[graph.first_arcs[0] : graph.first_arcs[-1]], len(graph.tokens) - 1
+    search = Search(graph.tokens, split_band(graph, final + 1), int(hops.max(initial=0)), -int(hops.min(initial=0)))
+    steps = len(scores) + 1
+    job = Job(graph, search, scores, floors=np.full(steps, -math.inf), arcs=np.zeros(steps, np.int64))
+    # Advancing by no frames loads that kernel with the others, so that a long search later does not stop to compile.
+    start = _advance(search, scores[:0], Row(0, np.zeros(1)), final, steps, job.floors, math.inf)
     if final > _SCOUT_NODES and not search.behind:
-        # A narrow search finds a fair path. A node that could not catch up with it on perfect scores is then dropped.
-        last = _advance(search, scores, start, final, 1, floors, _SCOUT_BEAM)
-        table = _fill_table(search, scores[:0], last, 0, final, 1)
-        _, fair_score = _trace_table(graph, table, 0, final, arcs[-1:])
-        if fair_score > -math.inf:
-            best_rest = np.cumsum(np.append(peaks, 0.0)[::-1] + graph.weights[own_arcs].max())[::-1]
-            floors[:] = fair_score - best_rest - (1.0 + 1e-9 * abs(fair_score))
-    return arcs, trace(0, steps, start, final)[1]
+        _raise_floors(job, start, peaks)
+    return job.arcs, _trace(job, 0, steps, start, final)[1]
+
+
+def _raise_floors(job: Job, start: Row, peaks: Floats) -> None:
+    """Find a fair path by a narrow search. A node that could not catch up with it on perfect scores is of no use."""
+    final = len(job.graph.tokens) - 1
+    last = _advance(job.search, job.scores, start, final, 1, job.floors, _SCOUT_BEAM)
+    _, fair_score = _trace(job, len(peaks), len(peaks) + 1, last, final)
+    if fair_score > -math.inf:
+        best_rest = np.cumsum(np.append(peaks, 0.0)[::-1] + job.search.band.weights.max())[::-1]
+        job.floors[:] = fair_score - best_rest - (1.0 + 1e-9 * abs(fair_score))  # The margin covers rounding.
+
+
+def _trace(job: Job, first: int, stop: int, row: Row, goal: int) -> tuple[int, float]:
+    """Set the arcs from `row` at step `first` to `goal` at step `stop`; return the node they leave, and the score."""
+    graph, search, scores, floors, arcs = job
+    steps = stop - first
+    low, high = max(0, goal - search.ahead * steps), min(len(graph.tokens) - 1, goal + search.behind * steps + 1)
+    if steps * (high - low) <= _TABLE_CELLS or steps <= _CHECKPOINTS:
+        table = _fill_table(search, scores[first : stop - 1], row, low, high, steps)
+        return _trace_table(graph, table, low, goal, arcs[first:stop])
+
+    stretches = list(itertools.pairwise([*range(first, stop, math.ceil(steps / _CHECKPOINTS)), stop]))
+    rows = [row]
+    for begin, end in stretches[:-1]:
+        rows.append(_advance(search, scores[begin:end], rows[-1], goal, stop - end, floors[begin:end], math.inf))
+    goal, score = _trace(job, *stretches.pop(), rows.pop(), goal)
+    while rows and score > -math.inf:
+        goal, _ = _trace(job, *stretches.pop(), rows.pop(), goal)
+    return goal, score
 
 
 @kernel

@@ -14,6 +14,7 @@ from numpy import uint64
 from phonograph.fsa.search.arrays import Array, Floats, Indices
 from phonograph.fsa.search.cpu import wide
 from phonograph.fsa.search.cpu.band import MARGIN, Band, split_band
+from phonograph.fsa.search.cpu.lanes import WIDTH
 from phonograph.fsa.search.cpu.wide import VOID, inlined, kernel
 from phonograph.fsa.search.trellis import Graph, Trellis, select_graph
 
@@ -65,7 +66,7 @@ def sum_paths(
         graph, length = select_graph(trellis, segment), lengths[segment]
         search = _prepare(graph, counts.size > 0)
         windows = _find_windows(graph, length)
-        nodes, first_row = len(graph.tokens), segment * frames.segment_stride
+        nodes, final, first_row = len(search.tokens), len(graph.tokens) - 1, segment * frames.segment_stride
 
         # The table holds one span of frames. Earlier spans are computed again, each from its checkpoint.
         span = max(1, min(length, max(table_bytes // (16 * nodes), int(math.sqrt(length)))))
@@ -86,8 +87,8 @@ def sum_paths(
                 _copy(table[count], checkpoints[number + 1])
                 continue
             if visit == spans:
-                _sum_arrivals(search, table[count], nodes - 1, nodes)
-                totals[segment] = math.nan if is_broken else wide.to_log(search.sums[0, -1], search.sums[1, -1])
+                _sum_arrivals(search, table[count], final, final + 1)
+                totals[segment] = math.nan if is_broken else wide.to_log(search.sums[0, final], search.sums[1, final])
                 if not totals[segment] > -math.inf or frames.posteriors.size + counts.size == 0:
                     break
             _backward(search, frames, row, count, table[: count + (visit == spans)])
@@ -97,14 +98,23 @@ def sum_paths(
 
 
 @inlined
+def _whole_vectors(low: int, high: int) -> tuple[int, int]:
+    """Widen a range of nodes to whole vectors, since the few left over would each take as long as a vector."""
+    return low & -WIDTH, (high + WIDTH - 1) & -WIDTH
+
+
+@inlined
 def _prepare(graph: Graph, wants_counts: bool) -> Search:
-    band, nodes = split_band(graph), len(graph.tokens)
+    _, nodes = _whole_vectors(0, len(graph.tokens))
+    band, tokens = split_band(graph, nodes), np.zeros(nodes, np.int64)
+    for node in range(len(graph.tokens)):
+        tokens[node] = graph.tokens[node]
     factors = np.empty((2, len(band.weights)))
     for slot in range(len(band.weights)):
         factors[0, slot], factors[1, slot] = wide.from_log(band.weights[slot])
     occupancy, counts = np.zeros(MARGIN + nodes), np.zeros(len(band.weights) if wants_counts else 0)
-    occupancy[-1] = 1.0
-    return Search(graph.tokens, band, factors, np.empty((2, nodes)), occupancy, np.empty(nodes), counts)
+    occupancy[MARGIN + len(graph.tokens) - 1] = 1.0
+    return Search(tokens, band, factors, np.empty((2, nodes)), occupancy, np.empty(nodes), counts)
 
 
 @inlined
@@ -176,7 +186,7 @@ def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, t
     for frame in range(len(windows)):
         scores, after = frames.scores[first_row + frame * frames.frame_stride], table[frame + 1]
         is_broken |= wide.holds_nan(scores)
-        low, high = windows[frame, 0], max(windows[frame, 0], windows[frame, 1])
+        low, high = _whole_vectors(windows[frame, 0], max(windows[frame, 0], windows[frame, 1]))
         for node in range(uint64(low), uint64(high)):
             emitted[node] = scores[uint64(tokens[node])]
         _sum_arrivals(search, table[frame], low, high)
@@ -217,7 +227,7 @@ def _backward(search: Search, frames: Frames, first_row: int, count: int, table:
             for node in range(low, high):
                 posteriors[uint64(tokens[uint64(node)])] += occupancy[uint64(MARGIN + node)]
 
-        row = table[step]
+        row, (low, high) = table[step], _whole_vectors(low, high)
         _sum_arrivals(search, row, low, high)
         for node in range(low, high):
             sums[0, uint64(node)] = occupancy[uint64(MARGIN + node)] / sums[0, uint64(node)]
