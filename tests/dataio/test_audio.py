@@ -158,7 +158,7 @@ def test_a_replaced_file_is_read_anew(tmp_path):
 def test_channels_are_mixed_or_chosen(tmp_path):
     soundfile.write(path := tmp_path / "a.wav", np.tile([0.5, -0.25, 0.5], (100, 1)), 16000)
     assert load_audio(path, 16000)[0] == 0.25 and load_audio(path, 16000, channel=1)[0] == -0.25
-    with pytest.raises(InputError, match="3 channel.*no channel 3"):
+    with pytest.raises(InputError, match=r"3 channel.*no channel 3"):
         load_audio(path, 16000, channel=3)
 
 
@@ -171,6 +171,15 @@ def test_streaming_takes_little_memory_and_has_no_seams(tmp_path):
     tracemalloc.stop()
     assert peak < samples.nbytes / 2
     np.testing.assert_allclose(load_audio(path, 16000), soxr.resample(samples, 22050, 16000), atol=1e-5)
+
+
+def test_a_stream_ends_by_telling_its_length_at_the_files_own_rate(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(1001), 44100)
+    stream = stream_audio(tmp_path / "a.wav", 16000)
+    with pytest.raises(StopIteration) as end:
+        while True:
+            next(stream)
+    assert end.value.value == 1001 / 44100
 
 
 def test_bad_audio_is_refused_with_its_name_and_the_cause(tmp_path, examples):

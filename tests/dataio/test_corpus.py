@@ -166,7 +166,7 @@ def test_other_commands_run_only_when_asked_for(make, tmp_path, command):
 
 
 def test_a_failing_command_says_why():
-    with pytest.raises(InputError, match="status 3. no disk"):
+    with pytest.raises(InputError, match=r"status 3\. no disk"):
         load_audio(AudioSource(command="echo no disk >&2; exit 3"), 8000)
 
 

@@ -72,7 +72,10 @@ def test_a_huge_field_is_read_and_the_limit_of_the_csv_module_left_alone(saved):
 def test_whatever_the_csv_module_writes_is_read_back(saved):
     rng = random.Random(0)
     for _ in range(200):
-        rows = [[str(n), *("".join(rng.choices('a",;\n\r\t $', k=rng.randint(0, 4))) for _ in "xyz")] for n in range(4)]
+        rows = [
+            [str(n), *("".join(rng.choices('a",;\n\r\t $\u2028', k=rng.randint(0, 4))) for _ in "xyz")]
+            for n in range(4)
+        ]
         writer = csv.writer(text := io.StringIO(), delimiter=rng.choice(",;\t"), quoting=csv.QUOTE_ALL)
         writer.writerows([["ID", *"xyz"], *rows])
         assert [[name, *row.values()] for name, row in load_data_csv(saved(text.getvalue())).items()] == rows
@@ -107,7 +110,9 @@ def test_json_variables_are_filled_in_values_at_any_depth(saved):
     assert load_data_json(saved('["{r}", 1]'), {"r": 2}) == ["2", 1]
 
 
-@pytest.mark.parametrize("text", ["{laugh}", ":-}", "{}", "{", "{r.__class__.__mro__}", "{r:>5000000}", "{r[0]}"])
+@pytest.mark.parametrize(
+    "text", ["{laugh}", ":-}", "a : b", "{}", "{", "{r.__class__.__mro__}", "{r:>5000000}", "{r[0]}"]
+)
 def test_other_braces_in_json_are_text(saved, text):
     assert load_data_json(saved(f'{{"a": {{"wrd": "{text}"}}}}'), {"r": "x"}) == {"a": {"wrd": text}}
 
@@ -128,12 +133,13 @@ def test_json_lines_are_read(saved, text, expected):
     "text, message",
     [
         ('{"a": {}, "a": {}}', '"a" occurs more than once'),
+        ('{"a": {"t": "1:2"}, "b": {"x"\n: 1, "x" : 2}}', '"x" occurs more than once'),
         ('{"a": {}}\n{"a": {}}', '"a" occurs more than once'),
         ('{"a": {},\n"b": }', "line 2: this is not JSON"),
         ('{"a": {}}\n{"b": {}}\n{"c"', "line 3: this is not JSON"),
         ("[" * 100_000, "nested too deeply"),
     ],
-    ids=["repeated id", "repeated id in lines", "broken", "broken line", "deep"],
+    ids=["repeated id", "repeated field", "repeated id in lines", "broken", "broken line", "deep"],
 )
 def test_json_that_would_lose_an_entry_is_refused(saved, text, message):
     with pytest.raises(InputError, match=message):

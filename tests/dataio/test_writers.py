@@ -16,7 +16,8 @@ def test_rows_are_written_as_documented_and_load_again(tmp_path):
     writer.set_default("phn_format", "list")
     writer.write_batch(ID=["UTT3", "UTT4"], phn=["ff", "bb"])
     assert stream.getvalue() == (
-        "ID,duration,phn,phn_format,phn_opts\nUTT1,2.5,sil hh,string,\nUTT2,,sil ww,string,\nUTT3,,ff,list,\nUTT4,,bb,list,"
+        "ID,duration,phn,phn_format,phn_opts\n"
+        "UTT1,2.5,sil hh,string,\nUTT2,,sil ww,string,\nUTT3,,ff,list,\nUTT4,,bb,list,"
     )
     (tmp_path / "a.csv").write_text(stream.getvalue())
     assert [row["duration"] for row in load_data_csv(tmp_path / "a.csv").values()] == [2.5, None, None, None]
@@ -68,7 +69,7 @@ def test_merging_matches_columns_and_glues_no_rows(tmp_path):
 def test_merging_warns_of_repeats_and_refuses_other_columns_and_its_own_input(tmp_path):
     (tmp_path / "a.csv").write_text("ID,x\na,1\n")
     (tmp_path / "b.csv").write_text("ID,y\nb,1\n")
-    with pytest.warns(UserWarning, match="1 row.* repeat an ID"):
+    with pytest.warns(UserWarning, match=r"1 row.* repeat an ID"):
         merge_csvs(tmp_path, ["a.csv", "a.csv"], "all.csv")
     with pytest.raises(InputError, match=r"b\.csv: its columns are"):
         merge_csvs(tmp_path, ["a.csv", "b.csv"], "all.csv")

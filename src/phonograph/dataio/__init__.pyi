@@ -1,6 +1,7 @@
 from .audio import audio_duration as audio_duration
 from .audio import convert_audio as convert_audio
 from .audio import load_audio as load_audio
+from .audio import resample_blocks as resample_blocks
 from .audio import stream_audio as stream_audio
 from .collate import PaddedBatch as PaddedBatch
 from .collate import PaddedData as PaddedData
@@ -14,6 +15,7 @@ from .dataset import DynamicItemDataset as DynamicItemDataset
 from .dataset import add_dynamic_item as add_dynamic_item
 from .dataset import set_output_keys as set_output_keys
 from .decoding import AudioInfo as AudioInfo
+from .decoding import Samples as Samples
 from .kaldi_labels import read_kaldi_lab as read_kaldi_lab
 from .manifests import load_data_csv as load_data_csv
 from .manifests import load_data_json as load_data_json

@@ -1,7 +1,7 @@
 """Any audio as the models take it: one channel of float32, at their sample rate."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -33,8 +33,11 @@ def load_audio(
 
 def stream_audio(
     source: Audio, sample_rate: int, *, channel: int | None = None, start: float = 0.0, end: float | None = None
-) -> Iterator[Samples]:
-    """Yield what `load_audio` returns, in blocks of any length, holding only one at a time."""
+) -> Generator[Samples, None, float]:
+    """Yield what `load_audio` returns, in blocks of any length, holding only one at a time.
+
+    The generator returns the seconds that it read, counted at the file's own rate.
+    """
     if not 0 <= start < math.inf or not (end is None or start <= end):
         raise InputError(f"A stretch of audio cannot run from {start} s to {end} s.")
     if channel is None and isinstance(source, AudioSource):
@@ -44,8 +47,16 @@ def stream_audio(
         check_rate(sample_rate, decoder.name)
         _check_channel(channel, decoder.info.channels, decoder.name)
         stop = None if end is None or end > MAX_HOURS * 3600 else round(end * rate)
-        mono = (_to_mono(block, channel) for block in read_frames(decoder, round(start * rate), stop))
-        yield from _resample(mono, rate, sample_rate)
+        frames = 0
+
+        def mono() -> Iterator[Samples]:
+            nonlocal frames
+            for block in read_frames(decoder, round(start * rate), stop):
+                frames += len(block)
+                yield _to_mono(block, channel)
+
+        yield from resample_blocks(mono(), rate, sample_rate)
+        return frames / rate
 
 
 def convert_audio(array: Any, from_rate: int, to_rate: int, *, channel: int | None = None) -> Samples:
@@ -61,7 +72,7 @@ def convert_audio(array: Any, from_rate: int, to_rate: int, *, channel: int | No
     elif 0 < samples.shape[0] < samples.shape[1]:
         samples = samples.T
     _check_channel(channel, samples.shape[1], "the array")
-    return join_blocks(_resample([_to_mono(samples, channel)], from_rate, to_rate))
+    return join_blocks(resample_blocks([_to_mono(samples, channel)], from_rate, to_rate))
 
 
 def audio_duration(source: Audio, *, decode: bool = False) -> float:
@@ -70,6 +81,19 @@ def audio_duration(source: Audio, *, decode: bool = False) -> float:
     if isinstance(source, AudioSource):
         _check_channel(source.channel, info.channels, str(source))
     return info.duration
+
+
+def resample_blocks(blocks: Iterable[Samples], from_rate: int, to_rate: int) -> Iterator[Samples]:
+    """Yield consecutive blocks of mono audio at another rate, with no seam between them."""
+    if from_rate == to_rate:
+        yield from blocks
+        return
+    import soxr
+
+    resampler = soxr.ResampleStream(from_rate, to_rate, 1)
+    yield from filter(len, map(resampler.resample_chunk, blocks))
+    if len(tail := resampler.resample_chunk(np.empty(0, np.float32), last=True)):
+        yield tail
 
 
 def join_blocks(blocks: Iterable[Samples]) -> Samples:
@@ -118,15 +142,3 @@ def _to_mono(frames: Samples, channel: int | None) -> Samples:
     if channel is not None or channels == 1:
         return np.ascontiguousarray(frames[:, channel or 0])
     return sum((frames[:, other] for other in range(1, channels)), frames[:, 0]) / np.float32(channels)
-
-
-def _resample(blocks: Iterable[Samples], from_rate: int, to_rate: int) -> Iterator[Samples]:
-    if from_rate == to_rate:
-        yield from blocks
-        return
-    import soxr
-
-    resampler = soxr.ResampleStream(from_rate, to_rate, 1)
-    yield from filter(len, map(resampler.resample_chunk, blocks))
-    if len(tail := resampler.resample_chunk(np.empty(0, np.float32), last=True)):
-        yield tail

@@ -3,20 +3,18 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from phonograph.errors import InputError
 from phonograph.files import StrPath, split_lines
 
-Pairs = list[tuple[str, Any]]
-MakeObject = Callable[[Pairs], dict[str, Any]]
-
+_COLON_IN_TEXT = re.compile(r':(?<=[^"\s]:)')
 # In a JSON document, no object can follow another without a comma between them.
 _OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*[\r\n]\s*\{")
 
 
-def unique_keys(pairs: Pairs) -> dict[str, Any]:
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Return a JSON object's pairs as a dict, or raise `ValueError` for a key that it repeats."""
     entries = dict(pairs)
     if len(entries) < len(pairs):
@@ -30,20 +28,26 @@ def is_json_lines(text: str) -> bool:
     return text[:1000].lstrip().startswith("{") and bool(_OBJECT_AFTER_OBJECT.search(text, 0, 1 << 22))
 
 
-def parse_json(text: str, path: StrPath, make_object: MakeObject = unique_keys) -> Any:
-    """Return one JSON document."""
-    value = _parse(json.JSONDecoder(object_pairs_hook=make_object), text, path, None)
+def parse_json(text: str, path: StrPath, *, check_keys: bool = True) -> Any:
+    """Return one JSON document. Without `check_keys` that takes half the time, but a repeated key goes unseen."""
+    value = _parse(json.JSONDecoder(object_pairs_hook=unique_keys if check_keys else None), text, path, None)
     if isinstance(value, InputError):
         raise value
     return value
 
 
-def parse_json_lines(text: str, path: StrPath, make_object: MakeObject = unique_keys) -> Iterator[tuple[int, Any]]:
+def parse_json_lines(text: str, path: StrPath) -> Iterator[tuple[int, Any]]:
     """Yield each line's number with its value, or with an `InputError` that says why it has none."""
-    decoder = json.JSONDecoder(object_pairs_hook=make_object)
+    decoder = json.JSONDecoder(object_pairs_hook=unique_keys)
     for number, line in enumerate(split_lines(text), 1):
         if line.strip():
             yield number, _parse(decoder, line, path, number)
+
+
+def may_repeat_keys(text: str, parsed_keys: int) -> bool:
+    """Say whether a document may have more keys than came out of it. Each one has its colon."""
+    colons = text.count(":")
+    return colons > parsed_keys and colons - len(_COLON_IN_TEXT.findall(text)) > parsed_keys
 
 
 def _parse(decoder: json.JSONDecoder, text: str, path: StrPath, line: int | None) -> Any:

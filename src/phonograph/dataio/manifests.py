@@ -1,12 +1,14 @@
 """SpeechBrain's manifests as dicts, with their variables filled in."""
 
+import gc
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import repeat
 from typing import Any
 
-from phonograph.dataio.jsonfiles import is_json_lines, parse_json, parse_json_lines, unique_keys
+from phonograph.dataio.jsonfiles import is_json_lines, may_repeat_keys, parse_json, parse_json_lines, unique_keys
 from phonograph.dataio.tables import Table, read_table
 from phonograph.dataio.variables import BraceVariables, DollarVariables
 from phonograph.errors import InputError
@@ -15,6 +17,19 @@ from phonograph.files import StrPath, read_text
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, but making many has the garbage collector search the whole heap again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def load_data_csv(
     csv_path: StrPath,
     replacements: Mapping[str, Any] | None = None,
@@ -49,6 +64,7 @@ def load_data_csv(
     return data
 
 
+@_collector_paused()
 def load_data_json(
     json_path: StrPath, replacements: Mapping[str, Any] | None = None, *, encoding: str | None = None
 ) -> Any:
@@ -63,16 +79,13 @@ def load_data_json(
     """
     text = read_text(json_path, encoding=encoding)
     variables = BraceVariables(replacements or {})
-    if not is_json_lines(text):
-        return variables.fill_value(parse_json(text, json_path, variables.fill_object))
-    rows = [row for _, row in parse_json_lines(text, json_path, variables.fill_object)]
-    for row in rows:
-        if isinstance(row, InputError):
-            raise row
-    try:
-        return _by_id(rows)
-    except ValueError as error:
-        raise InputError(f"{json_path}: {error}.") from error
+    if is_json_lines(text):
+        variables.fill_in_place(rows := [row for _, row in parse_json_lines(text, json_path)])
+        return _join_lines(rows, json_path)
+    document = [parse_json(text, json_path, check_keys=False)]
+    if may_repeat_keys(text, variables.fill_in_place(document)):
+        parse_json(text, json_path)
+    return document[0]
 
 
 def _name_of(table: Table, name: str) -> str:
@@ -137,12 +150,17 @@ def _refuse_ids(table: Table, lines: list[int], ids: list[str]) -> None:
             raise InputError(f'{table.path}, line {line}: the ID "{name}" is a duplicate of line {first[name]}.')
 
 
-def _by_id(rows: list[Any]) -> Any:
+def _join_lines(rows: list[Any], path: StrPath) -> Any:
+    if errors := [row for row in rows if isinstance(row, InputError)]:
+        raise errors[0]
     if not all(isinstance(row, dict) for row in rows):
         return rows
-    for key in ("ID", "id"):
-        if all(key in row for row in rows):
-            return unique_keys([(str(row.pop(key)), row) for row in rows])
-    if all(isinstance(value, dict) for row in rows for value in row.values()):
-        return unique_keys([pair for row in rows for pair in row.items()])
+    try:
+        for key in ("ID", "id"):
+            if all(key in row for row in rows):
+                return unique_keys([(str(row.pop(key)), row) for row in rows])
+        if all(isinstance(value, dict) for row in rows for value in row.values()):
+            return unique_keys([pair for row in rows for pair in row.items()])
+    except ValueError as error:
+        raise InputError(f"{path}: {error}.") from error
     return rows

@@ -1,7 +1,6 @@
 """Tables as spreadsheets save them: any separator, a title above the header, empty rows, decimal commas."""
 
 import csv
-import io
 import math
 import re
 from collections import Counter
@@ -14,6 +13,7 @@ from phonograph.files import MAX_BYTES, StrPath, read_text
 HEADER_WITHIN_LINES = 50
 
 _SEPARATORS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])', re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}(?P<mark>[., \u00a0\u202f'])\d{3}(?:(?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 _THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -83,7 +83,7 @@ def read_table(path: StrPath, keys: Collection[str], *, required: bool = True, e
 
     Unless `required`, a table with no such row is read too, with its first line as the header and commas.
     """
-    lines = list(io.TextIOWrapper(io.BytesIO(read_text(path, encoding=encoding).encode()), "utf-8", newline=""))
+    lines = _lines_with_ends(read_text(path, encoding=encoding))
     stated = _SEPARATOR_LINE.match(lines[0]) if lines else None
     wanted = {key.casefold() for key in keys}
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
@@ -110,6 +110,13 @@ def parse_number(text: str) -> float:
     raise ValueError(f'"{text}" is not a number')
 
 
+def _lines_with_ends(text: str) -> list[str]:
+    # `splitlines` is much the quicker, but also splits at these characters, which belong to a field.
+    if any(character in text for character in "\v\f\x1c\x1d\x1e\x85\u2028\u2029"):
+        return _LINE.findall(text)
+    return text.splitlines(keepends=True)
+
+
 def _split_header(line: str, separator: str) -> list[str]:
     try:
         columns = [name.strip() for name in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
@@ -132,17 +139,8 @@ class _QuotedRows:
 
     def __init__(self, lines: list[str], separator: str) -> None:
         self._lines, self._separator, self._taken = lines, separator, 0
-        self._reader = csv.reader(self, delimiter=separator, skipinitialspace=True, strict=True)
+        self._reader = self._new_reader()
         self._starts_with_id = re.compile(rf"\S+?{re.escape(separator)}(?! )").match
-
-    def __iter__(self) -> "_QuotedRows":
-        return self
-
-    def __next__(self) -> str:
-        self._taken += 1
-        if self._taken > len(self._lines):
-            raise StopIteration
-        return self._lines[self._taken - 1]
 
     def parse(self, first: int, width: int) -> tuple[list[str], int]:
         """Return the fields of the row that starts at line `first`, from 0, and the line after it."""
@@ -155,14 +153,23 @@ class _QuotedRows:
             raise csv.Error(f"a quote opens here and closes on line {self._taken}, around what look like other rows.")
         return fields, self._taken
 
+    def _new_reader(self) -> Iterator[list[str]]:
+        def following_lines() -> Iterator[str]:
+            while self._taken < len(self._lines):
+                self._taken += 1
+                yield self._lines[self._taken - 1]
+
+        return csv.reader(following_lines(), delimiter=self._separator, skipinitialspace=True, strict=True)
+
     def _recover(self, first: int, width: int, error: csv.Error) -> tuple[list[str], int]:
+        self._reader = self._new_reader()
         if "field limit" in str(error) and csv.field_size_limit() < MAX_BYTES:
             limit = csv.field_size_limit(MAX_BYTES)
             try:
                 return self.parse(first, width)
             finally:
                 csv.field_size_limit(limit)
-        if self._taken > first + 1:
+        if self._taken > first + 1 or "end of data" in str(error):
             raise csv.Error('a field starts with a double quote that nothing closes. Write one inside text as "".')
         # Text follows a closing quote, as in: "Hi," she said. Those quotes are part of the text.
         fields = self._lines[first].rstrip("\r\n").split(self._separator)

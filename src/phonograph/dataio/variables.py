@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from phonograph.dataio.jsonfiles import Pairs, unique_keys
-
 
 class _Substitution:
     """Replaces each spelling by its value in one pass, so that no value is searched in its turn."""
@@ -44,21 +42,19 @@ class BraceVariables(_Substitution):
         super().__init__({f"{{{name}}}": str(value) for name, value in replacements.items()} | {"{{": "{", "}}": "}"})
         self._fill_head = lru_cache(1024)(self.fill)
 
-    def fill_object(self, pairs: Pairs) -> dict[str, Any]:
-        """Make a JSON object as it is parsed, with its strings and lists filled."""
-        entries = unique_keys(pairs)
-        for key, value in pairs:
-            if type(value) is str:
-                if "}" in value or "{" in value:
-                    # Most paths are alike up to their last brace.
-                    head, brace, tail = value.rpartition("}")
-                    entries[key] = self.fill(value) if "{" in tail else self._fill_head(head + brace) + tail
-            elif type(value) is list:
-                entries[key] = self.fill_value(value)
-        return entries
-
-    def fill_value(self, value: Any) -> Any:
-        """Fill a string or a list. The objects in a list were filled as they were parsed."""
-        if type(value) is list:
-            return [self.fill_value(item) if type(item) in (str, list) else item for item in value]
-        return self.fill(value) if type(value) is str and ("{" in value or "}" in value) else value
+    def fill_in_place(self, values: list[Any]) -> int:
+        """Fill the strings of parsed JSON at any depth, and return the number of keys that were met on the way."""
+        containers: list[Any] = [values]
+        keys, fill_head = 0, self._fill_head
+        for container in containers:
+            if is_object := type(container) is dict:
+                keys += len(container)
+            for key, value in container.items() if is_object else enumerate(container):
+                if (kind := type(value)) is str:
+                    if "}" in value or "{" in value:
+                        # Most paths are alike up to their last brace.
+                        head, brace, tail = value.rpartition("}")
+                        container[key] = self.fill(value) if "{" in tail else fill_head(head + brace) + tail
+                elif kind is dict or kind is list:
+                    containers.append(value)
+        return keys

@@ -13,6 +13,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath, check_not_input, write_text
 from phonograph.tensors import is_tensor, to_python
 
+_PLAIN = (str, float, int)
 _NEEDS_QUOTES = re.compile(r'^ |[",\r\n]').search
 
 
@@ -40,7 +41,7 @@ class IterativeCSVWriter:
 
     def write(self, *args: Any, **kwargs: Any) -> None:
         """Write a row: a value for every column in order, or the `ID` and any others by name."""
-        cells = [value if type(value) is str else _cell(value) for value in self._in_order(args, kwargs)]
+        cells = [f"{value}" if type(value) in _PLAIN else _cell(value) for value in self._in_order(args, kwargs)]
         if cells[0] in self._ids or not cells[0]:
             raise _bad_id(cells[0])
         self._outstream.write("\n" + _csv_line(cells))
@@ -51,7 +52,8 @@ class IterativeCSVWriter:
         if not args and not kwargs:
             return
         given = [
-            [value if type(value) is str else _cell(value) for value in column] for column in (*args, *kwargs.values())
+            [f"{value}" if type(value) in _PLAIN else _cell(value) for value in column]
+            for column in (*args, *kwargs.values())
         ]
         if len(lengths := set(map(len, given))) > 1:
             raise InputError(f"The columns of a batch must be equally long, but have {sorted(lengths)} values.")
@@ -71,7 +73,7 @@ class IterativeCSVWriter:
             return args
         if args or "ID" not in kwargs:
             raise InputError(f"Give all {len(self.fields)} fields in order, or the ID and any others by name.")
-        row = self._blank | self.defaults | kwargs
+        row = {**self._blank, **self.defaults, **kwargs}
         if len(row) > len(self.fields):
             self._check_names(row)
         return row.values()
@@ -125,8 +127,6 @@ def _bad_id(name: str) -> InputError:
 
 
 def _cell(value: Any) -> str:
-    if type(value) in (float, int):
-        return str(value)
     if is_tensor(value):
         value = (value.float() if value.is_floating_point() and value.itemsize < 4 else value).numpy(force=True)
     if hasattr(value, "flat"):
@@ -146,7 +146,7 @@ def _body(table: Table, model: Table, ids: list[str]) -> str:
     lines = table.lines[table.header_line :]
     text, key = "".join(lines), model.find("ID")
     if (table.columns, table.separator, key) == (model.columns, ",", 0) and '"' not in text and "\r" not in text:
-        ids += filter(str.strip, [line[: line.find(",")] for line in lines])
+        ids += filter(str.strip, [line.partition(",")[0] for line in lines])
         return text + "\n" if text and text[-1] != "\n" else text
     rows = list(_rows_like(table, model))
     ids += [] if key is None else [row[key] for row in rows]

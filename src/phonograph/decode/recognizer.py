@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from phonograph import dataio, models
 from phonograph.annotation import Alignment, Transcript, Word
 from phonograph.annotation.alignment import SOUND_RATE
-from phonograph.dataio.audio import _resample as resample_blocks
+from phonograph.dataio import resample_blocks
 from phonograph.decode.decoder import Decoder
 from phonograph.decode.lists import Hotwords, Phrases
 from phonograph.decode.readout import Hypothesis
