@@ -1,5 +1,7 @@
+from . import beam as beam
 from . import drawing as drawing
 from . import fsa_properties as fsa_properties
+from . import search as search
 from .arrange import add_epsilon_self_loops as add_epsilon_self_loops
 from .arrange import arc_sort as arc_sort
 from .arrange import connect as connect

@@ -14,8 +14,8 @@ from phonograph.fsa.ragged import Ints, Offsets
 
 kernel = njit(cache=True, nogil=True)
 # Counting references to the arrays in named tuples would take most of the time of a kernel that allocates nothing.
-bare_kernel = njit(cache=True, nogil=True, _nrt=False)
-inlined = njit(_nrt=False, forceinline=True)
+bare_kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+inlined = njit(_nrt=False, forceinline=True)  # type: ignore[call-overload]
 
 NONE = -1
 

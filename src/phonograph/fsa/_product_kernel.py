@@ -85,8 +85,8 @@ def _match(a: Arcs, b: Arcs, key: int, skip_epsilons: bool, pairs: Pairs, count:
 
 @inlined
 def _successor(a: Arcs, b: Arcs, key: int, a_arc: int, b_arc: int) -> int:
-    a_state = key >> 32 if a_arc == NONE else np.int64(a.destinations[a_arc])
-    b_state = (key & 0xFFFFFFFF) >> 1 if b_arc == NONE else np.int64(b.destinations[b_arc])
+    a_state = key >> 32 if a_arc == NONE else a.destinations[a_arc]
+    b_state = (key & 0xFFFFFFFF) >> 1 if b_arc == NONE else b.destinations[b_arc]
     a_waits = a_arc == NONE and a.labels[a.offsets[a_state]] == 0
     return a_state << 32 | b_state << 1 | a_waits
 

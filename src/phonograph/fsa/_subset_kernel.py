@@ -58,8 +58,8 @@ def build_subsets(graph: Input, max_bytes: int) -> tuple[int, Output, Ragged]:
     """Return the count of the result's states, its arcs, and its arc map."""
     table, paths = Table.of(np.zeros(1, np.int64)), np.zeros(0, np.int32)
     subsets = Subsets(np.array([0, PENDING]), np.zeros(PENDING, np.int64))
-    moves = Moves(*(np.zeros(0, dtype) for dtype in (np.uint32, np.int32, np.int32, np.int64, np.int32)))
-    output = Output(*(np.zeros(1, dtype) for dtype in (np.int32, np.int32, np.int32, np.float32, np.int64)))
+    moves = Moves._make(np.zeros(0, dtype) for dtype in (np.uint32, np.int32, np.int32, np.int64, np.int32))
+    output = Output._make(np.zeros(1, dtype) for dtype in (np.int32, np.int32, np.int32, np.float32, np.int64))
     done, num_states, num_arcs = 0, 1, 0
     while done < num_states:
         done, num_states, num_arcs, more, words = _expand(
@@ -73,11 +73,11 @@ def build_subsets(graph: Input, max_bytes: int) -> tuple[int, Output, Ragged]:
             )
         table = table.with_room(num_states, num_states + more)
         subsets = Subsets(with_room(subsets.starts, num_states + more + 1), with_room(subsets.pool, pool_size))
-        moves = Moves(*(with_room(column, more) for column in moves))
-        output = Output(*(with_room(column, num_arcs + more + 1) for column in output))
+        moves = Moves._make(with_room(column, more) for column in moves)
+        output = Output._make(with_room(column, num_arcs + more + 1) for column in output)
         paths = with_room(paths, output.path_starts[num_arcs] + words)
     arc_map = Ragged(output.path_starts[: num_arcs + 1], paths[: output.path_starts[num_arcs]])
-    output = Output(*(column[:num_arcs] for column in output))
+    output = Output._make(column[:num_arcs] for column in output)
     output.destinations[output.destinations == NONE] = num_states
     return num_states + 1, output, arc_map
 

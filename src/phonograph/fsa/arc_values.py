@@ -37,16 +37,27 @@ def is_per_arc(value: object) -> bool:
 
 def checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
     """Return labels as int32 and numbers as float32, but leave a tensor of numbers as it is."""
-    if not (isinstance(values, Ragged) or (is_tensor(values) and values.is_floating_point())):
-        values = np.asarray(values.cpu() if is_tensor(values) else values)
-        real = name == "scores" or (values.dtype.kind == "f" and name not in _LABELS)
-        values = np.ascontiguousarray(values, np.float32 if real else np.int32)
-    elif name in (("scores", "destinations", "labels") if isinstance(values, Ragged) else _LABELS):
-        raise InputError(f"{name} cannot be a {type(values).__name__} of this kind: give one number for each arc.")
+    if isinstance(values, Ragged):
+        if name in ("sources", "destinations", "labels", "scores"):
+            raise InputError(f"{name} cannot be ragged: give one number for each arc.")
+    elif name in _LABELS or not (is_tensor(values) and values.is_floating_point()):
+        values = _as_array(name, values.detach().cpu() if is_tensor(values) else values)
     shape = (len(values),) if isinstance(values, Ragged) else tuple(values.shape)
     if shape != (num_arcs,):
         raise InputError(f"{name} needs one value for each of {num_arcs} arcs, but has the shape {shape}.")
     return values
+
+
+def _as_array(name: str, values: ArcValues) -> np.ndarray:
+    given = np.asarray(values)
+    if given.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be numbers, but has the type {given.dtype}.")
+    if name == "scores" or (given.dtype.kind == "f" and name not in _LABELS):
+        return np.ascontiguousarray(given, np.float32)
+    labels = np.ascontiguousarray(given, np.int32)
+    if given.dtype != np.int32 and (labels != given).any():
+        raise InputError(f"{name} must be whole numbers that fit in 32 bits.")
+    return labels
 
 
 def leaf(values: ArcValues, requires_grad: bool) -> ArcValues:

@@ -13,7 +13,7 @@ from phonograph.fsa.vector import operation
 Mask = NDArray[np.bool_]
 
 
-def select(fsa: Fsa, arcs: NDArray[np.integer], numbers: NDArray[np.integer] | None = None) -> tuple[Fsa, Ints]:
+def select(fsa: Fsa, arcs: NDArray[np.integer], numbers: Ints | None = None) -> tuple[Fsa, Ints]:
     """Return the graph of the chosen arcs, with its states given new `numbers`, and its arc map."""
     arcs = arcs.astype(np.int32, copy=False)
     num_states, sources, destinations = fsa.num_states, fsa.sources[arcs], fsa.destinations[arcs]

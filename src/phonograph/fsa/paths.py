@@ -67,7 +67,7 @@ def sum_paths(fsa: Fsa) -> Total:
         if useful.num_arcs == fsa.num_arcs:
             raise InputError("The total score takes a graph without cycles. Its best path's score takes any.")
         total = sum_paths(useful)
-        return Total(total.score, np.bincount(arc_map, total.posteriors, fsa.num_arcs))
+        return Total(total.score, np.bincount(arc_map, total.posteriors, fsa.num_arcs).astype(np.float64))
     if not fsa.num_arcs:
         return Total(-np.inf, np.zeros(0))
     scores = _doubles(fsa)

@@ -16,7 +16,12 @@ from phonograph.fsa.transducers import expand_outputs, flat_outputs
 from phonograph.fsa.vector import FsaVec
 
 Paired = tuple[Fsa, Ints, Ints]
-Structure = tuple[int, Ints, Ints]  # The count of states, and the arcs' sources and destinations.
+
+
+class Structure(NamedTuple):
+    num_states: int
+    sources: Ints
+    destinations: Ints
 
 
 class Operand(NamedTuple):
@@ -91,7 +96,7 @@ def intersect_operands(a: Operand, b: Operand, skip_epsilons: bool = True) -> Pa
     structure, a_map, b_map = _pair(a, b, skip_epsilons)
     values = _merge(a.graph.columns, a_map, b.graph.columns, b_map)
     extras = b.graph.extras | a.graph.extras
-    return Fsa(*structure, follow(a.graph.labels, a_map), **values, **extras), a_map, b_map
+    return Fsa(**structure._asdict(), labels=follow(a.graph.labels, a_map), **values, **extras), a_map, b_map
 
 
 def compose_operands(a: Operand, b: Operand, skip_epsilons: bool = True, inner_labels: str | None = None) -> Paired:
@@ -105,7 +110,7 @@ def _composed(structure: Structure, a: Fsa, a_map: Ints, b: Fsa, b_map: Ints, in
     b_values = {"aux_labels": b.labels, **b.columns} | ({inner_labels: b.labels} if inner_labels else {})
     values = _merge(a_values, a_map, b_values, b_map)
     extras = _without(b.extras, "labels_sym") | _without(a.extras, "aux_labels_sym")
-    return Fsa(*structure, follow(a.labels, a_map), **values, **extras)
+    return Fsa(**structure._asdict(), labels=follow(a.labels, a_map), **values, **extras)
 
 
 def _without(values: dict[str, Any], *unwanted: str | None) -> dict[str, Any]:
@@ -141,6 +146,6 @@ def _over_vectors(pair: Callable[[Fsa, Fsa], Paired], a: Fsa | FsaVec, b: Fsa | 
 def _pair(a: Operand, b: Operand, skip_epsilons: bool) -> tuple[Structure, Ints, Ints]:
     if not (a.graph.num_arcs and b.graph.num_arcs):
         nothing = np.zeros(0, np.int32)
-        return (0, nothing, nothing), nothing, nothing
+        return Structure(0, nothing, nothing), nothing, nothing
     num_states, pairs = pair_up(a.arcs, a.order, b.arcs, b.order, bool(skip_epsilons))
-    return (num_states, pairs.sources, pairs.destinations), pairs.a_arcs, pairs.b_arcs
+    return Structure(num_states, pairs.sources, pairs.destinations), pairs.a_arcs, pairs.b_arcs

@@ -51,7 +51,9 @@ def _merge(fsa: Fsa, alone: NDArray[np.bool_], best_only: bool, max_bytes: int |
         raise InputError(f"Arc {np.argmin(fsa.weights <= MAX_SCORE)} has a score that is NaN or above {MAX_SCORE:g}.")
     arcs = arcs_of(fsa)
     scores = np.rint(np.maximum(fsa.weights, -MAX_SCORE) * UNIT).astype(np.int64)
-    graph = Input(arcs._replace(labels=arcs.labels << 1 | alone), scores, _carries_something(fsa), best_only)
+    graph = Input(
+        arcs._replace(labels=(arcs.labels << 1 | alone).view(np.uint32)), scores, _carries_something(fsa), best_only
+    )
     num_states, output, paths = build_subsets(graph, max_bytes or (256 << 20) + 400 * fsa.num_arcs)
     merged = fsa.derive(num_states, output.sources, output.destinations, fsa.labels[output.examples], paths)
     if not fsa.requires_grad:

@@ -47,7 +47,7 @@ def expand_outputs(fsa: Fsa) -> tuple[Fsa, Ints]:
 
 @operation
 def invert(fsa: Fsa) -> tuple[Fsa, Ints]:
-    """Swap `labels` with `aux_labels`, and their symbol tables likewise."""
+    """Swap `labels` with `aux_labels`, and their symbol tables likewise. As in k2, the result may share the scores."""
     if "aux_labels" not in fsa.attributes:
         raise InputError("Only a transducer can be inverted, and this graph has no aux_labels.")
     flat, arc_map = expand_outputs(fsa, ret_arc_map=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
+from itertools import cycle
 from typing import Any, Literal, Protocol, Self, TypeVar, cast, overload
 
 import numpy as np
@@ -22,6 +23,7 @@ class FsaVec(Methods, Sequence[Fsa]):
     """
 
     graphs: tuple[Fsa, ...]
+    scores: arc_values.ArcValues
 
     def __init__(self, graphs: Iterable[Fsa]) -> None:
         vars(self)["graphs"] = tuple(graphs)
@@ -103,8 +105,8 @@ class FsaVec(Methods, Sequence[Fsa]):
         return FsaVec(map(Fsa.clone, self))
 
     def join_arc_maps(self, arc_maps: Sequence[ArcMap]) -> ArcMap:
-        """Turn an arc map into each of these graphs into one map into all their arcs."""
-        shifted = [_shift(arc_map, start) for arc_map, start in zip(arc_maps, self.arc_offsets.tolist(), strict=False)]
+        """Turn an arc map into each of these graphs, or several into the only one, into one map into all their arcs."""
+        shifted = list(map(_shift, arc_maps, cycle(self.arc_offsets[:-1].tolist())))
         return arc_values.concatenate(shifted) if shifted else np.zeros(0, np.int32)
 
 

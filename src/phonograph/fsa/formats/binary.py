@@ -58,9 +58,8 @@ def write_fst(fsa: Fsa, file: IO[bytes]) -> None:
         states = np.zeros((len(block) - 1, _STATE_WORDS), np.int32)
         states[:, 0], states[:, 1] = fst.final_costs[first : first + _BLOCK_STATES].view(np.int32), np.diff(block)
         arcs = np.column_stack([column[block[0] : block[-1]] for column in columns])
-        file.write(
-            np.insert(arcs.ravel(), np.repeat(_ARC_WORDS * (block[:-1] - block[0]), _STATE_WORDS), states.ravel())
-        )
+        places = np.repeat(_ARC_WORDS * (block[:-1] - block[0]), _STATE_WORDS)
+        file.write(np.insert(arcs.ravel(), places, states.ravel()).data)
 
 
 class _Cursor:

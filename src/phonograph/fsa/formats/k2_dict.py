@@ -56,8 +56,8 @@ def as_arrays(fsa: Fsa | FsaVec) -> dict[str, Any]:
 
 def from_dict(values: Mapping[str, Any]) -> Fsa | FsaVec:
     """Return the graph or the vector of a dictionary of tensors or arrays, be it ours or k2's."""
-    if not isinstance(values, Mapping) or "arcs" not in values:
-        raise InputError('this is not the dictionary of a graph, which has the key "arcs".')
+    if not isinstance(values, Mapping) or not _is_array(values.get("arcs")):
+        raise InputError('this is not the dictionary of a graph, which has a tensor named "arcs".')
     arcs = _array(values["arcs"])
     if arcs.dtype != np.int32 or not (arcs.ndim == 1 or arcs.shape[1:] == (4,)):
         raise InputError(f'"arcs" must be int32, flat or with 4 columns, but is {arcs.dtype} of shape {arcs.shape}.')
@@ -83,9 +83,11 @@ def _stored(values: arc_values.ArcValues) -> Any:
 def _restored(name: str, value: Any) -> Any:
     if name.endswith("_sym") and isinstance(value, str):
         return SymbolTable.from_str(value, name)
-    if not isinstance(value, tuple):
-        return value if arc_values.is_tensor(value) and value.requires_grad else _copied(value)
-    if len(value) == 3 and isinstance(value[1], str):
+    if _is_array(value):
+        return value if getattr(value, "requires_grad", False) else _array(value).copy()
+    if not isinstance(value, tuple | list):
+        return value
+    if len(value) == 3 and _is_array(value[0]) and _is_array(value[2]):
         offsets, items = _array(value[0]), _array(value[2])
         is_flat = all(part.ndim == 1 and part.dtype.kind == "i" for part in (offsets, items)) and len(offsets)
         if is_flat and offsets[0] == 0 and offsets[-1] == len(items) and (offsets[1:] >= offsets[:-1]).all():
@@ -93,8 +95,8 @@ def _restored(name: str, value: Any) -> Any:
     raise InputError(f"{name} is not a list of labels for each arc.")
 
 
-def _copied(value: Any) -> Any:
-    return _array(value).copy() if arc_values.is_per_arc(value) and not isinstance(value, Ragged) else value
+def _is_array(value: object) -> bool:
+    return isinstance(value, np.ndarray) or arc_values.is_tensor(value)
 
 
 def _count_states(arcs: Ints) -> int:

@@ -1,0 +1,71 @@
+import math
+
+import kaldifst
+import pytest
+import torch
+from click.testing import CliRunner
+
+from phonograph import fsa, graphs
+from phonograph.cli import main
+from phonograph.graphs.lang import LANG_FILES
+from phonograph.lm import estimate, read_arpa, write_arpa
+
+LEXICON = "i AY\nread R IY D\nread(2) R EH D # past\nred R EH D\nit IH T\nnew york\tN UW Y AO K\n"
+SENTENCES = ["I READ IT", "I READ", "RED IT", "I READ IT AGAIN", "IT"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lexicon.txt").write_text(LEXICON)
+    write_arpa(estimate(SENTENCES, 3), "lm.arpa")
+    return lambda *arguments: CliRunner().invoke(main, ["compile", *arguments])
+
+
+def decode(HLG, lexicon, frames, shift=0):
+    tokens = fsa.linear_fsa([lexicon.phones.get(name, 0) + shift for name in frames.split()])
+    path = fsa.shortest_path(fsa.intersect(HLG, tokens, treat_epsilons_specially=bool(shift)))
+    return " ".join(lexicon.words[word] for word in path.aux_labels if word > 0), path.scores.sum()
+
+
+def test_the_folder_decodes_with_the_language_models_scores(run, tmp_path):
+    result = run("lexicon.txt", "lm.arpa", "-o", "lang")
+    assert (result.exit_code, "AGAIN" in result.stderr, '"new york"' in result.stderr) == (0, True, True)
+    assert {path.name for path in (tmp_path / "lang").iterdir()} == set(LANG_FILES)
+    lexicon, lm = graphs.Lexicon("lang"), read_arpa("lm.arpa")
+    for_k2 = fsa.Fsa.from_dict(torch.load("lang/HLG.pt", weights_only=True))
+    assert kaldifst.StdVectorFst.read("lang/HLG.fst").num_states >= for_k2.num_states - 1
+    for frames, text in [("- AY R EH EH D - IH T", "i read it"), ("R EH D IH T -", "red it"), ("R IY D", "read")]:
+        expected = text, pytest.approx(lm.score(text.upper()) * math.log(10), abs=1e-4)
+        assert decode(for_k2, lexicon, frames) == expected
+        assert decode(fsa.load("lang/HLG.fst"), lexicon, frames, shift=1) == expected
+
+
+def test_a_models_columns_and_a_pause_are_kept_and_the_folder_is_a_lexicon_too(run, tmp_path):
+    phones = ["-", "T", "SIL", "AY", "R", "IY", "D", "EH", "IH", "N", "UW", "Y", "AO", "K"]
+    (tmp_path / "tokens.txt").write_text("".join(f"{phone} {column}\n" for column, phone in enumerate(phones)))
+    assert run("lexicon.txt", "lm.arpa", "-o", "lang", "--phones", "tokens.txt", "--pause", "SIL").exit_code == 0
+    assert run("lang", "lm.arpa", "-o", "again").exit_code == 0
+    lexicon = graphs.Lexicon("again")
+    assert (lexicon.phones["T"], decode(fsa.load("again/HLG.pt"), lexicon, "SIL IH T SIL")[0]) == (1, "it")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("lexicon.txt", "i AY\nit\n", "lexicon.txt, line 2"),
+        ("lexicon.txt", "", "lexicon.txt: The lexicon has no words"),
+        ("lexicon.txt", "ich IH X\n", "share no word"),
+        ("lm.arpa", "\\data\\\nngram 1=3\n\n\\1-grams:\n-1 a\n", "lm.arpa, line"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(run, tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    result = run("lexicon.txt", "lm.arpa", "-o", "lang")
+    assert (result.exit_code, message in result.stderr, (tmp_path / "lang").exists()) == (1, True, False)
+
+
+def test_an_output_never_replaces_an_input(run, tmp_path):
+    (tmp_path / "lexicon.txt").rename("words.txt")
+    result = run("words.txt", "lm.arpa", "-o", ".")
+    assert (result.exit_code, (tmp_path / "words.txt").read_text()) == (1, LEXICON)

@@ -1,0 +1,103 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from phonograph import fsa
+from phonograph.errors import InputError
+from phonograph.fsa import Fsa, Ragged, SymbolTable, fsa_properties
+
+FORK = "0 1 2 -1\n0 1 1 -2\n1 2 -1 0\n2"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((3, [1, 0], [2, 1], [-1, 1]), "grouped by source"),
+        ((2, [0], [2], [-1]), "not among"),
+        ((2, [0, 1], [1, 1], [-1, -1]), "must be final"),
+        ((2, [0], [1], [3]), "label -1"),
+        ((3, [0, 1], [1, 2], [-1, -1]), "label -1"),
+        ((2, [0], [1], [2**32 - 1]), "fit in 32 bits"),
+        ((2, [0], [1], [-1], [0.0, 0.0]), "each of 1 arcs"),
+    ],
+)
+def test_arrays_that_break_the_conventions_are_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        Fsa(*arguments)
+
+
+def test_an_edit_in_place_is_seen_by_properties_and_checked_by_operations():
+    graph = Fsa.from_str(FORK)
+    assert not graph.properties & fsa_properties.ARC_SORTED
+    graph.labels[graph.labels == 2] = 0
+    assert graph.properties & fsa_properties.ARC_SORTED
+    assert not graph.properties & fsa_properties.EPSILON_FREE
+    graph.destinations[0] = 99
+    with pytest.raises(InputError, match="not among"):
+        fsa.connect(graph)
+
+
+def test_attributes_follow_their_arcs_and_other_values_ride_along():
+    graph = Fsa.from_str(FORK)
+    graph.phones, graph.lists, graph.name = torch.tensor([7, 8, 9]), Ragged.from_lists([[1, 2], [], [3]]), "fork"
+    result = pickle.loads(pickle.dumps(fsa.arc_sort(graph)))
+    assert (result.phones.tolist(), result.lists.tolist(), result.name) == ([8, 7, 9], [[], [1, 2], [3]], "fork")
+    del result.phones
+    assert not hasattr(result, "phones")
+
+
+def test_stochastic_scores_are_a_softmax_for_each_state():
+    graph, logits = Fsa.from_str(FORK), torch.tensor([300.0, 301.0, -5.0], dtype=torch.float64, requires_grad=True)
+
+    def normalised(values):
+        graph.set_scores_stochastic_(values)
+        return graph.scores
+
+    assert torch.allclose(normalised(logits), torch.cat([logits[:2].log_softmax(0), torch.zeros(1)]))
+    assert normalised([1.0, 1.0, 3.0]) == pytest.approx(np.log([0.5, 0.5, 1]))
+    assert torch.autograd.gradcheck(normalised, logits)
+
+
+def test_a_vector_reads_and_sets_the_values_of_all_its_graphs():
+    vector = fsa.create_fsa_vec([Fsa.from_str(FORK)] * 2)
+    assert (vector.shape, vector[0].shape) == ((2, None, None), (3, None))
+    vector.scores = np.arange(6.0)
+    assert vector[1].scores.tolist() == [3, 4, 5]
+    vector.requires_grad_().get_tot_scores(log_semiring=False).sum().backward()
+    assert vector.scores.grad.tolist() == [0, 1, 1, 0, 1, 1]
+    assert not vector.detach().requires_grad
+
+
+def test_arc_maps_of_a_vector_count_through_all_its_graphs():
+    vector = fsa.linear_fsa([[1], [2, 0]])
+    assert fsa.add_epsilon_self_loops(vector, ret_arc_map=True)[1].tolist() == [-1, 0, -1, 1, -1, 2, -1, 3, -1, 4]
+    assert fsa.remove_epsilon(vector, ret_arc_map=True)[1].tolist() == [[0], [1], [2], [2, 3], [4]]
+    _, one_map, vector_map = fsa.intersect(Fsa.from_str(FORK), vector, ret_arc_maps=True)
+    assert (one_map.tolist(), vector_map.tolist()) == ([1, 2, 0, -1, 2], [0, 1, 2, 3, 4])
+    with pytest.raises(InputError, match="2 graphs cannot be paired with one of 3"):
+        fsa.intersect(vector, fsa.linear_fsa([[1]] * 3))
+
+
+def test_the_type_loads_neither_torch_nor_numba():
+    code = "import sys; from phonograph.fsa import Fsa; sys.exit(bool({'torch', 'numba'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_table_goes_by_id_for_integers_and_else_by_symbol():
+    table = SymbolTable.from_str("\ufeffa 1\r\n\r\n10\t7  \r\n\u00a0 3")
+    assert (table["10"], table[np.int32(7)], table[0], table["\u00a0"], table.add("new")) == (7, "10", "<eps>", 3, 8)
+    assert ("a" in table, 1 in table, 10 in table, "1" in table) == (True, True, False, False)
+    assert SymbolTable.from_str(table.to_str()) == table
+    with pytest.raises(KeyError, match="has no 'b'"):
+        table["b"]
+
+
+@pytest.mark.parametrize("line", ["a 2", "b 1", "b", "b c 2", "b -2", "b 9999999999"])
+def test_a_bad_entry_of_a_table_is_named_by_file_and_line(tmp_path, line):
+    (tmp_path / "words.txt").write_text(f"a 1\n{line}\n")
+    with pytest.raises(InputError, match=r"words\.txt, line 2"):
+        SymbolTable.from_file(tmp_path / "words.txt")
