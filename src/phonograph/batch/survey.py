@@ -11,7 +11,8 @@ from phonograph.batch.runner import Outcome
 from phonograph.batch.tasks import Job
 from phonograph.dataio import Problem, Recording, audio_duration
 from phonograph.errors import InputError
-from phonograph.text import bare, fold
+from phonograph.models import load_model, load_pronouncer
+from phonograph.text import bare, fold, tokenize
 
 if TYPE_CHECKING:
     from phonograph.g2p import Pronouncer
@@ -57,13 +58,12 @@ class Survey:
 
 def make_inspector(job: AlignJob) -> Job[Contents]:
     """Return a job for `run_corpus` that reads a recording as aligning it would."""
-    return partial(_inspect, job.load().pronouncer)
+    return partial(_inspect, load_pronouncer(load_model(job.model), job.lexicon, job.encoding))
 
 
-def _inspect(pronouncer: "Pronouncer", recording: Recording) -> Contents:
+def _inspect(pronouncer: "Pronouncer | None", recording: Recording) -> Contents:
     transcript = recording.read_transcript()
-    words = [word for word in pronouncer.pronounce(transcript.text) if not word.is_note and bare(word.text)]
-    if not words:
+    if not (words := sum(not token.is_note for token in tokenize(transcript.text))):
         raise InputError(f"{transcript.path}: the transcript of {recording.audio} has no words.")
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         seconds = audio_duration(recording.audio, decode=True)
@@ -73,5 +73,11 @@ def _inspect(pronouncer: "Pronouncer", recording: Recording) -> Contents:
     if late := sum((segment.start or 0) >= seconds for segment in transcript.segments):
         doubts.append(f"{recording.audio}: it lasts {seconds:.1f} s, and {late} segment(s) of its text start later.")
     speakers = transcript.speakers or ((recording.speaker,) if recording.speaker else ())
-    unknown = [(fold(bare(word.text)), word.phones) for word in words if word.guessed or not word.variants]
-    return Contents(seconds, speakers, len(words), unknown, doubts)
+    return Contents(seconds, speakers, words, _unknown_words(pronouncer, transcript.text), doubts)
+
+
+def _unknown_words(pronouncer: "Pronouncer | None", text: str) -> list[tuple[str, tuple[str, ...]]]:
+    """A model without a pronouncer spells, and so knows every word."""
+    words = pronouncer.pronounce(text) if pronouncer else []
+    unknown = (word for word in words if word.guessed or not (word.variants or word.is_note))
+    return [(fold(bare(word.text) or word.text), word.phones) for word in unknown]

@@ -39,6 +39,7 @@ class DynamicItemDataset:
             raise InputError('No item may be called "id": that is the key under which the example stands.')
         self._static_keys = ["id", *first]
         self._items: tuple[DynamicItem, ...] = tuple(map(as_item, dynamic_items or ()))
+        self._steps: list[Step] | None = None
         self.set_output_keys(output_keys)
 
     @classmethod
@@ -81,7 +82,7 @@ class DynamicItemDataset:
     def add_dynamic_item(self, func: Any, takes: Keys | None = None, provides: Sequence[Keys] | None = None) -> None:
         """Add a decorated function, or any function with the keys that it `takes` and `provides`."""
         self._items = (*self._items, as_item(func, takes, provides))
-        self._steps: list[Step] | None = None
+        self._steps = None
 
     def set_output_keys(self, keys: OutputKeys) -> None:
         """Choose the items that examples hold. Only these, and those that they need, are computed."""

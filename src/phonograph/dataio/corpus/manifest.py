@@ -64,7 +64,7 @@ def _entry_or_problem(path: Path, line: int | None, row: Any, options: Options, 
 def _entry(line: int | None, fields: dict[str, Any], options: Options) -> Entry:
     audio, text = _first(fields, AUDIO_FIELDS), _first(fields, TEXT_FIELDS)
     if isinstance(audio, dict):
-        audio, fields = audio.get("file"), fields | audio
+        fields, audio = fields | audio, audio.get("file")
     if not isinstance(audio, str):
         raise ValueError(f'no field names one audio file, as "{AUDIO_FIELDS[0]}" or "{AUDIO_FIELDS[1]}" would')
     if options.transcripts and not isinstance(text, str | int | float):
