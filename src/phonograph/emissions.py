@@ -43,16 +43,19 @@ class Topology:
 
     @classmethod
     def hmm(cls, phones: Sequence[str], *, pause: str) -> Self:
-        """Give each phone three states, of which the outer two take exactly one frame and so learn its edges.
+        """Give each phone three tokens, of which the outer two take exactly one frame and so learn its edges.
 
-        The middle state may be skipped, at a cost. The pause, which is one of `phones`, loops in every state.
+        The middle token has two looping states, which favours durations near the usual one; a quick phone skips them
+        at a cost. The pause, one of `phones`, has one token, so that it cannot learn the bursts and breaths beside it,
+        and lasts six frames or more, so that it cannot pass for the closure of a stop.
         """
-        edges = ((0, 1, 0.0), (0, 2, -1.0), (1, 1, 0.0), (1, 2, 0.0))
-        loops = ((0, 0, 0.0), (0, 1, 0.0), (1, 1, 0.0), (1, 2, 0.0), (2, 2, 0.0))
-        units = (
-            Unit(name, (3 * i, 3 * i + 1, 3 * i + 2), loops if name == pause else edges)
-            for i, name in enumerate(phones)
-        )
+        forward = ((0, 1, 0.0), (1, 1, 0.0), (1, 2, 0.0), (2, 2, 0.0), (2, 3, 0.0), (1, 3, -2.0), (0, 3, -4.0))
+        waiting = (*((state, state + 1, 0.0) for state in range(5)), (3, 3, 0.0))
+        units, first = [], 0
+        for name in phones:
+            tokens = (first,) * 6 if name == pause else (first, first + 1, first + 1, first + 2)
+            units.append(Unit(name, tokens, waiting if name == pause else forward))
+            first = tokens[-1] + 1
         return cls(tuple(units), None, pause)
 
     @cached_property

@@ -1,0 +1,5 @@
+"""Forced alignment: when each word and phone of a known text was spoken."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,5 +1,6 @@
 """The `phonograph` command. Each subcommand is the `command` of one module, imported only when it is asked for."""
 
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +19,7 @@ class _Commands(click.Group):
         return import_module(f"phonograph.cli.{cmd_name.replace('-', '_')}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
         try:
             return super().invoke(ctx)
         except PhonographError as error:

@@ -1,0 +1,5 @@
+"""Training acoustic models, and pronunciation models. It needs the `train` extra."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

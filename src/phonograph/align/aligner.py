@@ -1,0 +1,121 @@
+"""The aligner that users call."""
+
+import os
+from collections.abc import Mapping
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from phonograph.align.passages import Passage, split_passages
+from phonograph.align.pieces import place_words
+from phonograph.align.placer import Placer
+from phonograph.align.results import Clock, find_untranscribed, make_words
+from phonograph.align.script import Scripter
+from phonograph.align.sound import Sound
+from phonograph.align.spool import Spool
+from phonograph.annotation import Alignment, Interval, Transcript, Word, read_transcript
+from phonograph.errors import InputError
+from phonograph.files import StrPath
+from phonograph.models import load_model, load_pronouncer
+
+if TYPE_CHECKING:
+    from phonograph.g2p.lexicon import Entries
+
+SHORTEST_UNIT = 0.02  # Seconds. Nobody speaks faster, and no model's units are shorter.
+
+
+class Aligner:
+    """Finds when each word and phone of a known text was spoken. One aligner may serve many threads.
+
+    Args:
+        model: "english", a folder that `phonograph train` wrote, or a Hugging Face CTC model.
+        lexicon: A file or a mapping of pronunciations, which win over the model's own.
+        encoding: That of text files which are not UTF-8, UTF-16 or Windows-1252.
+
+    Example:
+        >>> alignment = Aligner().align("examples/hello.flac", Path("examples/hello.txt"))
+        >>> alignment.words[0].status
+        'aligned'
+    """
+
+    def __init__(
+        self, model: StrPath = "english", lexicon: "StrPath | Entries | None" = None, *, encoding: str | None = None
+    ) -> None:
+        self.model, self.encoding = load_model(model), encoding
+        self.pronouncer = load_pronouncer(self.model, lexicon, encoding)
+        self._placer = Placer(self.model.topology)
+        self._scripter = Scripter(self.model, self.pronouncer, self._placer.filler)
+
+    def align(
+        self,
+        audio: Any,
+        transcript: str | os.PathLike[str] | Transcript,
+        *,
+        sample_rate: int | None = None,
+        channels: Mapping[str, int] | None = None,
+    ) -> Alignment:
+        """Align a recording of any length. Words that are not spoken are marked missing, and extra speech is listed.
+
+        Args:
+            audio: An audio or video file, or an array or tensor of samples.
+            transcript: The text itself, or the `Path` of a text, TextGrid or subtitle file.
+            sample_rate: That of an array.
+            channels: For a speaker (a TextGrid's tier), the channel to listen to, from 0. By default all are mixed.
+
+        Raises:
+            InputError: If a file cannot be read, the text has no words, or it is too long for the audio.
+        """
+        sound, transcript = Sound(audio, sample_rate), self._read(transcript)
+        lines = self._scripter.write(transcript.text)
+        if not any(line.choices for line in lines):
+            raise InputError(f"{transcript.path or sound.name}: the transcript has no words to align.")
+        passages = split_passages(transcript, lines, channels or {})
+        words: list[Word] = []
+        untranscribed: list[Interval] = []
+        for channel in dict.fromkeys(passage.channel for passage in passages):
+            with closing(Spool(self.model.topology.num_tokens)) as spool:
+                for emissions in self.model.stream(sound.stream(self.model.sample_rate, channel)):
+                    spool.append(emissions.scores)
+                _check_length(passages, sound, transcript)
+                for passage in passages:
+                    if passage.channel == channel:
+                        self._align_passage(passage, spool, sound.duration, words, untranscribed)
+        words.sort(key=lambda word: word.span)
+        untranscribed.sort(key=lambda interval: interval.start)
+        confidence = float(np.mean([word.confidence for word in words if word.confidence is not None]))
+        return Alignment(
+            sound.path, sound.duration, tuple(words), tuple(untranscribed), transcript, round(confidence, 3), sound.cut
+        )
+
+    def _read(self, transcript: str | os.PathLike[str] | Transcript) -> Transcript:
+        if isinstance(transcript, os.PathLike):
+            return read_transcript(transcript, self.encoding)
+        if not isinstance(transcript, str | Transcript):
+            raise InputError(f"A transcript is a text or the Path of a file, not {type(transcript).__name__}.")
+        return Transcript(transcript) if isinstance(transcript, str) else transcript
+
+    def _align_passage(
+        self, passage: Passage, spool: Spool, duration: float, words: list[Word], untranscribed: list[Interval]
+    ) -> None:
+        clock = Clock(self.model.step, *passage.within(duration))
+        first, stop = (min(round(time / clock.step), spool.frames) for time in (clock.start, clock.end))
+        choices = [line.choices for line in passage.lines if line.choices]
+        steps = place_words(self._placer, self.model.topology, choices, spool, range(first, stop))
+        words += make_words(passage.lines, passage.speakers, steps, clock)
+        untranscribed += find_untranscribed(steps, self._placer.filler, clock, passage.speaker)
+
+
+def _check_length(passages: list[Passage], sound: Sound, transcript: Transcript) -> None:
+    """Refuse a text that cannot fit. Where only some of its segments cannot, their words are marked missing."""
+    needs = [
+        SHORTEST_UNIT * sum(min(len(choice.units) for choice in line.choices) for line in passage.lines if line.choices)
+        for passage in passages
+    ]
+    spans = [end - start for start, end in (passage.within(sound.duration) for passage in passages)]
+    if all(needed > span for needed, span in zip(needs, spans, strict=True) if needed):
+        has = "the audio lasts" if sum(spans) == sound.duration else "its times leave it"
+        advice = f" Is {transcript.path} the right text?" if transcript.path else " Is it the right text?"
+        raise InputError(
+            f"{sound.name}: the transcript needs at least {sum(needs):.2f} s, but {has} {sum(spans):.2f} s.{advice}"
+        )

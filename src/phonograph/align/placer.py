@@ -1,0 +1,137 @@
+"""Placing a few words on a few seconds of scores: strictly if they fit, and tolerantly where they do not."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.align.steps import STEP, Steps
+from phonograph.emissions import Topology, Unit
+from phonograph.errors import NoPathError
+from phonograph.fsa import Fsa
+from phonograph.fsa.product import Operand, compose_operands
+from phonograph.fsa.search import best_path, total_score
+from phonograph.graphs.topologies import build_topo
+from phonograph.graphs.transcript import Choice, Tolerance, build_transcript_graph
+
+Scores = NDArray[np.float32]
+
+BEAM = 60.0
+FLOOR = -14.0  # No one frame may veto a word: speakers do not say what dictionaries list.
+FILLER_COST = 1.5  # For each frame. Right words are less of a surprise than this, and wrong ones more.
+EXTRA, OMIT, OMIT_WORD = -20.0, -30.0, -0.5
+DOUBT = 25.0
+SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
+HELD_FRAMES = 3  # A CTC model marks a unit with a spike; the sound lasts about this much longer.
+
+
+class Placer:
+    """Finds where words lie, under one model's topology.
+
+    Attributes:
+        filler: The id of an added unit that stands for any speech.
+    """
+
+    def __init__(self, topology: Topology) -> None:
+        column = topology.num_tokens
+        added = (Unit("<filler>", (column,), ((0, 0, 0.0),)), Unit("<skip>", (column + 1,), ()))
+        self.filler, self._skip = len(topology.units) + 1, len(topology.units) + 2
+        self._blank = topology.blank
+        self._pause = None if topology.pause is None else topology.ids[topology.pause]
+        self._topology = Operand.on_outputs(build_topo(replace(topology, units=topology.units + added)))
+        self._tolerance = Tolerance(self.filler, self._skip, EXTRA, OMIT, OMIT_WORD)
+
+    def place(self, words: Sequence[Sequence[Choice]], scores: Scores, *, open_end: bool = False) -> Steps:
+        """Return the steps of the best path. A word that was not spoken has none.
+
+        Args:
+            open_end: Whether the audio may stop before the words do.
+        """
+        surprises = _relative_to_expectation(scores)
+        with suppress(NoPathError):
+            strict = build_transcript_graph(words, self._pause, open_end=open_end)
+            steps, tokens = self._search(strict, surprises, BEAM)
+            if not _in_doubt(np.take_along_axis(surprises, tokens[:, None], axis=1)[:, 0]):
+                return self._settle(steps, tokens, surprises)
+        tolerant = build_transcript_graph(words, self._pause, self._tolerance, open_end=open_end)
+        try:
+            return self._settle(*self._search(tolerant, surprises, np.inf), surprises)
+        except NoPathError:  # There are too few frames even to pass over the words.
+            return np.zeros(0, STEP)
+
+    def _search(self, units: Fsa, scores: Scores, beam: float) -> tuple[Steps, NDArray[np.int32]]:
+        """Return the best path's steps, to the frame, and its token at each frame."""
+        graph, started = _expand(self._topology, units)
+        arcs = best_path(graph, scores, beam=beam).arcs
+        starts = np.flatnonzero(started[arcs] >= 0)
+        taken = started[arcs[starts]]
+        steps = np.zeros(len(starts), STEP)
+        steps["unit"], steps["word"], steps["choice"] = units.labels[taken], units.word[taken], units.choice[taken]
+        steps["start"], steps["end"] = starts, np.append(starts, len(arcs))[1:]
+        return steps, graph.labels[arcs]
+
+    def _settle(self, steps: Steps, tokens: NDArray[np.int32], scores: Scores) -> Steps:
+        """Measure each step's surprise, drop the skips, and refine the times of the rest."""
+        if not len(steps):
+            return steps
+        starts = steps["start"].astype(np.intp)
+        heard = tokens != self._blank
+        frames = np.add.reduceat(heard, starts, dtype=np.intp)
+        steps["surprise"] = -np.add.reduceat(scores[np.arange(len(tokens)), tokens] * heard, starts) / frames
+        kept = steps["unit"] != self._skip
+        if self._blank is not None:
+            steps["end"] = np.minimum(steps["end"], starts + frames + HELD_FRAMES)
+        elif kept.any():
+            return self._at_posterior_means(steps[kept], scores)
+        return steps[kept]
+
+    def _at_posterior_means(self, steps: Steps, scores: Scores) -> Steps:
+        """Put each boundary at its mean over all timings of these units, which is finer than a frame."""
+        count = len(steps)
+        chain = Fsa(count + 2, np.arange(count + 1), np.arange(1, count + 2), np.append(steps["unit"], -1))
+        graph, started = _expand(self._topology, chain)
+        total = total_score(graph, scores * np.float32(SHARPNESS), arc_counts=True)
+        if np.isfinite(total.score):
+            # All arcs into a state belong to one unit, and the mean of a sum of durations is the sum of their means.
+            unit_of_state = _spread(graph, started)
+            ends = np.bincount(unit_of_state[graph.destinations], total.arc_counts, count + 1)[:count].cumsum()
+            steps["start"], steps["end"] = np.append(0.0, ends[:-1]), np.append(ends[:-1], len(scores))
+        return steps
+
+
+def _expand(topology: Operand, units: Fsa) -> tuple[Fsa, NDArray[np.int32]]:
+    """Return the graph of frames, and for each of its arcs the arc of `units` that it starts, or -1."""
+    bare = Fsa(units.num_states, units.sources, units.destinations, units.labels, units.scores)
+    graph, _, started = compose_operands(topology, Operand.on_inputs(bare))
+    return graph, started
+
+
+def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Return for each state of a chain's graph the number of the unit that it lies in."""
+    units = np.full(graph.num_states, -1, np.int32)
+    units[graph.destinations[started >= 0]] = started[started >= 0]
+    while (pending := (units[graph.destinations] < 0) & (units[graph.sources] >= 0)).any():
+        units[graph.destinations[pending]] = units[graph.sources[pending]]
+    return units
+
+
+def _relative_to_expectation(scores: Scores) -> Scores:
+    """Measure scores from the one that the model expects of the right token, and add the filler's and the skip's.
+
+    Noise lowers the right token's score and the expectation alike, so the filler's cost holds for any recording.
+    """
+    relative = np.empty((len(scores), scores.shape[1] + 2), np.float32)
+    shifted = np.maximum(scores - scores.max(axis=1, keepdims=True), FLOOR)
+    weights = np.exp(shifted)
+    expected = np.einsum("ij,ij->i", weights, shifted) / weights.sum(axis=1)
+    np.subtract(shifted, expected[:, None], out=relative[:, :-2])
+    relative[:, -2:] = -FILLER_COST
+    return relative
+
+
+def _in_doubt(path_scores: Scores) -> bool:
+    """Whether over some stretch the filler beats the path by enough for a detour to pay."""
+    lead = np.cumsum(np.append(0.0, -FILLER_COST - path_scores))
+    return bool((lead - np.minimum.accumulate(lead)).max() > DOUBT)

@@ -1,0 +1,28 @@
+"""The scores of a whole recording, kept on disk once they are many."""
+
+from tempfile import SpooledTemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+IN_MEMORY_BYTES = 2**25
+
+
+class Spool:
+    """Frames x tokens, written in order and then read in any. Close it to free the disk."""
+
+    def __init__(self, tokens: int) -> None:
+        self._file = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
+        self._tokens, self.frames = tokens, 0
+
+    def append(self, scores: NDArray[np.float32]) -> None:
+        self._file.write(np.ascontiguousarray(scores[:, : self._tokens], np.float32).data)
+        self.frames += len(scores)
+
+    def read(self, start: int, stop: int) -> NDArray[np.float32]:
+        row = self._tokens * np.float32().itemsize
+        self._file.seek(start * row)
+        return np.frombuffer(self._file.read((stop - start) * row), np.float32).reshape(-1, self._tokens)
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,97 @@
+"""The graph of one transcript: its pronunciations in order, with pauses, and with room for the text to be wrong."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from phonograph.fsa import Fsa
+
+
+class Choice(NamedTuple):
+    """One way to say a word.
+
+    Attributes:
+        units: Ids of a topology's units.
+        phrase: Whether it stands for several spoken words, as "$43,000" does, so that a pause may fall inside it.
+    """
+
+    units: tuple[int, ...]
+    weight: float = 0.0
+    phrase: bool = False
+
+
+class Tolerance(NamedTuple):
+    """The units and log weights with which a path leaves the transcript.
+
+    Attributes:
+        filler: The unit that stands for any speech.
+        skip: A unit of one frame, on which a path passes over words.
+        extra: For each stretch of speech that the text lacks.
+        omit, omit_word: For each stretch of text that is not spoken, and for each word in it.
+    """
+
+    filler: int
+    skip: int
+    extra: float
+    omit: float
+    omit_word: float
+
+
+PAUSE = -2.0
+PAUSE_IN_PHRASE = -6.0
+STRIDES = (1, 4, 16, 64)  # With strides, a path passes over a long omission in a few frames.
+BETWEEN = -1
+
+
+class _Arc(NamedTuple):
+    source: int
+    destination: int
+    label: int
+    score: float
+    word: int = BETWEEN
+    choice: int = BETWEEN
+
+
+def build_transcript_graph(
+    words: Sequence[Sequence[Choice]], pause: int | None, tolerance: Tolerance | None = None, *, open_end: bool = False
+) -> Fsa:
+    """Return an acceptor of units, without epsilons, in which state `i` lies just before word `i`.
+
+    The attributes `word` and `choice` say what each arc is part of, or hold `BETWEEN`.
+
+    Args:
+        pause: The unit that may stand between words.
+        open_end: Let a path end after any word, for audio that stops before the text does.
+    """
+    gaps = range(len(words) + 1)
+    arcs = [_Arc(gap, gap, pause, PAUSE if 0 < gap < len(words) else 0.0) for gap in gaps] if pause else []
+    num_states = len(gaps)
+    for word, choices in enumerate(words):
+        for number, (units, weight, phrase) in enumerate(choices):
+            inner = range(num_states, num_states + len(units) - 1)
+            num_states = inner.stop
+            for source, destination, unit in zip((word, *inner), (*inner, word + 1), units, strict=True):
+                arcs.append(_Arc(source, destination, unit, weight if source == word else 0.0, word, number))
+            if phrase and pause:
+                arcs += [_Arc(state, state, pause, PAUSE_IN_PHRASE, word, BETWEEN) for state in inner]
+    if tolerance:
+        arcs += _detours(len(words), num_states, tolerance)
+        num_states += len(gaps)
+    arcs += [_Arc(gap, num_states, -1, 0.0) for gap in (gaps if open_end else gaps[-1:])]
+    sources, destinations, labels, scores, word_of, choice_of = map(np.array, zip(*arcs, strict=True))
+    return Fsa.from_arcs(num_states + 1, sources, destinations, labels, scores, word=word_of, choice=choice_of)[0]
+
+
+def _detours(num_words: int, lane: int, tolerance: Tolerance) -> list[_Arc]:
+    """Return a filler in each gap, and a lane of states from `lane` on, which runs beside the words."""
+    filler, skip, extra, omit, omit_word = tolerance
+    arcs = [_Arc(gap, gap, filler, extra) for gap in range(num_words + 1)]
+    for word in range(num_words):
+        arcs.append(_Arc(word, word + 1, skip, omit + omit_word))
+        arcs.append(_Arc(word, lane + word + 1, skip, omit + omit_word))
+        if word:
+            arcs.append(_Arc(lane + word, word + 1, skip, omit_word))
+            reached = (stride for stride in STRIDES if word + stride < num_words)
+            arcs += [_Arc(lane + word, lane + word + stride, skip, stride * omit_word) for stride in reached]
+    return arcs

@@ -1,0 +1,93 @@
+"""Audio to what the network reads: log mel bands, measured against the speech around them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+LOUDEST_FRAMES = 30  # The level is that of the 30th loudest frame, which neither a click nor a silence moves.
+FLOOR = 1e-7  # Of the level. Anything fainter, digital silence included, reads as the floor.
+SCALE = 4  # About the spread of a band's logarithm.
+
+
+@dataclass(frozen=True)
+class Filterbank:
+    """Mel band powers of frames that are centred on their step. Lengths are in samples."""
+
+    sample_rate: int = 16000
+    hop: int = 160
+    window: int = 320
+    bands: int = 40
+
+    @property
+    def step(self) -> float:
+        """Seconds per frame."""
+        return self.hop / self.sample_rate
+
+    @cached_property
+    def edges(self) -> NDArray[np.float64]:
+        """In hertz: band `i` rises from `edges[i]`, peaks at `edges[i + 1]` and ends at `edges[i + 2]`."""
+        return np.geomspace(700 + 50, 700 + 0.48 * self.sample_rate, self.bands + 2) - 700
+
+    @cached_property
+    def _taper(self) -> Floats:
+        return (np.sin(np.pi * (np.arange(self.window) + 0.5) / self.window) ** 2).astype(np.float32)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        hertz = np.fft.rfftfreq(self.window, 1 / self.sample_rate)
+        triangles = [np.interp(hertz, self.edges[i : i + 3], [0, 1, 0]) for i in range(self.bands)]
+        emphasis = np.abs(1 - 0.97 * np.exp(-2j * np.pi * hertz / self.sample_rate)) ** 2
+        return np.ascontiguousarray((np.array(triangles) * emphasis).T, dtype=np.float32)
+
+    def stream(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
+        """Yield frames x bands. The audio's last, partial step makes a frame too."""
+        margin = (self.window - self.hop) // 2
+        pending = np.zeros(margin, np.float32)
+        for block in blocks:
+            pending = np.concatenate([pending, block])
+            if len(pending) >= self.window:
+                yield (power := self._power(pending))
+                pending = pending[len(power) * self.hop :]
+        if len(pending) > margin:
+            yield self._power(np.pad(pending, (0, margin + self.hop - 1)))
+
+    def __call__(self, samples: Floats) -> Floats:
+        """Return frames x bands for a whole recording."""
+        return np.concatenate([np.empty((0, self.bands), np.float32), *self.stream([samples])])
+
+    def _power(self, samples: Floats) -> Floats:
+        frames = sliding_window_view(samples, self.window)[:: self.hop]
+        # Only with a norm does NumPy transform in single precision, which is many times faster.
+        spectrum = np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * self._taper, norm="forward")
+        return (spectrum.real**2 + spectrum.imag**2) @ self._weights
+
+
+def normalise(power: Floats, keep: slice = slice(None)) -> Floats:
+    """Return the log of `power[keep]`, less the mean that the speech in all of `power` has in each band.
+
+    Frames 30 dB under the level count for nothing, so silence of any length changes nothing, and nor does gain.
+    """
+    energy = power.sum(axis=1)
+    rank = max(len(energy) - LOUDEST_FRAMES, len(energy) // 2)
+    level = max(np.partition(energy, rank)[rank], 1e-4 * energy.max(), np.float32(1e-20))
+    logs = np.log(power / level + FLOOR)
+    speech = np.clip(np.log10(energy / level + FLOOR) + 3, 0, 1)
+    mean = speech @ logs / speech.sum() if speech.any() else 0
+    return (logs[keep] - mean) / SCALE
+
+
+def network_input(power: Floats, context: int, stride: int, start: int = 0, stop: int | None = None) -> Floats:
+    """Return the features of the frames from `start` to `stop`, with `context` more on each side.
+
+    Beyond the audio lies digital silence, and so much more of it is added that the length is a multiple of `stride`.
+    """
+    length = (len(power) if stop is None else stop) - start + 2 * context
+    padded = np.zeros((len(power) + 2 * context + stride, power.shape[1]), np.float32)
+    padded[context : context + len(power)] = power
+    return normalise(padded, slice(start, start + length + -length % stride))

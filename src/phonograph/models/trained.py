@@ -1,0 +1,60 @@
+"""Running a model that `phonograph train` made, in ONNX Runtime."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from phonograph.emissions import Emissions
+from phonograph.errors import InputError
+from phonograph.models.alphabet import Alphabet
+from phonograph.models.features import Floats, network_input
+from phonograph.models.folder import GRAPH, STRIDE, Description
+
+CHUNK = 2000  # Frames scored at a time,
+MARGIN = 1000  # and frames on either side that share in their level and mean.
+
+
+class TrainedModel:
+    """An `AcousticModel` whose scores are log-likelihoods, up to a constant for each frame."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        import onnxruntime
+
+        self.name, self.folder, self.description = name, folder, Description.load(folder)
+        self.topology, self.spells = self.description.topology, self.description.pronunciation == "letters"
+        self.sample_rate, self.step = self.description.filterbank.sample_rate, self.description.filterbank.step
+        options = onnxruntime.SessionOptions()
+        # Files are spread over the cores, which beats spreading each small network call.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        graph = (folder / GRAPH).read_bytes()
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors have no common base.
+            raise InputError(f"{folder / GRAPH}: this file is damaged, or is not a network.") from error
+
+    def spell(self, word: str) -> tuple[str, ...]:
+        return self._alphabet.spell(word)
+
+    def stream(self, blocks: Iterable[Floats]) -> Iterator[Emissions]:
+        filterbank = self.description.filterbank
+        power, done = np.empty((0, filterbank.bands), np.float32), 0
+        for block in filterbank.stream(blocks):
+            power = np.concatenate([power, block])
+            while len(power) >= done + CHUNK + MARGIN:
+                yield self._score(power[: done + CHUNK + MARGIN], done, done + CHUNK)
+                power, done = power[done + CHUNK - MARGIN :], MARGIN
+        if len(power) > done:
+            yield self._score(power, done, len(power))
+
+    @cached_property
+    def _alphabet(self) -> Alphabet:
+        return Alphabet.of(self.topology)
+
+    def _score(self, power: Floats, start: int, stop: int) -> Emissions:
+        context = self.description.shape.context
+        features = network_input(power, context, STRIDE, start, stop)
+        (scores,) = self._session.run(None, {"features": features})
+        return Emissions(scores[context : context + stop - start], self.topology, self.step)

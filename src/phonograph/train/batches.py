@@ -1,0 +1,106 @@
+"""Choosing, augmenting and packing the utterances of each step. A step's batch depends on the seed and step alone."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from phonograph.models.features import Floats, network_input
+from phonograph.models.folder import STRIDE, Description
+from phonograph.train.anchor import SIZE, describe_frames
+from phonograph.train.augment import Augmenter, Version
+from phonograph.train.clips import Clips
+from phonograph.train.config import Config
+from phonograph.train.team import Team
+
+MOST_HELD_OUT = 200
+NOISE_ALONE = 0.03  # The share of utterances that are replaced by an empty room.
+ROUNDING = 256  # Convolution libraries prepare anew for each length of input, so few lengths are used.
+
+
+class Batch(NamedTuple):
+    """Utterances laid end to end for the network, and side by side for the losses.
+
+    Attributes:
+        features: Frames x bands. Each utterance has its own context, so none hears another.
+        places: Utterances x frames: where each frame lies in `features`.
+        anchors: Utterances x frames x what the anchor reads.
+    """
+
+    features: Tensor
+    places: Tensor
+    anchors: Tensor
+    lengths: NDArray[np.int64]
+    words: list[list[int]]
+
+
+class Batches:
+    """The batches of one process.
+
+    Attributes:
+        trained, held_out: Numbers of clips, from the shortest up.
+    """
+
+    def __init__(self, clips: Clips, description: Description, config: Config, team: Team) -> None:
+        self.clips, self._context, self._seed, self._team = clips, description.shape.context, config.seed, team
+        self.frames = config.batch_seconds / description.filterbank.step
+        order = np.argsort(clips.frames, kind="stable")
+        count = min(int(np.ceil(config.held_out * len(clips))), MOST_HELD_OUT, len(clips) // 2)
+        chosen = np.sort(np.random.default_rng(config.seed).choice(len(clips), count, replace=False))
+        self.trained, self.held_out = np.delete(order, chosen), order[chosen]
+        self._ends = np.cumsum(clips.frames[self.trained])
+        self._augment = Augmenter(description.filterbank, config.augment, self._draw_power)
+
+    def draw(self, step: int, *, easy: bool = False) -> Batch:
+        """Return this process's share of a step. An `easy` batch has short utterances, as they were recorded."""
+        rng = np.random.default_rng([self._seed, step, easy])
+        numbers = self._choose(rng, 0.3 if easy else 1.0)
+        shares = list(zip(numbers, rng.spawn(len(numbers)), strict=True))[self._team.rank :: self._team.size]
+        if easy:
+            return self.plain([number for number, _ in shares])
+        return self._pack([self._vary(number, own_rng) for number, own_rng in shares])
+
+    def plain(self, numbers: Sequence[int] | NDArray[np.int64]) -> Batch:
+        """Return these clips as they were recorded."""
+        return self._pack(
+            [(Version(clip.power, clip.power), clip.words) for clip in map(self.clips.__getitem__, numbers)]
+        )
+
+    def groups(self, numbers: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
+        """Divide clips into groups of about a batch each."""
+        batch_of = np.cumsum(self.clips.frames[numbers]) // self.frames
+        return filter(len, np.split(numbers, np.flatnonzero(np.diff(batch_of)) + 1))
+
+    def _choose(self, rng: np.random.Generator, shortest_share: float) -> NDArray[np.int64]:
+        """Draw clips of about one length, so that little is padded, and all about equally often."""
+        middle = np.searchsorted(self._ends, rng.uniform(0, shortest_share) * self._ends[-1])
+        count = max(round(self.frames / self.clips.frames[self.trained[middle]]), 2, self._team.size)
+        reach = len(self.trained) // 12 + 2
+        return self.trained[rng.integers(max(middle - reach, 0), min(middle + reach, len(self.trained)), count)]
+
+    def _vary(self, number: int, rng: np.random.Generator) -> tuple[Version, list[int]]:
+        if rng.random() < NOISE_ALONE:
+            noise = self._augment.noise_alone(rng)
+            return Version(noise, None), []
+        clip = self.clips[number]
+        return self._augment(clip.power, rng), clip.words
+
+    def _draw_power(self, rng: np.random.Generator) -> Floats:
+        return self.clips[rng.choice(self.trained)].power
+
+    def _pack(self, examples: list[tuple[Version, list[int]]]) -> Batch:
+        versions, words = zip(*examples, strict=True)
+        inputs = [network_input(version.heard, self._context, STRIDE) for version in versions]
+        lengths = np.array([len(version.heard) for version in versions])
+        starts = np.cumsum([0, *map(len, inputs)])
+        features = np.pad(np.concatenate(inputs), ((0, -starts[-1] % ROUNDING), (0, 0)))
+        places = starts[:-1, None] + self._context + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
+        anchors = np.zeros((*places.shape, SIZE), np.float32)
+        for row, version in zip(anchors, versions, strict=True):
+            if version.clean is not None:
+                row[: len(version.clean)] = describe_frames(version.clean)
+        tensors = (torch.from_numpy(values).to(self._team.device) for values in (features, places, anchors))
+        return Batch(next(tensors), next(tensors), next(tensors), lengths, list(words))

@@ -1,0 +1,96 @@
+"""What a training is asked to do, and whom it tells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from phonograph.batch.fingerprints import digest, fingerprint
+from phonograph.dataio import Problem, Recording, read_corpus
+from phonograph.errors import InputError
+from phonograph.files import check_not_input
+from phonograph.models.folder import CARD, DESCRIPTION, find_folder
+from phonograph.train.config import Config
+
+WORK, LOGS, REMARKS = ".training", "logs", "remarks.csv"
+
+
+@dataclass(frozen=True)
+class Job:
+    """The inputs and output of `train`.
+
+    Attributes:
+        corpora: Folders or manifests, in any layout that `read_corpus` takes.
+        output: The model's folder. Until the training ends it holds the features and the checkpoint.
+        lexicon: A file, or "english" for the built-in pronouncer. With none, letters are the units.
+        base: A model to adapt, whose units are kept.
+        encoding, audio_root, run_commands: As for `read_corpus`.
+    """
+
+    corpora: tuple[Path, ...]
+    output: Path
+    lexicon: Path | str | None = None
+    base: Path | str | None = None
+    config: Config = Config()  # noqa: RUF009 (it is frozen)
+    encoding: str | None = None
+    audio_root: Path | None = None
+    run_commands: bool = False
+
+    @property
+    def work(self) -> Path:
+        return self.output / WORK
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.work / "checkpoint.pt"
+
+    @property
+    def base_folder(self) -> Path | None:
+        return None if self.base is None else find_folder(self.base)
+
+    @property
+    def lexicon_path(self) -> Path | None:
+        return None if self.lexicon in (None, "english") else Path(str(self.lexicon))
+
+    def recordings(self) -> Iterator[Recording | Problem]:
+        """Yield what all the corpora hold."""
+        for corpus in self.corpora:
+            yield from read_corpus(
+                corpus,
+                encoding=self.encoding,
+                audio_root=self.audio_root,
+                run_commands=self.run_commands,
+                exclude=self.output,
+            )
+
+    def check(self) -> None:
+        """Refuse an output whose files might be the user's, and a base that is none of our models."""
+        if self.base_folder and not (self.base_folder / DESCRIPTION).is_file():
+            raise InputError(f'{self.base}: only "english" or a folder that `phonograph train` wrote can be adapted.')
+        check_not_input(self.output, [self.base_folder, *self.corpora])
+        if self.output.is_file():
+            raise InputError(f"{self.output}: this is a file, and a model needs a folder. Give another name.")
+        ours = (self.output / DESCRIPTION).exists() or self.work.exists()
+        if not ours and (taken := [name for name in (CARD, REMARKS, "g2p", LOGS) if (self.output / name).exists()]):
+            raise InputError(f"{self.output}: this is no model, and its {taken[0]} would be replaced. Give another.")
+
+    def signature(self) -> str:
+        """Return a digest that changes with any input or setting, so that only the same training is resumed."""
+        signature = fingerprint(self.config, self.encoding, self.lexicon_path or self.lexicon, self.base_folder)
+        for item in self.recordings():
+            paths = [path for path in getattr(item, "inputs", ()) if path.exists()]
+            states = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, paths)]
+            signature = digest(signature, getattr(item, "id", ""), states)
+        return signature
+
+
+class Observer:
+    """Hears how a training goes. This one ignores it all."""
+
+    def say(self, message: str) -> None:
+        """Take a line for the user."""
+
+    def read_recording(self) -> None:
+        """One more recording has been read."""
+
+    def stepped(self, step: int, progress: float, held_out: float | None) -> None:
+        """A step is done. Now and then `held_out` is the held-out transcripts' log probability for each frame."""

@@ -1,0 +1,84 @@
+"""The words of a corpus as numbers, each with the ways to say it in the units of the model to be."""
+
+import unicodedata
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+
+from phonograph.errors import InputError
+from phonograph.g2p import Pronouncer, strip_stress
+from phonograph.text import fold, tokenize
+
+Units = tuple[str, ...]
+Variants = tuple[tuple[Units, float], ...]
+Reader = Callable[[str], Iterator[tuple[str, Variants]]]
+"""Yields each word of a text, as written, with its variants; they are none if it cannot be said."""
+
+
+class Vocabulary:
+    """Numbers words by how they are said, so that homophones, and a word in any letter case, share a number."""
+
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self.numbers: dict[Variants, int] = {}
+
+    def number(self, text: str) -> tuple[list[int], int]:
+        """Return the numbers of the words of `text`, and the fewest units that say them all.
+
+        Raises:
+            InputError: If there are no words, or one cannot be said.
+        """
+        words = list(self._read(text))
+        if not words:
+            raise InputError("its transcript has no words")
+        for written, variants in words:
+            if not variants:
+                raise InputError(f'"{written}" cannot be pronounced; write it out in letters, or add it to a lexicon')
+        numbers = [self.numbers.setdefault(variants, len(self.numbers)) for _, variants in words]
+        return numbers, sum(min(len(units) for units, _ in variants) for _, variants in words)
+
+
+def read_phones(
+    pronouncer: Pronouncer, known: Collection[str] | None = None, spell: Callable[[str], Units] | None = None
+) -> Reader:
+    """Read words as phones, without ARPAbet's stress digits.
+
+    Args:
+        known: The only phones that may be used.
+        spell: Reads the words that the pronouncer cannot.
+    """
+
+    @cache
+    def unstressed(variants: Variants) -> Variants:
+        distinct: dict[Units, float] = {}
+        for phones, weight in variants:
+            units = tuple(phone if known and phone in known else strip_stress(phone) for phone in phones)
+            if units and (known is None or all(unit in known for unit in units)):
+                distinct.setdefault(units, weight)
+        return tuple(distinct.items())
+
+    def read(text: str) -> Iterator[tuple[str, Variants]]:
+        for word in pronouncer.pronounce(text):
+            if not word.is_note:
+                yield word.text, unstressed(word.variants or (((spell(word.text), 0.0),) if spell else ()))
+
+    return read
+
+
+def read_letters(spell: Callable[[str], Units] | None = None) -> Reader:
+    """Read words as their letters. Digits have no reading, since the language is not known."""
+
+    @cache
+    def spelt(word: str) -> Variants:
+        units = () if any(map(str.isdigit, word)) else (spell or _letters)(word)
+        return ((units, 0.0),) if units else ()
+
+    def is_word(text: str) -> bool:
+        return any(map(str.isalnum, text))
+
+    return lambda text: ((t.text, spelt(t.text)) for t in tokenize(text) if not t.is_note and is_word(t.text))
+
+
+def _letters(word: str) -> Units:
+    """Hangul's syllables are taken apart into its letters; marks, such as Indic vowel signs, count as letters."""
+    parts = (unicodedata.normalize("NFD", sign) if "가" <= sign <= "힣" else sign for sign in fold(word))
+    return tuple(letter for part in parts for letter in part if unicodedata.category(letter)[0] in "LM")

@@ -1,0 +1,116 @@
+"""Turning a job's corpora into what the loop reads, once, so that a resumed training starts at its checkpoint."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from phonograph.emissions import Topology
+from phonograph.errors import InputError
+from phonograph.files import write_text
+from phonograph.g2p import Pronouncer, read_lexicon, write_lexicon
+from phonograph.models import load_pronouncer
+from phonograph.models.features import Filterbank
+from phonograph.models.folder import G2P, LEXICON, Description, Source
+from phonograph.models.loading import gather_lexicon
+from phonograph.models.trained import TrainedModel
+from phonograph.train.clips import Clips, write_clips
+from phonograph.train.g2p import train_g2p
+from phonograph.train.job import LOGS, Job, Observer
+from phonograph.train.prepare import Remark, prepare_clips
+from phonograph.train.vocabulary import Reader, Variants, Vocabulary, read_letters, read_phones
+
+VERSION = 1
+PREPARED, STAGED = "prepared.json", "model"
+PAUSE = "<sil>"
+MOST_UNITS = 400  # The denominator grows with the square of their number.
+GUESSER_WORDS, GUESSER_SHARE = 4000, 0.1  # The guesser learns from so many words, in this share of the time at most.
+
+
+class Workspace(NamedTuple):
+    """A prepared corpus.
+
+    Attributes:
+        staged: The model's folder in the making, which already holds its description and pronunciations.
+    """
+
+    staged: Path
+    description: Description
+    clips: Clips
+    vocabulary: list[Variants]
+    remarks: list[Remark]
+
+    @classmethod
+    def open(cls, work: Path) -> "Workspace":
+        prepared = json.loads((work / PREPARED).read_bytes())
+        description = Description.load(work / STAGED)
+        vocabulary = [tuple((tuple(units), weight) for units, weight in word) for word in prepared["vocabulary"]]
+        remarks = [Remark(*remark) for remark in prepared["remarks"]]
+        return cls(work / STAGED, description, Clips(work, description.filterbank.bands), vocabulary, remarks)
+
+
+def prepare_workspace(job: Job, observer: Observer) -> None:
+    """Fill the job's work folder, unless this very job has already done so."""
+    signature, prepared = [VERSION, job.signature()], job.work / PREPARED
+    if prepared.exists() and json.loads(prepared.read_bytes())["signature"] == signature:
+        return
+    if prepared.exists():
+        observer.say("The inputs or settings differ from those of the unfinished training here, so this starts anew.")
+    for stale in (job.work, job.output / LOGS):
+        shutil.rmtree(stale, ignore_errors=True)
+    (staged := job.work / STAGED).mkdir(parents=True)
+    base = TrainedModel(job.base_folder, str(job.base)) if job.base_folder else None
+    vocabulary = Vocabulary(_adapting_reader(job, base, staged) if base else _new_reader(job, staged, observer))
+    filterbank = base.description.filterbank if base else Filterbank()
+    with write_clips(job.work) as writer:
+        remarks = prepare_clips(job.recordings(), vocabulary, filterbank, writer, observer.read_recording)
+    if not len(Clips(job.work, filterbank.bands)):
+        shutil.rmtree(job.work)
+        first = f" The first of {len(remarks):,} is {remarks[0].name}: {remarks[0].reason}" if remarks else ""
+        raise InputError(f"{job.corpora[0]}: no utterance can be trained on.{first}")
+    description = base.description if base else _describe(job, vocabulary)
+    replace(description, licence=job.config.licence).save(staged)
+    fields = {"signature": signature, "vocabulary": list(vocabulary.numbers), "remarks": remarks}
+    write_text(prepared, json.dumps(fields))
+
+
+def _new_reader(job: Job, staged: Path, observer: Observer) -> Reader:
+    if job.lexicon is None:
+        return read_letters()
+    if job.lexicon_path is None:
+        return read_phones(Pronouncer())
+    entries = read_lexicon(job.lexicon_path, encoding=job.encoding)
+    observer.say(f"Learning from {job.lexicon} to pronounce the words that it lacks.")
+    minutes = job.config.minutes * GUESSER_SHARE or None
+    train_g2p(entries, staged / G2P, minutes=minutes, seed=job.config.seed, most_words=GUESSER_WORDS)
+    return read_phones(Pronouncer(staged / G2P))
+
+
+def _adapting_reader(job: Job, base: TrainedModel, staged: Path) -> Reader:
+    """The new model takes over the base's pronunciations, with the job's lexicon added."""
+    if (job.config.loss == "ctc") != (base.topology.blank is not None):
+        other = "mmi or mbr" if job.config.loss == "ctc" else "ctc"
+        raise InputError(f"{base.name}: its topology does not suit the loss {job.config.loss}. Adapt it with {other}.")
+    if (base.folder / G2P).is_dir():
+        shutil.copytree(base.folder / G2P, staged / G2P, copy_function=shutil.copyfile)
+    if entries := gather_lexicon(base, job.lexicon_path, job.encoding):
+        write_lexicon(staged / LEXICON, entries)
+    pronouncer = load_pronouncer(base, job.lexicon_path, job.encoding)
+    spell = base.spell if base.spells else None
+    return read_phones(pronouncer, base.topology.ids, spell) if pronouncer else read_letters(spell)
+
+
+def _describe(job: Job, vocabulary: Vocabulary) -> Description:
+    units = sorted({unit for variants in vocabulary.numbers for units, _ in variants for unit in units} - {PAUSE})
+    if len(units) > MOST_UNITS:
+        raise InputError(
+            f"{job.corpora[0]}: its words have {len(units):,} different letters or phones, and the limit is "
+            f"{MOST_UNITS}. Give a --lexicon that writes them with fewer phones."
+        )
+    if job.config.loss == "ctc":
+        topology = Topology.ctc(["<blank>", *units])
+    else:
+        topology = Topology.hmm([PAUSE, *units], pause=PAUSE)
+    source: Source = "letters" if job.lexicon is None else "own" if job.lexicon_path else "english"
+    return Description(topology, source, Filterbank(), job.config.shape)
