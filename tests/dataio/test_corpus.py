@@ -77,12 +77,19 @@ def test_two_sounds_of_one_name_are_both_kept_and_plain_text_is_preferred(make):
     assert texts(recordings) == {"a.flac": "hi", "a.wav": "hi"}
 
 
-def test_linked_folders_are_followed_but_not_in_circles_nor_into_the_outputs(make):
+def test_linked_folders_are_followed_but_not_in_circles(make):
     root = make({"real/a.wav": None, "real/a.txt": "hi", "corpus/out/a.TextGrid": ""})
     (root / "corpus/link").symlink_to(root / "real")
     (root / "real/back").symlink_to(root / "corpus")
-    recordings, problems = read(root / "corpus", exclude=root / "corpus/out")
-    assert list(recordings) == ["link/a"] and not problems
+    assert list(read(root / "corpus")[0]) == ["link/a"]
+
+
+def test_outputs_inside_the_corpus_are_not_unpaired_and_hide_no_recording(make):
+    root = make({"out/a.wav": None, "out/a.txt": "hi", "out/x/b.TextGrid": "", "stray.txt": ""})
+    recordings, problems = read(root, exclude=root / "out")
+    assert list(recordings) == ["out/a"]
+    assert_reports(problems, "stray.txt")
+    assert_reports(read(root, exclude=root)[1], "stray.txt", "b.TextGrid")
 
 
 def test_an_empty_or_absent_corpus_is_reported(tmp_path):
@@ -179,7 +186,10 @@ def test_an_id_cannot_lead_an_output_out_of_its_folder(make):
     "name, content",
     [
         ("m.csv", "ID,duration,wav,spk_id,wrd\nu,2.0,$data_folder/w/a.wav,ann,costs $5 {laugh}\n"),
-        ("m.csv", "sep=;\r\nMy corpus;;\r\n;;\r\nId;WAV;Speaker;Text\r\nu;w\\a.wav;ann;costs $5 {laugh}\r\n;;;\r\n"),
+        (
+            "m.csv",
+            "sep=;\r\nMy corpus;;\r\n;;\r\nId;Audio Path;Speaker ID;Text\r\nu;w\\a.wav;ann;costs $5 {laugh}\r\n;;;\r\n",
+        ),
         ("m.tsv.gz", "id\tpath\tclient_id\tsentence\nu\tw/a.wav\tann\tcosts $5 {laugh}"),
         ("m.json", '{"u": {"wav": "{root}/w/a.wav", "spk_id": "ann", "words": "costs $5 {laugh}"}}'),
         ("m.json", '{"id": "u", "audio_filepath": "w/a.wav", "speaker": "ann", "text": "costs $5 {laugh}"}'),
@@ -245,7 +255,7 @@ def test_lhotse_recordings_find_their_supervisions(make, given):
     root = make({"a.wav": None, "x_recordings_dev.jsonl.gz": recordings, "x_supervisions_dev.jsonl.gz": supervisions})
     found, problems = read(root / given)
     assert segments(found["r"]) == [("hi", 0.5, 0.75, "ann")] and load_audio(found["r"].audio, 8000)[0] == 0.5
-    assert_reports(problems, 'the recording "gone" is not', 'line 3: "None" lacks', '"idle", there is no supervision')
+    assert_reports(problems, 'the recording "gone" is not', "line 3: an entry lacks", '"idle", there is no supervision')
 
 
 def test_lhotse_cuts_give_times_in_the_recording(make):

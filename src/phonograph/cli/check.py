@@ -1,5 +1,6 @@
 """`phonograph check`."""
 
+import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -44,7 +45,8 @@ def command(corpus: Path, model: str, lexicon: Path | None, jobs: int | None, **
             faults += [f"Warning: {text}" for text in outcome.value.warnings] if outcome.value else [str(outcome.error)]
             advance()
     sections = (list(map(printable, faults)), _unknown_words(survey), _totals(survey))
-    click.echo("\n\n".join("\n".join(lines) for lines in sections if lines))
+    report = "\n\n".join("\n".join(lines) for lines in sections if lines)
+    click.echo(report.encode(sys.stdout.encoding, "backslashreplace"))
     if survey.unusable or survey.unreadable:
         raise SystemExit(1)
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from phonograph.errors import InputError
 from phonograph.files import MAX_BYTES, StrPath, read_text
@@ -85,17 +86,23 @@ def read_table(path: StrPath, keys: Collection[str], *, required: bool = True, e
     """
     lines = _lines_with_ends(read_text(path, encoding=encoding))
     stated = _SEPARATOR_LINE.match(lines[0]) if lines else None
-    wanted = {key.casefold() for key in keys}
+    wanted = set(map(plain_name, keys))
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
         for separator in stated[1] if stated else _SEPARATORS:
             columns = _split_header(line, separator)
-            if not wanted.isdisjoint(map(str.casefold, columns)):
+            if not wanted.isdisjoint(map(plain_name, columns)):
                 _check_distinct(columns, f"{path}, line {number}")
                 return Table(path, columns, separator, lines, number)
     if lines and not required and (columns := _split_header(lines[0], ",")):
         return Table(path, columns, ",", lines, 1)
     names = " or ".join(f'"{key}"' for key in list(keys)[:3])
     raise InputError(f"{path}: none of its first {HEADER_WITHIN_LINES} lines is a header with a column {names}.")
+
+
+@lru_cache(1024)
+def plain_name(name: str) -> str:
+    """Return a column's name as a program would spell it: "Spk ID" is "spk_id"."""
+    return re.sub(r"[\s-]+", "_", name.strip().casefold())
 
 
 def parse_number(text: str) -> float:

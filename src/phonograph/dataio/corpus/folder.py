@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -29,7 +30,9 @@ _DOCUMENTS = frozenset({"readme", "license", "licence", "copying", "speakers", "
 
 def read_folder(root: Path, options: Options) -> Iterator[Recording | Problem]:
     """Yield a tree's recordings, holding the names of only one folder at a time."""
-    yield from _walk(root, "", options, frozenset())
+    # Outputs written into the corpus itself lie beside their audio, so there a transcript alone is still unpaired.
+    inner = None if options.exclude == root.resolve() else options.exclude
+    yield from _walk(root, "", replace(options, exclude=inner), frozenset())
 
 
 def split_suffix(name: str) -> tuple[str, str]:
@@ -51,14 +54,14 @@ def list_folder(folder: Path) -> tuple[list[str], list[str]]:
 
 def _walk(folder: Path, prefix: str, options: Options, above: frozenset[Path]) -> Iterator[Recording | Problem]:
     real = folder.resolve()
-    if real in above or (above and real == options.exclude):
+    if real in above:
         return
     try:
         files, folders = list_folder(folder)
     except OSError as error:
         yield Problem.from_error(folder, error)
         return
-    yield from _Pairing(folder, prefix, options).pair(files)
+    yield from _Pairing(folder, prefix, options, is_output=options.exclude in above | {real}).pair(files)
     for name in sorted(folders):
         yield from _walk(folder / name, f"{prefix}{name}/", options, above | {real})
 
@@ -75,8 +78,9 @@ def _sort_key(name: str) -> str:
 class _Pairing:
     """Matches the audio and the transcripts of one folder."""
 
-    def __init__(self, folder: Path, prefix: str, options: Options) -> None:
+    def __init__(self, folder: Path, prefix: str, options: Options, *, is_output: bool) -> None:
         self._folder, self._prefix, self._options = folder, prefix, options
+        self._texts_need_audio = options.transcripts and not is_output
         self._speaker = prefix.rstrip("/") or None
         self._listed: dict[str, tuple[Path, int, str]] = {}
 
@@ -113,7 +117,7 @@ class _Pairing:
             yield self._recording(name, name if stems.count(stem) > 1 else stem, own[0] if own else None)
         for stem in stems:
             self._listed.pop(stem, None)
-        if texts and not sounds and self._options.transcripts and _loose_stem(texts[0]) not in _DOCUMENTS:
+        if texts and not sounds and self._texts_need_audio and _loose_stem(texts[0]) not in _DOCUMENTS:
             yield Problem.at(self._folder / texts[0], "there is no audio file of the same name beside this transcript.")
 
     def _recording(self, name: str, unique: str, text: str | None) -> Recording | Problem:

@@ -14,7 +14,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text
 
 _JSON_SUFFIXES = (".json", ".jsonl")
-_MANIFEST_SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv", ".scp")
+_MANIFEST_SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv")
 
 
 def read_corpus(
@@ -36,7 +36,7 @@ def read_corpus(
         audio_root: Where a manifest's relative paths start, and what a leading `$data_folder` stands for. By default
             the manifest's folder, the working folder and the three folders above the manifest are tried in turn.
         run_commands: Whether to run the shell commands that a Kaldi or Lhotse corpus gives in place of files.
-        exclude: A folder inside the corpus to leave out, such as that of the outputs.
+        exclude: The folder of the outputs. Inside the corpus, its TextGrids and subtitles are not missing their audio.
 
     Raises:
         InputError: If there is no such corpus, or a manifest cannot be read at all.
@@ -54,7 +54,7 @@ def read_corpus(
 
 def is_corpus(path: StrPath) -> bool:
     """Say whether a path is a folder or is named as a manifest, rather than as one recording."""
-    return Path(path).is_dir() or _suffix(Path(path).name) in _MANIFEST_SUFFIXES
+    return Path(path).is_dir() or Path(path).name == "wav.scp" or _suffix(Path(path).name) in _MANIFEST_SUFFIXES
 
 
 def _suffix(name: str) -> str:

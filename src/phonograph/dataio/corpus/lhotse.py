@@ -45,7 +45,7 @@ def _each(path: Path, rows: Rows, read: Callable[[int | None, Item], Iterable[En
         if isinstance(row, InputError):
             yield Problem.from_error(path, row)
             continue
-        which = f'"{row.get("id")}"' if isinstance(row, dict) else "an entry"
+        which = f'"{row["id"]}"' if isinstance(row, dict) and "id" in row else "an entry"
         try:
             yield from read(line, row)
         except ValueError as error:

@@ -9,7 +9,7 @@ from typing import Any
 from phonograph.dataio.corpus.listing import Entry, Listed, Listing, parse_times
 from phonograph.dataio.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.dataio.jsonfiles import is_json_lines, parse_json, parse_json_lines
-from phonograph.dataio.tables import parse_number, read_table
+from phonograph.dataio.tables import parse_number, plain_name, read_table
 from phonograph.errors import InputError
 
 # Each list is in order of preference.
@@ -36,7 +36,7 @@ def json_rows(text: str, path: Path) -> Rows:
         yield from parse_json_lines(text, path)
         return
     document = parse_json(text, path)
-    if isinstance(document, dict) and any(isinstance(row, dict) for row in document.values()) and "id" not in document:
+    if _maps_ids_to_rows(document):
         yield from ((None, row | {"id": key} if isinstance(row, dict) else row) for key, row in document.items())
     else:
         yield from ((None, row) for row in (document if isinstance(document, list) else [document]))
@@ -48,12 +48,20 @@ def read_manifest(path: Path, rows: Rows, options: Options, *, offsets: bool = F
     return Listing((path,), options).gather(entries)
 
 
+def _maps_ids_to_rows(document: Any) -> bool:
+    """Tell SpeechBrain's object of rows from JSON lines that have only one row."""
+    if not isinstance(document, dict):
+        return False
+    names = [name for name in ("id", *AUDIO_FIELDS) if name in document]
+    return all(isinstance(document[name], dict) for name in names)
+
+
 def _entry_or_problem(path: Path, line: int | None, row: Any, options: Options, offsets: bool) -> Entry | Problem:
     if isinstance(row, InputError):
         return Problem.from_error(path, row)
     if not isinstance(row, dict):
         return Problem.at(path, f"an entry must be an object with fields, not {row!r:.40}.", line)
-    fields = {name.casefold(): value for name, value in row.items() if value is not None}
+    fields = {plain_name(name): value for name, value in row.items() if value is not None}
     try:
         return _entry(line, ({"offset": 0} | fields) if offsets else fields, options)
     except ValueError as error:
