@@ -39,7 +39,7 @@ def torch_ctc(folder, scores, targets):
 
 
 def our_align(folder, scores, targets):
-    from phonograph.align.forced import forced_align
+    from phonograph.align import forced_align
 
     return lambda: forced_align(scores, targets).scores.double().sum().item()
 

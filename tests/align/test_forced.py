@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from phonograph.align.forced import forced_align
+from phonograph.align import forced_align
 from phonograph.errors import InputError, NoPathError
 
 

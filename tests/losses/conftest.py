@@ -5,12 +5,21 @@ import pytest
 import torch
 
 from phonograph import fsa
+from phonograph.emissions import Topology, Unit
 from phonograph.graphs import Lexicon, create_bigram_phone_lm
 
 
 @pytest.fixture(scope="module")
 def lexicon():
     return Lexicon.from_pronunciations({"A": "a", "B": ["b", "a b"], "<UNK>": "b b"}, ["a", "b", "sil"], "sil")
+
+
+@pytest.fixture
+def hmm():
+    """Two looping states for each phone, with a token each."""
+    transitions = ((0, 0, -0.5), (0, 1, -1.0), (1, 1, 0.0))
+    units = (Unit(name, (2 * i, 2 * i + 1), transitions) for i, name in enumerate(["a", "b", "sil"]))
+    return Topology(tuple(units), pause="sil")
 
 
 @pytest.fixture

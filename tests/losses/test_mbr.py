@@ -7,7 +7,6 @@ from torch.nn.functional import one_hot
 from torch.testing import assert_close
 
 from phonograph import fsa
-from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.graphs import MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler
 from phonograph.losses import InfeasibleWarning, LFMMILoss, MBRLoss
@@ -67,11 +66,11 @@ def test_distance_and_gradient_equal_k2(backend, golden):
 
 @each_criterion
 @pytest.mark.parametrize("is_hmm", [False, True])
-def test_risk_passes_finite_differences(lexicon, bigram, criterion, is_hmm):
+def test_risk_passes_finite_differences(lexicon, bigram, hmm, criterion, is_hmm):
     torch.manual_seed(0)
-    topology = Topology.hmm(["a", "b", "sil"], pause="sil") if is_hmm else None
+    topology = hmm if is_hmm else None
     loss = MBRLoss(make_compiler(lexicon, topology), criterion=criterion)
-    scores = torch.randn(2, 6, 9 if is_hmm else 4, dtype=torch.float64, requires_grad=True)
+    scores = torch.randn(2, 6, 6 if is_hmm else 4, dtype=torch.float64, requires_grad=True)
     weights = torch.tensor(bigram.scores, dtype=torch.float64, requires_grad=True)
     assert torch.autograd.gradcheck(
         lambda scores, weights: loss(scores, TEXTS, [[1, 0, 6], [0, 1, 4]], bigram.replace(scores=weights)).mbr,
@@ -80,9 +79,9 @@ def test_risk_passes_finite_differences(lexicon, bigram, criterion, is_hmm):
     )
 
 
-def test_states_of_one_phone_make_no_frame_error(lexicon, bigram):
-    loss = MBRLoss(make_compiler(lexicon, Topology.hmm(["a", "b", "sil"], pause="sil")), bigram, criterion="smbr")
-    scores = torch.tensor([0.0] * 3 + [-math.inf] * 6).expand(1, 6, 9)
+def test_states_of_one_phone_make_no_frame_error(lexicon, bigram, hmm):
+    loss = MBRLoss(make_compiler(lexicon, hmm), bigram, criterion="smbr")
+    scores = torch.tensor([0.0] * 2 + [-math.inf] * 4).expand(1, 6, 6)
     assert loss(scores, ["A"]).mbr.item() == pytest.approx(0, abs=1e-9)
 
 

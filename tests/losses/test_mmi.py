@@ -7,7 +7,6 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.graphs import Lexicon, MmiTrainingGraphCompiler, create_bigram_phone_lm
 from phonograph.losses import InfeasibleWarning, LFMMILoss, prepared
@@ -45,10 +44,10 @@ def test_totals_equal_k2(backend, golden):
 
 
 @pytest.mark.parametrize("is_hmm", [False, True])
-def test_learnable_bigram_passes_finite_differences(backend, lexicon, bigram, is_hmm):
+def test_learnable_bigram_passes_finite_differences(backend, lexicon, bigram, hmm, is_hmm):
     torch.manual_seed(0)
-    topology = Topology.hmm(["a", "b", "sil"], pause="sil") if is_hmm else None
-    scores = torch.randn(2, 5, 9 if is_hmm else 4, dtype=torch.float64, requires_grad=True)
+    topology = hmm if is_hmm else None
+    scores = torch.randn(2, 5, 6 if is_hmm else 4, dtype=torch.float64, requires_grad=True)
     bigram.scores = weights = torch.tensor(bigram.scores, dtype=torch.float64, requires_grad=True)
     loss = LFMMILoss(MmiTrainingGraphCompiler(lexicon, bigram, topology=topology), backend=backend)
 
@@ -57,6 +56,16 @@ def test_learnable_bigram_passes_finite_differences(backend, lexicon, bigram, is
         return loss.score_segments(scores, TEXTS).scores @ torch.tensor([1.0, -2.0]).double()
 
     assert torch.autograd.gradcheck(score, (scores, weights), fast_mode=backend == "triton", nondet_tol=1e-12)
+
+
+def test_guide_steers_the_numerator_alone(loss, scores):
+    guide, table = torch.randn_like(scores, requires_grad=True), [[1, 1, 3], [0, 0, 4]]
+    guided = loss.score_segments(scores, TEXTS, table, posteriors=True, guide=guide)
+    shifted = loss.score_segments(scores + guide, TEXTS, table, posteriors=True)
+    assert_close((guided.numerators, guided.posteriors), (shifted.numerators, shifted.posteriors))
+    assert_close(guided.denominators, loss.score_segments(scores, TEXTS, table).denominators)
+    guided.scores.sum().backward()
+    assert guide.grad is None and scores.grad.any()
 
 
 def test_segments_may_overlap_and_come_in_any_order(loss, scores):

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from phonograph.errors import InputError, NoPathError
-from phonograph.fsa.arc_values import is_tensor
 from phonograph.fsa.search import backends
-from phonograph.fsa.search.arrays import Array, as_numpy, beside, namespace
+from phonograph.fsa.search.arrays import Array, as_numpy, beside, is_on_gpu, namespace
 from phonograph.fsa.search.batch import as_batch, check_lengths
 from phonograph.fsa.search.ctc import ctc_trellis
 from phonograph.fsa.search.trellis import Trellis
@@ -49,7 +48,7 @@ def forced_align(
     lengths = check_lengths(input_lengths, len(scores), scores.shape[1], "input_lengths")
     trellis = ctc_trellis(scores, targets, target_lengths, blank)
     paths = backends.viterbi(trellis, scores, lengths, threads=threads, backend=backend)
-    if np.ndim(log_probs) == 2 or not (is_tensor(scores) and scores.is_cuda):
+    if np.ndim(log_probs) == 2 or not is_on_gpu(scores):
         for segment, total in enumerate(paths.totals.tolist()):
             _check_total(total, trellis, segment, lengths[segment], f"Segment {segment}: " if len(scores) > 1 else "")
 
@@ -58,7 +57,7 @@ def forced_align(
     on_path = paths.nodes[:, 1:] >= 0
     tokens = xp.where(on_path, beside(scores, trellis.tokens)[paths.nodes[:, :-1]], -1)
     token_scores = xp.where(on_path, scores[rows, frames, tokens], 0)
-    if is_tensor(scores) and scores.is_cuda:
+    if is_on_gpu(scores):
         token_scores = xp.where(paths.nodes[:, :1] < 0, paths.totals[:, None].to(scores.dtype), token_scores)
     return (
         ForcedAlignment(tokens, token_scores)

@@ -49,7 +49,7 @@ def ctc_loss(
         # Small batches cost more in calls than in arithmetic, and NumPy's calls are the cheaper ones.
         scores: Array = log_probs if backend == "triton" or log_probs.is_cuda else as_numpy(log_probs)
         scores = scores.swapaxes(0, 1) if scores.ndim == 3 else scores[None]
-        lengths = check_lengths(input_lengths, *scores.shape[:2], "input_lengths")
+        lengths = check_lengths(input_lengths, len(scores), len(log_probs), "input_lengths")
         trellis = ctc_trellis(scores, targets, target_lengths, blank)
         sums = search(trellis, scores, lengths, backend, posteriors=wants_gradient)
         if not log_probs.is_cuda:

@@ -60,7 +60,13 @@ class GraphLoss(torch.nn.Module):
         return self._ledger.count
 
     def _score(
-        self, segments: Segments, num: Sequence[Fsa], den: Fsa | Sequence[Fsa], *, posteriors: bool = False
+        self,
+        segments: Segments,
+        num: Sequence[Fsa],
+        den: Fsa | Sequence[Fsa],
+        *,
+        posteriors: bool = False,
+        guide: Tensor | None = None,
     ) -> MmiScores:
         scores, lengths = segments
         if len(num) != len(lengths):
@@ -68,7 +74,8 @@ class GraphLoss(torch.nn.Module):
         den = distinct_graphs(den, len(lengths))
         num_layout, den_layout = lay_out(num), self._denominator.get(den[0]) if len(den) == 1 else lay_out(den)
         check_columns(max(num_layout.num_tokens, den_layout.num_tokens), scores)
-        numerators, alignment = total_scores(num_layout.trellis, scores, lengths, self.backend, posteriors=posteriors)
+        guided = scores if guide is None else scores + guide.to(scores.dtype)
+        numerators, alignment = total_scores(num_layout.trellis, guided, lengths, self.backend, posteriors=posteriors)
         denominators, _ = total_scores(den_layout.trellis, scores, lengths, self.backend)
         kept = numerators + denominators != -math.inf
         differences = torch.where(kept, numerators - self.den_scale * denominators, 0.0)

@@ -82,8 +82,8 @@ class MBRLoss(GraphLoss):
         risks = (
             self._distance(spoken, decoded, kept) if self._is_distance else self._frame_errors(spoken, decoded, kept)
         )
-        losses = (torch.where(kept, values, 0.0).sum() for values in (-mmi.scores, risks))
-        return MbrLosses(*losses, (mmi.frames * kept).sum(), mmi.frames.sum())
+        mmi_loss, risk = (torch.where(kept, values, 0.0).sum() for values in (-mmi.scores, risks))
+        return MbrLosses(mmi_loss, risk, (mmi.frames * kept).sum(), mmi.frames.sum())
 
     def _classify(self, graph: Fsa) -> NDArray[np.integer]:
         """Return for each arc the phone that it starts, or for sMBR the one that it is in; otherwise 0."""

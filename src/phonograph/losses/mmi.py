@@ -61,19 +61,32 @@ class LFMMILoss(GraphLoss):
         supervision_segments: ArrayLike | None = None,
         *,
         posteriors: bool = False,
+        guide: Tensor | None = None,
     ) -> MmiScores:
         """Return each segment's own score, and if asked the numerator's posteriors, from the same pass.
 
         In place of the texts it also takes their numerator graphs, which can so be compiled once for all epochs.
+
+        Args:
+            guide: Log scores in the output's shape, such as another model's, that are added to it for the numerator
+                alone. They steer its alignment, and get no gradient.
         """
         segments, items = cut_segments(nnet_output, supervision_segments), list_texts(texts)
         if self._denominator.is_empty:
-            _log.info("%s", self.footprint(*segments.scores.shape[:2], nnet_output.device))
+            _log.info("%s", self.footprint(len(segments.lengths), segments.scores.shape[1], nnet_output.device))
+        num: Sequence[Fsa]
+        den: Fsa | Sequence[Fsa]
         if all(isinstance(item, Fsa) for item in items):
             num, den = items, self.graph_compiler.ctc_topo_P
         else:
             num, den = self.graph_compiler.compile(items, replicate_den=False)
-        result = self._score(segments, num, den, posteriors=posteriors)
+        if guide is not None:
+            if guide.shape != nnet_output.shape:
+                raise InputError(
+                    f"guide has the shape {tuple(guide.shape)}, not the output's {tuple(nnet_output.shape)}."
+                )
+            guide = cut_segments(guide.detach(), supervision_segments).scores
+        result = self._score(segments, num, den, posteriors=posteriors, guide=guide)
         self._record(result.numerators + result.denominators, items, segments.lengths)
         return result
 

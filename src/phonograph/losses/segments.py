@@ -33,7 +33,8 @@ def cut_segments(nnet_output: Tensor, supervision_segments: ArrayLike | None) ->
     rows, firsts, lengths = _check_table(as_numpy(supervision_segments), batch, frames)
     if firsts.any() or not np.array_equal(rows, np.arange(batch)):
         times = np.minimum(firsts[:, None] + np.arange(lengths.max()), frames - 1)
-        scores = scores.flatten(0, 1)[beside(scores, rows[:, None] * frames + times)]
+        places = beside(scores, (rows[:, None] * frames + times).ravel())
+        scores = scores.flatten(0, 1).index_select(0, places).unflatten(0, times.shape)
     return Segments(scores, lengths)
 
 

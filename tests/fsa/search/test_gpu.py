@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from phonograph.errors import InputError, MissingExtraError
-from phonograph.fsa.search import backends, best_paths, total_score
+from phonograph.fsa.search import backends, best_paths, ctc, total_score
 
 pytestmark = pytest.mark.parametrize("backend", ["triton"], indirect=True)
 
@@ -19,8 +19,7 @@ pytestmark = pytest.mark.parametrize("backend", ["triton"], indirect=True)
 def test_graph_larger_than_a_tile_agrees_with_the_cpu(backend, monkeypatch, random_graph):
     from phonograph.fsa.search.gpu import batch
 
-    monkeypatch.setattr(batch, "RESIDENT_TILE", 0)
-    monkeypatch.setattr(batch, "STREAMED_TILE", 256)
+    monkeypatch.setattr(batch, "TILE", 256)
     monkeypatch.setattr(batch, "_BLOCK", 32)
     graph, scores = random_graph(0, states=5, arcs=45, tokens=40), torch.randn(2, 2, 40, dtype=torch.float64)
     options = {"lengths": [2, 1], "posteriors": True, "arc_counts": True}
@@ -59,3 +58,17 @@ def test_kernels_compile_for_ampere_and_hopper(backend):
         if build["kernel"] == "sweep":
             # A load through the read-only cache could miss the row that the program has just written.
             assert "ld.global.nc" not in build["ptx"] and "bar.sync" in build["ptx"]
+
+
+def test_targets_that_stay_on_the_device_give_the_same_graphs(backend, monkeypatch):
+    scores, lengths, targets = torch.randn(3, 4, 3), [3, 0, 2], torch.tensor([1, 1, 2, 2, 1])
+    expected = ctc.ctc_trellis(scores, targets.cpu(), lengths, 0)
+    monkeypatch.setattr(ctc, "is_on_gpu", torch.is_tensor)
+    for actual, wanted in zip(ctc.ctc_trellis(scores, targets, lengths, 0), expected, strict=True):
+        assert actual.tolist() == wanted.tolist()
+
+    targets[4] = 7
+    for name in (backend, "numba"):
+        trellis = ctc.ctc_trellis(scores, targets, lengths, 0)
+        paths = backends.viterbi(trellis, scores, np.full(3, 4), threads=1, backend=name)
+        assert paths.totals.isnan().tolist() == [False, False, True]

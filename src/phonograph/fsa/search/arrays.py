@@ -22,6 +22,10 @@ def as_numpy(values: Array) -> NDArray[Any]:
     return values.astype(np.float32) if values.dtype.char == "e" else values
 
 
+def is_on_gpu(values: Array) -> bool:
+    return getattr(values, "is_cuda", False)
+
+
 def namespace(values: Array) -> Any:
     """Return NumPy or torch, whichever `values` belongs to."""
     return np if isinstance(values, np.ndarray) else sys.modules["torch"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from phonograph.errors import InputError, MissingExtraError
 from phonograph.fsa.search import cpu
-from phonograph.fsa.search.arrays import Array, Indices, as_numpy, beside
+from phonograph.fsa.search.arrays import Array, Indices, as_numpy, beside, is_on_gpu
 from phonograph.fsa.search.trellis import Paths, Sums, Trellis
 
 
@@ -45,7 +45,7 @@ def choose_gpu(trellis: Trellis, scores: Array, backend: str | None) -> ModuleTy
     """Return the Triton back end if it is to serve. A search too large for the GPU goes to the CPU's checkpoints."""
     if backend not in (None, "numba", "triton"):
         raise InputError(f'backend must be "numba" or "triton", or None to choose by device, not {backend!r}.')
-    if backend == "numba" or (backend is None and not (getattr(scores, "is_cuda", False) and _has_triton())):
+    if backend == "numba" or (backend is None and not (is_on_gpu(scores) and _has_triton())):
         return None
     if not _has_triton():
         raise MissingExtraError('backend="triton" needs Triton, which is made for Linux. Run: pip install triton')

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from phonograph.errors import InputError
-from phonograph.fsa.arc_values import is_tensor
-from phonograph.fsa.search.arrays import Array, Indices, as_numpy, beside, namespace
+from phonograph.fsa.search.arrays import Array, Indices, as_numpy, beside, is_on_gpu, namespace
 from phonograph.fsa.search.batch import check_lengths
 from phonograph.fsa.search.trellis import Trellis
 
@@ -23,15 +22,13 @@ def ctc_trellis(scores: Array, targets: Array, target_lengths: ArrayLike | None,
     segments, _, columns = scores.shape
     if not 0 <= blank < columns:
         raise InputError(f"blank must be one of the {columns} columns of the scores, not {blank}.")
-    targets = targets if is_tensor(targets) and targets.is_cuda else as_numpy(targets)
+    targets = targets if is_on_gpu(targets) else as_numpy(targets)
     padded, lengths = _pad(targets, target_lengths, segments)
     xp, nodes = namespace(padded), 2 * padded.shape[1] + 3
     is_target = beside(padded, np.arange(padded.shape[1]) < lengths[:, None])
     labels = xp.where(is_target, padded, blank)
     is_wrong = (labels < 0) | (labels >= columns) | ((labels == blank) == is_target)
-    if xp is not np:
-        labels = labels.masked_fill(is_wrong, -1)  # Nothing may wait for a GPU, whose kernels turn this into NaN.
-    elif np.count_nonzero(is_wrong):
+    if xp is np and np.count_nonzero(is_wrong):
         segment, position = np.argwhere(is_wrong)[0]
         raise InputError(
             f"Target {position} of segment {segment} is {labels[segment, position]}, but targets must lie between 0 "
@@ -43,6 +40,10 @@ def ctc_trellis(scores: Array, targets: Array, target_lengths: ArrayLike | None,
     sizes = 2 * lengths + 3
     weights[chains.first_arcs[chains.starts + sizes] - 1] = -np.inf  # A final node has no loop.
     tokens, weights = beside(padded, tokens), beside(padded, weights)
+    if xp is not np:
+        # A check would wait for the GPU, so a wrong target spoils a weight of its graph, whose total is then NaN.
+        labels = labels.masked_fill(is_wrong, blank)
+        weights.reshape(segments, -1)[:, 0].masked_fill_(is_wrong.any(1), np.nan)
     tokens.reshape(segments, nodes)[:, 2:-1:2] = labels
     # The blank between equal targets cannot be skipped.
     weights.reshape(segments, -1)[:, 8:-3:6] = xp.where(labels[:, 1:] == labels[:, :-1], -np.inf, 0.0)

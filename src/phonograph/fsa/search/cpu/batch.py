@@ -10,7 +10,7 @@ import numpy as np
 from phonograph.fsa.search.arrays import Array, Floats, Indices
 from phonograph.fsa.search.cpu.best import find_best_path
 from phonograph.fsa.search.cpu.lanes import WIDTH
-from phonograph.fsa.search.cpu.shared import sum_shared_paths
+from phonograph.fsa.search.cpu.shared import share_graph, sum_shared_paths
 from phonograph.fsa.search.cpu.total import Frames, sum_paths
 from phonograph.fsa.search.trellis import Paths, Sums, Trellis, select_graph
 
@@ -30,21 +30,17 @@ def forward_backward(
     """Sum over all paths for each segment; see `Sums`."""
     batch, arcs = len(scores), len(trellis.hops)
     frames, frame_sums = _flatten(scores, posteriors)
-    totals, arc_sums = np.empty(batch), np.zeros((batch // len(trellis.starts), arcs if counts else 0))
-    threads = _useful_threads(trellis, scores, threads)
+    sums = Sums(np.empty(batch), frame_sums, np.zeros((batch // len(trellis.starts), arcs if counts else 0)))
+    threads, segments = _useful_threads(trellis, scores, threads), lengths.argsort()
 
-    def sum_together(group: Indices) -> Indices:
-        graph = select_graph.py_func(trellis, 0)
-        return sum_shared_paths(graph, scores, lengths, group, TABLE_BYTES, totals, frame_sums, arc_sums)
-
-    def sum_apart(group: Indices) -> None:
-        sum_paths(trellis, frames, lengths, group, TABLE_BYTES, totals, arc_sums)
-
-    segments = lengths.argsort()
+    # Lanes pay when segments share a graph, and even for one segment if the graph is dense.
     if len(trellis.starts) == 1 and (batch > 1 or arcs > WIDTH * len(trellis.tokens)):
-        segments = np.concatenate(_map(sum_together, np.array_split(segments, math.ceil(batch / WIDTH)), threads))
-    _map(sum_apart, [segments[first::threads].copy() for first in range(min(threads, len(segments)))], threads)
-    return Sums(totals, frame_sums if posteriors else None, arc_sums if counts else None)
+        shared, groups = share_graph(select_graph.py_func(trellis, 0)), np.array_split(segments, -(-batch // WIDTH))
+        undone = _map(lambda own: sum_shared_paths(shared, scores, lengths, own, TABLE_BYTES, sums), groups, threads)
+        segments = np.concatenate(undone)
+    groups = [segments[first::threads].copy() for first in range(min(threads, len(segments)))]
+    _map(lambda own: sum_paths(trellis, frames, lengths, own, TABLE_BYTES, sums.totals, sums.counts), groups, threads)
+    return Sums(sums.totals, frame_sums if posteriors else None, sums.counts if counts else None)
 
 
 def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int) -> Paths:

@@ -3,14 +3,19 @@
 Numba vectorises loops, but it would keep a running sum over arcs in memory. This type keeps it in a register.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from phonograph.fsa.search.arrays import Floats
+from phonograph.fsa.search.cpu.wide import intrinsic
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
@@ -76,3 +81,11 @@ def splat(typing_context: Any, value: Any) -> Any:
         return vector
 
     return _LANES(types.float64), generate
+
+
+def zeros(*shape: int) -> Floats:
+    """Return an array with a further, last axis of lanes, whose rows do not straddle cache lines."""
+    size = math.prod(shape) * WIDTH
+    memory = np.zeros(size + WIDTH)
+    start = -memory.ctypes.data // memory.itemsize % WIDTH
+    return memory[start : start + size].reshape(*shape, WIDTH)

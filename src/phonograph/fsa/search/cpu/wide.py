@@ -5,17 +5,20 @@ maths library, so loops over these functions vectorise. A NaN lives on in the ma
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic as numba_intrinsic
 
 VOID = -1e200
 """The exponent of probability zero. Unlike -inf it can be subtracted from itself."""
 
 inlined = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy", forceinline=True)
 kernel = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+intrinsic: Callable[[Any], Any] = numba_intrinsic
+"""Callers leave out an intrinsic's first parameter, which a type checker cannot know."""
 
 _BIAS = 1023
 _MANTISSA_BITS = 52

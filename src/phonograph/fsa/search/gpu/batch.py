@@ -13,11 +13,8 @@ from phonograph.fsa.search.gpu import kernels
 from phonograph.fsa.search.gpu.graphs import upload
 from phonograph.fsa.search.trellis import Paths, Sums, Trellis
 
-RESIDENT_TILE = 8192
-"""Nodes times arcs that a program keeps in registers for all frames."""
-
-STREAMED_TILE = 4096
-"""Nodes times arcs that a program takes at once from a larger graph."""
+TILE = 4096
+"""Arcs times nodes that a program takes at once. With more, its registers spill."""
 
 IS_INTERPRETED = not isinstance(kernels.sweep, triton.JITFunction)
 
@@ -97,8 +94,8 @@ def _readable(scores: Tensor) -> Tensor:
 
 def _choose_tile(width: int, degree: int, mean_degree: int) -> dict[str, int]:
     nodes, arcs = max(32, triton.next_power_of_2(width)), triton.next_power_of_2(max(2, degree))
-    is_resident = nodes * arcs <= RESIDENT_TILE
+    is_resident = nodes * arcs <= TILE
     if not is_resident:
         arcs = min(128, triton.next_power_of_2(mean_degree + 1))
-        nodes = min(nodes, max(1, STREAMED_TILE // arcs))
+        nodes = min(nodes, max(1, TILE // arcs))
     return {"RESIDENT": is_resident, "NODES": nodes, "ARCS": arcs, "num_warps": min(16, max(1, nodes * arcs // 128))}

@@ -13,13 +13,16 @@ program's last row. No row is written twice, so one barrier after each row is en
 since the loop's bounds are the same for the whole program. All other reads are of earlier launches on the same stream.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import triton
 import triton.language as tl
 
 _SIZES = ["segment_stride", "frame_stride", "columns", "num_graphs", "num_nodes", "num_arcs", "rows", "width"]
 
 
-def _kernel(function):  # type: ignore[no-untyped-def]
+def _kernel(function: Callable[..., None]) -> Any:
     """Compile once for all sizes; Triton would compile again whenever one is 1 or a multiple of 16."""
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     return triton.jit(function, do_not_specialize=[name for name in names if name in _SIZES])
@@ -47,7 +50,7 @@ def _load_arcs(neighbours: tl.tensor, weights: tl.tensor, arcs: tl.tensor, exist
 
 @triton.jit
 def _emit(frame_scores: tl.tensor, tokens: tl.tensor, columns: tl.tensor) -> tl.tensor:
-    """Return each token's score, and never read outside the frame."""
+    """Return each token's score, or 0 for a token outside the columns."""
     return tl.load(frame_scores + tokens, (tokens >= 0) & (tokens < columns), 0.0).to(tl.float64)
 
 
@@ -79,14 +82,14 @@ def sweep(
 
     Args:
         BEST: Keep the best path into each node, in place of the sum.
-        RESIDENT: The graph fits one tile of `NODES` x `ARCS`, which then stays in registers.
+        RESIDENT: The graph fits one tile of `ARCS` x `NODES`, which then stays in registers.
     """
     segment, direction = tl.program_id(0).to(tl.int64), tl.program_id(1)
     start, size = _select_graph(starts, sizes, segment, num_graphs)
     length = tl.load(lengths + segment)
     first_arcs += direction * (num_nodes + 1) + start
     table += (segment * tl.num_programs(1) + direction) * rows * width
-    tile_nodes, tile_arcs = tl.arange(0, NODES), tl.arange(0, ARCS)[None, :]
+    tile_nodes, tile_arcs = tl.arange(0, NODES), tl.arange(0, ARCS)[:, None]
     narrow = weights.dtype.element_ty
 
     for block in range(0, size, NODES):
@@ -95,7 +98,7 @@ def sweep(
     if RESIDENT:
         first, degrees = _arc_range(first_arcs, tile_nodes, size)
         others, arc_weights = _load_arcs(
-            neighbours, weights, first[:, None] + tile_arcs, tile_arcs < degrees[:, None], size
+            neighbours, weights, first[None, :] + tile_arcs, tile_arcs < degrees[None, :], size
         )
     tl.debug_barrier()
 
@@ -115,7 +118,7 @@ def sweep(
                 for offset in range(0, tl.max(degrees), ARCS):
                     arcs = offset + tile_arcs
                     others, arc_weights = _load_arcs(
-                        neighbours, weights, first[:, None] + arcs, arcs < degrees[:, None], size
+                        neighbours, weights, first[None, :] + arcs, arcs < degrees[None, :], size
                     )
                     top, mass = _absorb(top, mass, tl.load(table + others) + arc_weights, BEST)
             if not BEST:
@@ -129,10 +132,10 @@ def sweep(
 @triton.jit
 def _absorb(top: tl.tensor, mass: tl.tensor, arriving: tl.tensor, BEST: tl.constexpr) -> tuple:
     """Add a tile of arriving scores to each node's running sum, which is `mass * exp(top)`."""
-    new_top = tl.maximum(top, tl.max(arriving, 1))
+    new_top = tl.maximum(top, tl.max(arriving, 0))
     if not BEST:
         shift = tl.where(new_top == float("-inf"), 0.0, new_top)
-        added = tl.sum(tl.exp((arriving - shift[:, None]).to(mass.dtype)), 1)
+        added = tl.sum(tl.exp((arriving - shift[None, :]).to(mass.dtype)), 0)
         mass = mass * tl.exp((top - shift).to(mass.dtype)) + added
     return new_top, mass
 
@@ -153,7 +156,6 @@ def flag_nan(
     lengths: tl.tensor,
     starts: tl.tensor,
     sizes: tl.tensor,
-    tokens: tl.tensor,
     first_arcs: tl.tensor,
     weights: tl.tensor,
     totals: tl.tensor,
@@ -176,9 +178,6 @@ def flag_nan(
         start, size = _select_graph(starts, sizes, segment, num_graphs)
         first = tl.load(first_arcs + start)
         is_broken = _holds_nan(weights + first, tl.load(first_arcs + start + size) - first, BLOCK)
-        for block in range(0, size, BLOCK):
-            nodes = block + tl.arange(0, BLOCK)
-            is_broken |= tl.min(tl.load(tokens + start + nodes, nodes < size, 0)) < 0
         tl.store(totals + segment, float("nan"), is_broken)
 
 
