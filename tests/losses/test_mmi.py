@@ -66,6 +66,8 @@ def test_guide_steers_the_numerator_alone(loss, scores):
     assert_close(guided.denominators, loss.score_segments(scores, TEXTS, table).denominators)
     guided.scores.sum().backward()
     assert guide.grad is None and scores.grad.any()
+    with pytest.raises(InputError, match="guide has the shape"):
+        loss.score_segments(scores, TEXTS, guide=guide[0])
 
 
 def test_segments_may_overlap_and_come_in_any_order(loss, scores):

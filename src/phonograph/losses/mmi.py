@@ -8,6 +8,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
+from phonograph.errors import InputError
 from phonograph.fsa import Fsa
 from phonograph.losses.footprint import Footprint, estimate_footprint
 from phonograph.losses.graph_loss import GraphLoss, MmiScores, Text, list_texts
