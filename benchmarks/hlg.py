@@ -4,6 +4,7 @@
 
 The model's words are pronounced by phonograph, without stress, with an optional silence. Each side runs in a process
 of its own. Seconds are the CPU time of the call; memory is the peak of the whole process, and what the call added.
+As a check, both graphs then give the best score for the phones of some of the words.
 """
 
 import argparse
@@ -17,21 +18,27 @@ import time
 from pathlib import Path
 
 
-def prepare(arpa, folder):
+def prepare(arpa, pause, folder):
     from phonograph import Pronouncer, g2p, graphs, lm
 
     model, pronouncer = lm.read_arpa(arpa), Pronouncer()
     entries = {}
     for word in model.words:
         said = pronouncer.pronounce(word.lower())
-        if len(said) == 1 and said[0].variants:
+        if len(said) == 1 and said[0].variants and not word.startswith("<"):
             entries[word] = [" ".join(map(g2p.strip_stress, phones)) for phones, _ in said[0].variants]
-    lexicon = graphs.Lexicon.from_pronunciations(entries, pause="SIL")
+    lexicon = graphs.Lexicon.from_pronunciations(entries, pause=pause)
     G = graphs.build_G(model, lexicon.words)
     for name, graph in {"L": lexicon.L_disambig, "G": G, "H": graphs.build_ctc_topo(lexicon.phone_symbols())}.items():
         graph.save(folder / f"{name}.pt")
     marks = [graphs.find_first_disambig_symbol(table) for table in (lexicon.phones, lexicon.words)]
-    (folder / "marks.json").write_text(json.dumps(marks))
+    frames = [
+        token
+        for word in list(entries)[::500]
+        for phone in entries[word][0].split()
+        for token in (lexicon.phones[phone], 0)
+    ]
+    (folder / "job.json").write_text(json.dumps([marks, frames]))
     print(f"{len(entries):,} words, {sum(model.counts):,} n-grams")
 
 
@@ -40,7 +47,7 @@ def ours():
 
     tiny = graphs.Lexicon.from_pronunciations({"a": "A B"})
     graphs.compile_HLG(tiny.L, fsa.linear_fsa([1]), graphs.build_ctc_topo([1, 2]), 3, 2)  # Loads the kernels.
-    return fsa.load, graphs.compile_HLG
+    return fsa, fsa.load, graphs.compile_HLG
 
 
 def theirs():
@@ -58,7 +65,7 @@ def theirs():
         return k2.arc_sort(k2.connect(k2.compose(H, k2.arc_sort(LG), inner_labels="phones")))
 
     torch.set_num_threads(1)
-    return lambda path: k2.Fsa.from_dict(torch.load(path)), compile_with_k2
+    return k2, lambda path: k2.Fsa.from_dict(torch.load(path)), compile_with_k2
 
 
 def megabytes(field):
@@ -66,12 +73,16 @@ def megabytes(field):
 
 
 def measure(side, folder):
-    load, compile_HLG = side()
-    arguments = [*(load(folder / f"{name}.pt") for name in "LGH"), *json.loads((folder / "marks.json").read_text())]
+    library, load, compile_HLG = side()
+    marks, frames = json.loads((folder / "job.json").read_text())
+    L, G, H = (load(folder / f"{name}.pt") for name in "LGH")
     before, start = megabytes("VmRSS"), time.process_time()
-    HLG = compile_HLG(*arguments)
+    HLG = compile_HLG(L, G, H, *marks)
     seconds, peak = time.process_time() - start, megabytes("VmHWM")
-    print(json.dumps({"seconds": seconds, "peak MB": peak, "added MB": peak - before, "arcs": HLG.num_arcs}))
+    lattice = library.connect(library.intersect(HLG, library.linear_fsa(frames), treat_epsilons_specially=False))
+    score = library.create_fsa_vec([library.top_sort(lattice)]).get_tot_scores(True, False)[0].item()
+    figures = {"seconds": seconds, "peak MB": peak, "added MB": peak - before, "arcs": HLG.num_arcs, "score": score}
+    print(json.dumps(figures))
 
 
 def run(python, side, folder):
@@ -83,18 +94,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("arpa", type=Path)
     parser.add_argument("--k2", help="The Python of an environment with k2.")
+    parser.add_argument("--pause", default="SIL", help="The optional silence; empty for none.")
     parser.add_argument("--side", choices=["phonograph", "k2"], help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.side:
         measure(theirs if options.side == "k2" else ours, options.arpa)
         return
     with tempfile.TemporaryDirectory() as folder:
-        prepare(options.arpa, Path(folder))
+        prepare(options.arpa, options.pause, Path(folder))
         pythons = {"phonograph": sys.executable, "k2": options.k2}
         results = {side: run(python, side, folder) for side, python in pythons.items() if python}
     for name, own in results["phonograph"].items():
-        peer = f"   k2 {results['k2'][name]:14,.1f}   ratio {results['k2'][name] / own:.2f}" if options.k2 else ""
-        print(f"{name:9} phonograph {own:14,.1f}{peer}")
+        peer = f"   k2 {results['k2'][name]:15,.2f}   ratio {results['k2'][name] / own:.2f}" if options.k2 else ""
+        print(f"{name:9} phonograph {own:15,.2f}{peer}")
 
 
 if __name__ == "__main__":

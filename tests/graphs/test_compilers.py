@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from phonograph import fsa, graphs
-from phonograph.emissions import Topology
+from phonograph.emissions import Topology, Unit
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, SymbolTable, fsa_properties
 from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler
@@ -15,6 +15,15 @@ from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, MmiTrainingG
 RNG = np.random.default_rng(0)
 SCORES = RNG.normal(size=(5, 4))
 TEXTS = ["", "A", "B BE", "AB A", "<UNK>"]
+
+
+def three_states(names):
+    """The first unit loops in every state; the others only in the middle one, which may be skipped."""
+    loops = ((0, 0, -0.2), (0, 1, 0.0), (1, 1, 0.0), (1, 2, 0.0), (2, 2, -0.5))
+    edges = ((0, 1, 0.0), (0, 2, -1.0), (1, 1, 0.0), (1, 2, 0.0))
+    return Topology(
+        tuple(Unit(name, (3 * i, 3 * i + 1, 3 * i + 2), edges if i else loops) for i, name in enumerate(names))
+    )
 
 
 def ctc_weights(scores):
@@ -71,7 +80,7 @@ def mbr_compiler(lexicon, G, **options):
 
 
 @pytest.mark.parametrize("backoff", [False, True])
-@pytest.mark.parametrize("topology", [None, Topology.hmm(["b", "SIL", "a"], pause="SIL")])
+@pytest.mark.parametrize("topology", [None, three_states(["SIL", "b", "a"])])
 def test_both_graphs_sum_what_the_definition_sums(lexicon, sayings, total, topology, backoff):
     scores = RNG.normal(size=(7, 9)) if topology else SCORES
     heard = hmm_weights(topology, lexicon.phones, scores) if topology else ctc_weights(scores)
@@ -97,7 +106,7 @@ def test_the_denominators_have_no_more_states_than_they_need():
     lexicon = Lexicon.from_pronunciations({"<UNK>": names}, names)
     P = graphs.create_bigram_phone_lm(lexicon.phone_symbols())
     ctc = MmiTrainingGraphCompiler(lexicon, P).ctc_topo_P
-    hmm = MmiTrainingGraphCompiler(lexicon, P, topology=Topology.hmm(names, pause=names[0])).ctc_topo_P
+    hmm = MmiTrainingGraphCompiler(lexicon, P, topology=three_states(names)).ctc_topo_P
     assert (P.num_arcs, ctc.num_states, ctc.num_arcs, hmm.num_states) == (70 + 70 * 71, 142, 10_151, 3 * 70 + 2)
 
 
@@ -130,7 +139,7 @@ def test_parts_that_do_not_fit_together_are_named(lexicon):
     with pytest.raises(InputError, match="label 40"):
         MmiTrainingGraphCompiler(lexicon, graphs.create_bigram_phone_lm([1, 40]))
     with pytest.raises(InputError, match=r"no unit for these phones.*: b"):
-        MmiTrainingGraphCompiler(lexicon, P, topology=Topology.hmm(["SIL", "a"], pause="SIL"))
+        MmiTrainingGraphCompiler(lexicon, P, topology=three_states(["SIL", "a"]))
     with pytest.raises(InputError, match="no disambiguation symbol"):
         graphs.find_first_disambig_symbol(SymbolTable(["#", "#a", "##1"]))
 

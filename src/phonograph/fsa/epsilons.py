@@ -107,7 +107,7 @@ def _find_runs(stage: _Stage, usable: Mask, best_only: bool) -> _Runs:
     origins, ends, paths = [states], [states], [Ragged(np.zeros(len(states) + 1, np.int64), states[:0])]
     walks, steps = np.empty((len(states), 0), np.int32), 0
     while count := _count_items(offsets, ends[-1]):
-        steps += count * len(paths)
+        steps += count * (walks.shape[1] + 1)
         if steps > MAX_RUN_STEPS:
             raise InputError(
                 f"The runs of epsilons in this graph take over {MAX_RUN_STEPS:,} steps to list. "
@@ -116,13 +116,12 @@ def _find_runs(stage: _Stage, usable: Mask, best_only: bool) -> _Runs:
         shorter, following = _pair_with_rows(offsets, ends[-1])
         walks = _drop_cycles(stage, np.column_stack([walks[shorter], epsilons[following]]))
         if best_only:
-            walks = walks[
-                _best(stage.sources[walks[:, 0]], stage.destinations[walks[:, -1]], stage.scores(walks).sum(1))
-            ]
+            scores = stage.scores(walks).sum(axis=1)
+            walks = walks[_best(stage.sources[walks[:, 0]], stage.destinations[walks[:, -1]], scores)]
         origins.append(stage.sources[walks[:, 0]])
         ends.append(stage.destinations[walks[:, -1]])
-        steps_taken = stage.paths.take(walks.ravel())
-        paths.append(Ragged(steps_taken.offsets[:: len(paths)], steps_taken.values))
+        pieces = stage.paths.take(walks.ravel())
+        paths.append(Ragged(pieces.offsets[:: walks.shape[1]], pieces.values))
 
     origin, end, path = np.concatenate(origins), np.concatenate(ends), Ragged.join(paths)
     order = _best(origin, end, follow(stage.weights, path)) if best_only else np.argsort(origin, kind="stable")
