@@ -6,27 +6,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from phonograph.decode.frames import FrameFormat
 from phonograph.decode.grammar import dictation_graph, hotword_branch, phrase_graph
 from phonograph.decode.lists import Hotwords, Phrases, as_hotwords, as_phrases
 from phonograph.decode.options import choose_options
-from phonograph.decode.readout import Hypothesis, Reader
-from phonograph.decode.spelling import LetterSpeller, Lexicon, PhoneSpeller, seems_to_spell
+from phonograph.decode.phrases import head_start
+from phonograph.decode.readout import Hypothesis, Reader, ctc_confidences, hmm_confidences
+from phonograph.decode.spelling import LetterSpeller, Lexicon, PhoneSpeller, Speller, seems_to_spell
 from phonograph.decode.stream import Stream
 from phonograph.decode.vocabulary import Vocabulary
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.fsa.beam import BeamSearch
-from phonograph.g2p import Pronouncer
 from phonograph.lm import NgramModel, load_lm
 from phonograph.models.alphabet import Alphabet, ctc_topology
 
-PHRASE_GAP = 0.3  # Seconds of quiet that part a command from other speech.
-_PHRASE_BEAM = 40.0
 _NBEST_WIDENINGS = (1.0, 2.0, 4.0)
 
 
@@ -41,11 +38,12 @@ class Decoder:
         phrases: The only things to be written, as a list or a file. Other speech gives an empty text.
         blank: The blank's column. By default its name tells, such as `<pad>`, or else it is the first.
         spells: Whether the units are letters or word pieces rather than phones. By default their names tell.
-        pronouncer: For a model of phones; it must know `lexicon` too. By default English, if the phones are ARPAbet.
+        g2p: The `Pronouncer` model for words that the lexicon lacks; by default English, if the phones are ARPAbet.
         step: Seconds per frame.
         encoding: That of the files, if it is not UTF-8, UTF-16 or Windows-1252.
         options: The fields of `Options`, such as `lm_weight` and `beam`.
 
+    >>> import numpy as np
     >>> Decoder(["<pad>", "|", "H", "I"]).decode(np.log(np.eye(4)[[2, 0, 3]] * 0.96 + 0.01)).text
     'HI'
     """
@@ -60,7 +58,7 @@ class Decoder:
         phrases: Phrases | None = None,
         blank: int | None = None,
         spells: bool | None = None,
-        pronouncer: Pronouncer | None = None,
+        g2p: StrPath | None = None,
         step: float = 0.02,
         encoding: str | None = None,
         **options: Any,
@@ -71,34 +69,25 @@ class Decoder:
             raise InputError("A list of phrases is a whole grammar, so it goes with no language model or hotwords.")
         self.topology = topology = tokens if isinstance(tokens, Topology) else ctc_topology(_by_column(tokens), blank)
         spells = seems_to_spell(topology, has_lexicon=lexicon is not None) if spells is None else spells
-        self.options, self._encoding = choose_options(topology, spells, options), encoding
-        self._restricted = phrases is not None
-        if lm is not None and not isinstance(lm, NgramModel):
-            lm = load_lm(lm, encoding=encoding)
         alphabet = Alphabet.of(topology) if spells else None
-        speller = (
-            LetterSpeller(alphabet, lexicon, encoding)
-            if alphabet
-            else PhoneSpeller(topology, lexicon, encoding, pronouncer)
-        )
-        if isinstance(speller, PhoneSpeller) and not speller.listed and lm is None and phrases is None:
-            speller.list_dictionary()
-        self._vocabulary = vocabulary = Vocabulary(speller, alphabet, lm, self.options)
-        self._context = lm.start if lm else 0
-        if phrases is None:
-            self._graph, self._beam = dictation_graph(vocabulary, topology), self.options.beam
+        speller: Speller
+        if alphabet:
+            speller = LetterSpeller(alphabet, lexicon, encoding)
         else:
-            self._graph = phrase_graph(
-                vocabulary, topology, as_phrases(phrases, encoding), math.ceil(PHRASE_GAP / step)
-            )
-            self._beam = options.get("beam") or _PHRASE_BEAM
-        writes_freely = vocabulary.is_open and phrases is None
-        self._frames = FrameFormat(topology, alphabet, punctuates=writes_freely and lm is None, gaps=self._restricted)
+            speller = PhoneSpeller(topology, lexicon, encoding, g2p, alone=lm is None and phrases is None)
+        self._restricted, self._encoding, self._head_start = phrases is not None, encoding, 0.0
+        self.options = choose_options(topology, options, spells=spells, restricted=self._restricted)
+        lm = lm if lm is None or isinstance(lm, NgramModel) else load_lm(lm, encoding=encoding)
+        self._vocabulary = vocabulary = Vocabulary(speller, alphabet, lm, self.options)
+        if phrases is None:
+            self._graph = dictation_graph(vocabulary, topology)
+        else:
+            self._graph = phrase_graph(vocabulary, topology, as_phrases(phrases, encoding), step)
+        spell_out = vocabulary.spell_out if vocabulary.is_open and phrases is None else None
+        self._frames = FrameFormat(topology, alphabet, punctuates=bool(spell_out and not lm), gaps=self._restricted)
         self.space = " " if alphabet is None or alphabet.spaced else ""
-        self._reader = Reader(
-            self._graph, self._frames.quiet, step, vocabulary.spell_out if writes_freely else None, self.space
-        )
-        self._head_start = 0.0
+        calibrate = hmm_confidences if topology.blank is None else ctc_confidences
+        self._reader = Reader(self._graph, self._frames.quiet, step, spell_out, self.space, calibrate)
         if hotwords is not None:
             self._favour(hotwords)
 
@@ -153,20 +142,19 @@ class Decoder:
         search = BeamSearch(
             self._reader.graph.network,
             lm.automaton if lm else None,
-            beam=self._beam * widening + self._head_start,
+            beam=self.options.beam * widening + self._head_start,
             max_active=self.options.max_active * nbest,
             nbest=nbest,
             weight=self.options.lm_weight,
-            context=self._context,
+            context=lm.start if lm else 0,
         )
         return Stream(search, self._reader, self._frames.prepare, self._frames.closing)
 
     def _favour(self, hotwords: Hotwords) -> None:
-        graph, self._head_start = self._graph, 0.0
-        if bonuses := as_hotwords(hotwords, self.options.hotword_weight, self._encoding):
-            branch, self._head_start = hotword_branch(self._vocabulary, self.topology, bonuses)
-            graph = graph.with_branch(branch)
-        self._reader = replace(self._reader, graph=graph)
+        graph = self._graph
+        if weights := as_hotwords(hotwords, self.options.hotword_weight, self._encoding):
+            graph = graph.with_branch(hotword_branch(self._vocabulary, self.topology, weights))
+        self._reader, self._head_start = replace(self._reader, graph=graph), head_start(weights)
 
 
 def _by_column(tokens: Sequence[str] | Mapping[str, int]) -> list[str]:

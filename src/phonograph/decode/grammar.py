@@ -1,5 +1,6 @@
 """The three graphs that a decoder searches: running speech, its hotwords, and a list of commands."""
 
+import math
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,13 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from phonograph.decode.graph import SearchGraph, UnitGraph, expand
+from phonograph.decode.phrases import command_entries, hotword_entries
 from phonograph.decode.tree import Entry, UnitArcs, prefix_tree
 from phonograph.decode.vocabulary import Vocabulary
 from phonograph.emissions import Topology, Unit
 from phonograph.fsa.beam import NONE
 from phonograph.models.alphabet import Alphabet, Boundary
 
+PHRASE_GAP = 0.3  # Seconds of quiet that part a command from other speech.
+
 _ROOT = 0
+_DEFERRED = 0.85
 _NEW_WORD = -1e-3  # Breaks the tie between going on with a word and starting one, where the model does not say.
 
 
@@ -29,29 +34,28 @@ def dictation_graph(vocabulary: Vocabulary, topology: Topology) -> SearchGraph:
     return _expand(graph, topology, vocabulary)
 
 
-def hotword_branch(
-    vocabulary: Vocabulary, topology: Topology, bonuses: Mapping[str, float]
-) -> tuple[SearchGraph, float]:
-    """Return paths that compete with those of the dictation graph, and the most by which they can run ahead.
+def hotword_branch(vocabulary: Vocabulary, topology: Topology, weights: Mapping[str, float]) -> SearchGraph:
+    """Return paths that compete with those of the dictation graph.
 
     The ordinary path stays beside each of them, so an unfinished hotword simply dies and leaves no trace.
     """
-    entries, nodes = vocabulary.hotword_entries(bonuses, 1, _ROOT)
+    entries = hotword_entries(vocabulary, weights, 1, _ROOT)
+    nodes = _count_nodes(entries, 2)
     tree, num_nodes = prefix_tree(entries, vocabulary.speller.pieces, nodes)
     graph = UnitGraph(
         num_nodes, UnitArcs.join([tree, _pauses(topology, range(2, nodes))]), _texts(entries), transient=2
     )
-    return _expand(graph, topology, vocabulary), max([0.0, *(entry.promise for entry in entries)])
+    return _expand(graph, topology, vocabulary)
 
 
-def phrase_graph(vocabulary: Vocabulary, topology: Topology, phrases: Sequence[str], gap: int) -> SearchGraph:
+def phrase_graph(vocabulary: Vocabulary, topology: Topology, phrases: Sequence[str], step: float) -> SearchGraph:
     """Return a graph in which each stretch of speech is one of `phrases`, or else any units, which write nothing.
 
-    Args:
-        gap: How many quiet frames part two stretches. They read a further column, after the model's own.
+    The quiet frames between two stretches read a further column, after the model's own.
     """
-    other, heard = 1, 2
-    entries, nodes = vocabulary.phrase_entries(phrases, _ROOT, heard)
+    other, heard, gap = 1, 2, math.ceil(PHRASE_GAP / step)
+    entries = command_entries(vocabulary.speller, phrases, _ROOT, heard)
+    nodes = _count_nodes(entries, 3)
     tree, num_nodes = prefix_tree(entries, vocabulary.speller.pieces, nodes)
     silence = Unit("", (topology.num_tokens,) * gap, tuple((state, state + 1, 0.0) for state in range(gap - 1)))
     units = [unit for name, unit in topology.ids.items() if name != topology.pause]
@@ -76,15 +80,22 @@ def _any_word(vocabulary: Vocabulary, alphabet: Alphabet, node: int) -> list[Uni
     first = marked if alphabet.boundary is Boundary.PREFIX else plain
     opening = options.word_bonus + vocabulary.unknown_offset - options.unknown_penalty if has_lm else _NEW_WORD
     penalty = options.letter_penalty * has_lm
+    # Listed words pay much of their cost only at their end. If this one paid at once, a long look-alike would prune it.
+    deferred = _DEFERRED * options.unknown_penalty * (has_lm and alphabet.boundary is Boundary.SEPARATOR)
     parts = [
         UnitArcs.fan(
-            _ROOT, node, first, opening - penalty * _lengths(alphabet, first), word=vocabulary.unknown, starts=True
+            _ROOT,
+            node,
+            first,
+            opening + deferred - penalty * _lengths(alphabet, first),
+            word=vocabulary.unknown,
+            starts=True,
         )
     ]
     if alphabet.spaced or alphabet.boundary is Boundary.PREFIX:
         parts.append(UnitArcs.fan(node, node, plain, -penalty * _lengths(alphabet, plain)))
     if alphabet.boundary is Boundary.SEPARATOR:
-        parts.append(UnitArcs.fan(node, _ROOT, marked))
+        parts.append(UnitArcs.fan(node, _ROOT, marked, -deferred))
     return parts
 
 
@@ -96,6 +107,10 @@ def _pauses(topology: Topology, nodes: Sequence[int]) -> UnitArcs:
     pause = [topology.ids[topology.pause]] if topology.pause else []
     places = np.repeat(np.array(nodes, np.int64), len(pause))
     return UnitArcs.fan(0, 0, pause * len(nodes))._replace(sources=places, destinations=places)
+
+
+def _count_nodes(entries: Sequence[Entry], least: int) -> int:
+    return max([least, *(entry.destination + 1 for entry in entries)])
 
 
 def _texts(entries: Sequence[Entry]) -> list[str]:

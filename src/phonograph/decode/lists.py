@@ -16,6 +16,7 @@ MAX_LENGTH = 2_000
 
 # A space alone does not part a weight from its word, since "Windows 11" is a hotword too.
 _WEIGHTED = re.compile(r"(.*?\S)(?: *[\t;]| +:|, *(?!\d{3}$)) *([-+]?\d+(?:[.,]\d+)?)")
+_HEADER = re.compile(r'(?i)"?(?:hot ?)?(?:word|phrase|term)s?"?\s*[\t,;]\s*"?(?:weight|boost|bonus|score)s?"?')
 _QUOTED = re.compile(r'"(.*)"')
 
 
@@ -27,13 +28,16 @@ def as_hotwords(hotwords: Hotwords, default: float, encoding: str | None = None)
     if isinstance(hotwords, Mapping):
         entries = [("The hotwords", text, weight) for text, weight in hotwords.items()]
     elif isinstance(hotwords, str | os.PathLike):
-        entries = [(place, *_split_weight(line, default)) for place, line in _read_lines(hotwords, encoding)]
+        lines = [(place, line) for place, line in _read_lines(hotwords, encoding) if not _HEADER.fullmatch(line)]
+        entries = [(place, *_split_weight(line, default)) for place, line in lines]
     else:
         entries = [("The hotwords", text, default) for text in hotwords]
     for place, text, weight in entries:
         if not 0 <= weight < math.inf:
             raise InputError(f'{place}: "{text}" has the weight {weight}; use 0 or more.')
-    return {_checked(place, text): weight for place, text, weight in entries if weight and text.strip()}
+    return {
+        " ".join(_checked(place, text).split()): weight for place, text, weight in entries if weight and text.strip()
+    }
 
 
 def as_phrases(phrases: Phrases, encoding: str | None = None) -> list[str]:
@@ -46,7 +50,7 @@ def _read_lines(path: StrPath, encoding: str | None) -> list[tuple[str, str]]:
     """Return the place and text of each line but blank ones and "# comments", without a spreadsheet's empty cells."""
     lines = (line.strip().strip(",;\t ") for line in split_lines(read_text(path, encoding=encoding, limit=MAX_BYTES)))
     return [
-        (f"{path}, line {number}", _checked(f"{path}, line {number}", line))
+        (place := f"{path}, line {number}", _checked(place, line))
         for number, line in enumerate(lines, 1)
         if line and not f"{line} ".startswith("# ")
     ]
@@ -64,4 +68,4 @@ def _unquoted(cell: str) -> str:
 def _checked(place: str, text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise InputError(f"{place}: an entry has {len(text):,} characters; the limit is {MAX_LENGTH:,}.")
-    return " ".join(text.split())
+    return text.strip()

@@ -27,12 +27,12 @@ class Options:
     lm_weight: float = 0.45
     word_bonus: float = 0.0
     beam: float = 10.0
-    max_active: int = 200
+    max_active: int = 50
     unknown_words: bool = True
-    unknown_penalty: float = 6.0
-    letter_penalty: float = 0.7
-    hotword_weight: float = 4.0
-    phrase_tolerance: float = 2.0
+    unknown_penalty: float = 7.0
+    letter_penalty: float = 0.5
+    hotword_weight: float = 6.0
+    phrase_tolerance: float = 1.25
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -46,9 +46,11 @@ _FOR_HMMS = Options(lm_weight=1.0, beam=16.0, max_active=3_000)
 _FOR_PHONES = Options(lm_weight=1.0, beam=16.0, max_active=3_000)
 
 
-def choose_options(topology: Topology, spells: bool, given: dict[str, Any]) -> Options:
+def choose_options(topology: Topology, given: dict[str, Any], *, spells: bool, restricted: bool) -> Options:
     """Return the defaults for this kind of model, except where `given` has a value."""
     if unknown := given.keys() - {field.name for field in fields(Options)}:
         raise TypeError(f"There is no option {min(unknown)!r}; see phonograph.decode.Options.")
     defaults = _FOR_HMMS if topology.blank is None else Options() if spells else _FOR_PHONES
+    if restricted:  # The graph is small, and a command must survive a word that sounds wrong.
+        defaults = replace(defaults, beam=3 * defaults.beam, max_active=2_000)
     return replace(defaults, **{name: value for name, value in given.items() if value is not None})

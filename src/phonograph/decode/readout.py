@@ -28,6 +28,16 @@ class Hypothesis:
     score: float
 
 
+def ctc_confidences(doubts: NDArray[np.float64], frames: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A logistic fit to which words wav2vec2 gets right in LibriSpeech's dev-clean, clean and noisy."""
+    return 1 / (1 + 1.4 * doubts**0.75)
+
+
+def hmm_confidences(doubts: NDArray[np.float64], frames: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The same for the built-in model."""
+    return 1 / (1 + doubts / np.maximum(frames, 1))
+
+
 class Path(NamedTuple):
     """For each frame, its arc, and by how much the arc's token beats the best of the others."""
 
@@ -43,6 +53,7 @@ class Reader:
         quiet: For each token, whether it is a blank or a pause.
         spell_out: Gives the text of units that are in no list; None if those write nothing.
         space: What stands between words.
+        calibrate: Gives words' confidences from their doubts and their numbers of frames.
     """
 
     graph: SearchGraph
@@ -50,23 +61,25 @@ class Reader:
     step: float
     spell_out: Callable[[Sequence[int]], str] | None
     space: str
+    calibrate: Callable[[NDArray[np.float64], NDArray[np.int64]], NDArray[np.float64]]
 
     def rate(self, arcs: NDArray[np.int32], scores: NDArray[np.float32]) -> Path:
         """Pair `arcs` with their margins in the first rows of `scores`."""
         margins = np.empty(len(arcs), np.float32)
-        _margins(arcs, self.graph.network.labels, scores, self.quiet, margins)
+        _margins(arcs, self.graph.network.labels, scores, margins)
         return Path(arcs, margins)
 
     def words(self, path: Path, first_frame: int, before: Sequence[Word]) -> list[Word]:
         """Return the words of a path that starts at `first_frame`, with spans that go on from the words `before`."""
-        graph, words, step = self.graph, [], self.step
+        graph, words = self.graph, []
         position = before[-1].span[1] + len(self.space) if before else 0
-        rows, confidences = _find_words(path, graph.network.labels, graph.starts, graph.entries, self.quiet)
-        for (first, start, end, entry), confidence in zip(rows.tolist(), confidences.tolist(), strict=True):
-            text = graph.texts[entry] if entry != NONE else self._spelled(path.arcs[first:end])
+        rows, doubts = _find_words(path, graph.network.labels, graph.starts, graph.entries, self.quiet)
+        times = ((first_frame + rows[:, 1:3]) * self.step).round(4).tolist()
+        confidences = self.calibrate(doubts, rows[:, 2] - rows[:, 1]).tolist()
+        for (first, _, last, entry), (start, end), confidence in zip(rows.tolist(), times, confidences, strict=True):
+            text = graph.texts[entry] if entry != NONE else self._spelled(path.arcs[first:last])
             if text and start < end:
-                times = round((first_frame + start) * step, 4), round((first_frame + end) * step, 4)
-                words.append(Word(text, (position, position + len(text)), "aligned", *times, confidence))
+                words.append(Word(text, (position, position + len(text)), "aligned", start, end, confidence))
                 position += len(text) + len(self.space)
         return words
 
@@ -79,7 +92,6 @@ def _margins(
     arcs: NDArray[np.int32],
     labels: NDArray[np.int32],
     scores: NDArray[np.float32],
-    quiet: NDArray[np.bool_],
     margins: NDArray[np.float32],
 ) -> None:
     for frame in range(len(arcs)):
@@ -98,23 +110,27 @@ def _find_words(
     entries: NDArray[np.int32],
     quiet: NDArray[np.bool_],
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Return each word's first frame, the range of its sounding frames and its entry; and its confidence."""
-    count = 0
-    for arc in path.arcs:
+    """Return each word's first frame, the range of its sounding frames and its entry; and the doubt about it.
+
+    A token is judged at its best frame, since its other frames only show when it starts and ends. The doubt is the
+    sum over the tokens of minus the log of their chance against their strongest rival.
+    """
+    arcs, count = path.arcs, 0
+    for arc in arcs:
         count += starts[arc]
-    rows, confidences, word = np.empty((count, 4), np.int64), np.empty(count), -1
-    for frame, arc in enumerate(path.arcs):
+    rows, doubts, word, peak = np.empty((count, 4), np.int64), np.zeros(count), -1, -np.inf
+    for frame, arc in enumerate(arcs):
         if starts[arc]:
             word += 1
             rows[word, 0], rows[word, 1], rows[word, 2], rows[word, 3] = frame, frame, frame, NONE
-            confidences[word] = 1.0
-        if word < 0:
-            continue
-        if entries[arc] != NONE:
+        if word >= 0 and entries[arc] != NONE:
             rows[word, 3] = entries[arc]
-        if not quiet[labels[arc]]:
-            if rows[word, 1] == rows[word, 2]:
-                rows[word, 1] = frame
-            rows[word, 2] = frame + 1
-            confidences[word] = min(confidences[word], 1 / (1 + math.exp(-path.margins[frame])))
-    return rows, confidences
+        if word < 0 or quiet[labels[arc]]:
+            continue
+        if rows[word, 1] == rows[word, 2]:
+            rows[word, 1] = frame
+        rows[word, 2], peak = frame + 1, max(peak, path.margins[frame])
+        if frame + 1 == len(arcs) or labels[arcs[frame + 1]] != labels[arc]:
+            doubts[word] += max(-peak, 0) + math.log1p(math.exp(-abs(peak)))
+            peak = -np.inf
+    return rows, doubts

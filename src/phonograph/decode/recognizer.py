@@ -22,6 +22,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.lm import NgramModel
 from phonograph.models.base import AcousticModel
+from phonograph.models.trained import TrainedModel
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 
@@ -57,8 +58,8 @@ class Recognizer:
         **options: Any,
     ) -> None:
         self.model = model = models.load_model(model) if isinstance(model, str | os.PathLike) else model
-        if not model.spells:
-            options.setdefault("pronouncer", models.load_pronouncer(model, lexicon, options.get("encoding")))
+        if isinstance(model, TrainedModel) and not model.spells:
+            options.setdefault("g2p", model.pronunciation_model)
         self.decoder = Decoder(
             model.topology, lm, lexicon, hotwords, phrases=phrases, spells=model.spells, step=model.step, **options
         )

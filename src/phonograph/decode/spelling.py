@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Protocol
 
 from phonograph.emissions import Topology
@@ -62,26 +63,35 @@ class LetterSpeller:
 
 
 class PhoneSpeller:
-    """Pronounces a word as the lexicon does, or else as `pronouncer` does, which by default is English."""
+    """Pronounces a word as the lexicon does, or else as the `Pronouncer` model `g2p` does.
+
+    Args:
+        alone: Whether no language model or phrases say which words there are, so that without a lexicon the
+            pronouncer's whole dictionary has to.
+    """
 
     def __init__(
-        self, topology: Topology, lexicon: Lexicon | None, encoding: str | None, pronouncer: Pronouncer | None
+        self, topology: Topology, lexicon: Lexicon | None, encoding: str | None, g2p: StrPath | None, *, alone: bool
     ) -> None:
         self._codes = {name: "" if name == topology.pause else chr(unit) for name, unit in topology.ids.items()}
         self.pieces = {code: [ord(code)] for code in self._codes.values() if code}
-        entries = _read(lexicon, list(topology.ids), encoding)
+        self._entries = entries = _read(lexicon, list(topology.ids), encoding)
+        self._g2p = g2p or ("english" if _is_arpabet(topology) else None)
         self.listed = list(entries)
-        source = "english" if _is_arpabet(topology) else None
-        self._pronouncer = pronouncer or Pronouncer(source, entries, phones=topology.ids)
+        if alone and not entries:
+            self.listed = self._pronouncer.words()
+            warnings.warn(
+                "This model hears phones, and with no language model, lexicon or phrases every word of its "
+                "dictionary is as likely as any other. Expect many wrong words.",
+                stacklevel=2,
+            )
 
-    def list_dictionary(self) -> None:
-        """Make the pronouncer's whole dictionary the list of words, for want of any other."""
-        self.listed = self._pronouncer.words()
-        warnings.warn(
-            "This model hears phones, and with no language model, lexicon or phrases every word of its dictionary "
-            "is as likely as any other. Expect many wrong words.",
-            stacklevel=2,
-        )
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_pronouncer"}
+
+    @cached_property
+    def _pronouncer(self) -> Pronouncer:
+        return Pronouncer(self._g2p, self._entries, phones=self._codes)
 
     def spell(self, words: Sequence[str]) -> list[Spellings]:
         return [self._encode(variants) for variants in self._pronouncer.variants_of(words)]

@@ -54,7 +54,7 @@ class NgramModel:
         """Each word's id."""
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    @property
+    @cached_property
     def start(self) -> int:
         """The automaton's state at the start of a sentence."""
         return int(self.automaton.destinations[self.words.index(START)])
@@ -65,7 +65,7 @@ class NgramModel:
         A word that the model lacks is scored as `<unk>`.
         """
         words = sentence.split() if isinstance(sentence, str) else sentence
-        state, total = int(self.automaton.destinations[self.ids[START]]), 0.0
+        state, total = self.start, 0.0
         for word in [*words, END]:
             state, score = follow(self.automaton, state, self.ids.get(word, self.ids[UNKNOWN]))
             total += score

@@ -1,0 +1,152 @@
+import json
+import pickle
+import shutil
+import string
+
+import numpy as np
+import pytest
+import tokenizers
+import torch
+import transformers
+
+from phonograph.errors import InputError
+from phonograph.models.hub import HubModel, load_hub_model
+from phonograph.models.hub_card import Card
+from phonograph.models.hub_onnx import OnnxNetwork
+
+RATE = 16_000
+LETTERS = ["[UNK]", "|", *string.ascii_lowercase, "[PAD]"]
+SMALL = {"hidden_size": 128, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 128}
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PHONOGRAPH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    (folder / "vocab.json").write_text(json.dumps({token: column for column, token in enumerate(LETTERS)}))
+    transformers.Wav2Vec2CTCTokenizer(str(folder / "vocab.json"), unk_token="[UNK]", pad_token="[PAD]").save_pretrained(
+        folder
+    )
+    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.Wav2Vec2Config(vocab_size=len(LETTERS), pad_token_id=28, conv_dim=[16] * 7, **SMALL)
+    transformers.Wav2Vec2ForCTC(config).save_pretrained(folder)
+    return folder
+
+
+def bursts(seconds, seed=0):
+    """Noise that is on for 1.5 s and off for 0.5 s."""
+    times = np.arange(round(seconds * RATE)) / RATE
+    return (np.random.default_rng(seed).normal(0, 0.1, len(times)) * (times % 2 < 1.5)).astype(np.float32)
+
+
+def scores_of(model, audio, blocks=1):
+    return np.concatenate([emissions.scores for emissions in model.stream(np.array_split(audio, blocks))])
+
+
+def test_the_export_scores_as_transformers_does_and_is_made_once(folder, cache):
+    audio = bursts(3.3)
+    features = transformers.AutoFeatureExtractor.from_pretrained(folder)(audio, sampling_rate=RATE, return_tensors="pt")
+    expected = transformers.AutoModelForCTC.from_pretrained(folder)(**features).logits[0].log_softmax(-1).detach()
+    model = load_hub_model(folder)
+    assert isinstance(model._network, OnnxNetwork)
+    assert (model.step, model.topology.blank, model.topology.pause) == (0.02, 28, "|")
+    assert scores_of(model, audio)[:-1] == pytest.approx(expected.numpy(), abs=0.02)
+    assert scores_of(load_hub_model(folder, exact=True), audio)[:-1] == pytest.approx(expected.numpy(), abs=1e-4)
+    (stored,) = cache.glob("models/*/model.onnx")
+    made = stored.stat().st_mtime_ns
+    assert np.array_equal(scores_of(load_hub_model(folder), audio), scores_of(model, audio))
+    assert stored.stat().st_mtime_ns == made
+    stored.write_bytes(b"damaged")
+    assert np.array_equal(scores_of(load_hub_model(folder), audio), scores_of(model, audio))
+
+
+def test_a_model_of_filterbanks_and_word_pieces_runs_and_spells_as_its_tokenizer_does(tmp_path):
+    pieces = ["<pad>", "<unk>", "▁", "a", "b", "ab", "▁a", "▁ab", "bb", "▁abb"]
+    backend = tokenizers.Tokenizer(
+        tokenizers.models.BPE({p: i for i, p in enumerate(pieces)}, [("b", "b"), ("▁", "a")])
+    )
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>").save_pretrained(tmp_path)
+    transformers.SeamlessM4TFeatureExtractor().save_pretrained(tmp_path)
+    config = transformers.Wav2Vec2BertConfig(vocab_size=len(pieces), add_adapter=True, **SMALL)
+    transformers.Wav2Vec2BertForCTC(config).save_pretrained(tmp_path)
+    model = load_hub_model(tmp_path)
+    assert model.step == 0.04
+    assert scores_of(model, bursts(2)).shape == (50, len(pieces))
+    assert model.spell("Ább,") == ("▁a", "bb")
+
+
+def test_a_models_own_code_is_never_run(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModelForCTC": "own.Model"}}
+    (copy / "config.json").write_text(json.dumps(config))
+    (copy / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(InputError, match="without running its code"):
+        load_hub_model(copy)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_pickled_weights_cannot_run_code(folder, tmp_path):
+    class Toucher:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    copy = shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns("*.safetensors"))
+    (copy / "pytorch_model.bin").write_bytes(pickle.dumps(Toucher(), protocol=2))
+    with pytest.raises(InputError):
+        load_hub_model(copy)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_that_was_never_trained_for_ctc_is_refused(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    transformers.Wav2Vec2Model.from_pretrained(folder).save_pretrained(copy)
+    with pytest.raises(InputError, match="no weights for lm_head"):
+        load_hub_model(copy)
+    with pytest.raises(InputError, match=r"config\.json"):
+        load_hub_model(tmp_path)
+
+
+class TestWindows:
+    @pytest.fixture
+    def lengths(self):
+        return []
+
+    @pytest.fixture
+    def model(self, lengths):
+        def first_sample_of_each_frame(samples):
+            lengths.append(len(samples) / RATE)
+            return np.pad(samples[: len(samples) - 399 : 320, None], [(0, 0), (1, 0)])
+
+        return HubModel("test", first_sample_of_each_frame, Card(["<pad>", "a"], 0, RATE, 320, False, True, None))
+
+    def test_they_join_without_gap_or_overlap_however_the_audio_comes(self, model, lengths):
+        audio = bursts(100.01)
+        scores = scores_of(model, audio)
+        assert (scores[:, 1] - scores[:, 0])[:-1] == pytest.approx(audio[::320][:4_999], abs=1e-5)
+        assert len(scores) == 5_000 and max(lengths) <= 30
+        assert np.array_equal(scores_of(model, audio, blocks=777), scores)
+
+    def test_they_meet_in_pauses(self, model):
+        cuts = np.cumsum([len(emissions.scores) * model.step for emissions in model.stream([bursts(100)])])[:-1]
+        assert len(cuts) > 3 and (cuts % 2 > 1.6).all()
+
+    @pytest.mark.parametrize(
+        "audio",
+        [np.zeros(0), bursts(0.02), np.zeros(150 * RATE), np.random.default_rng(0).normal(0, 0.01, 40 * RATE)],
+        ids=["empty", "short", "zeros", "hiss"],
+    )
+    def test_what_holds_no_speech_is_blank_without_running_the_network(self, model, lengths, audio):
+        scores = scores_of(model, audio.astype(np.float32))
+        assert len(scores) == len(audio) // 320 and not lengths
+        assert np.isfinite(scores).all() and (scores.argmax(axis=1) == 0).all()
+
+    def test_faint_sound_under_a_loud_hum_is_heard(self, model, lengths):
+        scores_of(model, bursts(5) / 5 + np.sin(np.arange(5 * RATE, dtype=np.float32) * 2 * np.pi * 50 / RATE) / 2)
+        assert lengths == [5]
