@@ -1,6 +1,7 @@
 """Pronunciations: from a user's lexicon, a dictionary, the context of a homograph, or a trained guess."""
 
-from phonograph.g2p.lexicon import as_lexicon, read_lexicon, write_guesses, write_lexicon
+from phonograph.g2p.ipa import to_ipa
+from phonograph.g2p.lexicon import as_lexicon, load_lexicon, read_lexicon, write_guesses, write_lexicon
 from phonograph.g2p.pronouncer import Pronouncer, Pronunciation
 from phonograph.g2p.variants import Variant, strip_stress
 
@@ -9,8 +10,10 @@ __all__ = [
     "Pronunciation",
     "Variant",
     "as_lexicon",
+    "load_lexicon",
     "read_lexicon",
     "strip_stress",
+    "to_ipa",
     "write_guesses",
     "write_lexicon",
 ]

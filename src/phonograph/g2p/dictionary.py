@@ -16,6 +16,9 @@ class UserLexicon:
         self._exact = entries
         self._folded = fold_entries(entries)
 
+    def __len__(self) -> int:
+        return len(self._exact)
+
     def find(self, word: str) -> Variants:
         return self._exact.get(normalize(word)) or self._folded.get(fold(word), ())
 
@@ -41,6 +44,9 @@ class Dictionary:
 
     def save(self, path: Path) -> None:
         path.write_bytes(gzip.compress("\n".join(self._lines).encode(), mtime=0))
+
+    def words(self) -> list[str]:
+        return list(dict.fromkeys(line.partition("\t")[0] for line in self._lines))
 
     def find(self, word: str) -> Variants:
         """Return the variants of a folded word; none if it is not listed."""

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from phonograph.errors import InputError
-from phonograph.files import StrPath, read_text, write_text
+from phonograph.files import StrPath, read_text, split_lines, write_text
 from phonograph.g2p.variants import Phones, Variant, Variants, rank, strip_stress
-from phonograph.text import bare, normalize
+from phonograph.text import is_cut_off, normalize, peel
 
 # A word's value is "K AE1 T", ["K", "AE1", "T"], or a list of either or of `Variant`s.
 Entries = Mapping[str, Any]
@@ -54,6 +54,15 @@ def read_lexicon(
     return _gather((row.word, _parse_row(row, inventory, probabilities)) for row in rows)
 
 
+def load_lexicon(
+    lexicon: StrPath | Entries, *, phones: Collection[str] | None = None, encoding: str | None = None
+) -> dict[str, Variants]:
+    """Return the entries of a file or of a mapping."""
+    if isinstance(lexicon, Mapping):
+        return as_lexicon(lexicon, phones=phones)
+    return read_lexicon(lexicon, phones=phones, encoding=encoding)
+
+
 def as_lexicon(entries: Entries, *, phones: Collection[str] | None = None) -> dict[str, Variants]:
     """Return a mapping of words to phones in the form that `read_lexicon` gives, checked in the same way."""
     inventory = _Inventory(phones)
@@ -82,9 +91,8 @@ def write_guesses(path: StrPath, guesses: Iterable[tuple[str, Sequence[str]]]) -
     """Write tokens and their phones as a lexicon to correct: sorted, each word once, without its punctuation."""
     entries: dict[str, list[Sequence[str]]] = {}
     for text, phones in guesses:
-        # The hyphen of a cut-off "th-" is what tells it from a whole word.
-        word = bare(text) + "-" * (f"{bare(text)}-" in text and "--" not in text)
-        entries.setdefault(word or text, []).append(phones)
+        word = peel(text)[-1]
+        entries.setdefault(f"{word}-" if is_cut_off(text) else word, []).append(phones)
     write_lexicon(path, dict(sorted(entries.items(), key=lambda entry: entry[0].lower())))
 
 
@@ -116,7 +124,7 @@ class _Inventory:
 
 
 def _split_rows(text: str, path: StrPath, phones: Collection[str]) -> list[_Row]:
-    lines = {number: line.strip() for number, line in enumerate(text.splitlines(), 1)}
+    lines = {number: line.strip() for number, line in enumerate(split_lines(text), 1)}
     lines = {number: line for number, line in lines.items() if line.strip(",;\t") and not _COMMENT_LINE.match(line)}
     separator = _find_separator(lines.values())
     rows = []

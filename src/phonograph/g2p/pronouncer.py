@@ -1,29 +1,52 @@
 """Text to phones."""
 
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from phonograph.errors import InputError
 from phonograph.files import StrPath
-from phonograph.g2p.dictionary import Dictionary, UserLexicon
-from phonograph.g2p.lexicon import Entries, as_lexicon, read_lexicon
-from phonograph.g2p.variants import Phones, Variants, concatenate
-from phonograph.text import fold, peel, spoken_forms, tokenize
+from phonograph.g2p import folder
+from phonograph.g2p.homographs import Homographs
+from phonograph.g2p.ipa import to_ipa
+from phonograph.g2p.lexicon import Entries, load_lexicon
+from phonograph.g2p.planner import EnglishPlanner, Planner
+from phonograph.g2p.plans import Plan, Source
+from phonograph.g2p.variants import Phones, Variants
+from phonograph.g2p.vocabulary import Cache, Vocabulary
+from phonograph.text import Token, tokenize
+from phonograph.text.readings import Context
 
 
 class Pronunciation(NamedTuple):
+    """How one token is said.
+
+    Attributes:
+        text: The token as written, with its punctuation.
+        span: Where it stands in the text, in characters.
+        variants: Every reading and variant, best first; none for a note, or for what cannot be pronounced.
+        source: "lexicon" (the user's), "dictionary", "homograph" (chosen by context), "rules" (a spoken form or a
+            compound of listed words), "letters" (spelt out), "guess", "note" or "none".
+    """
+
     text: str
     span: tuple[int, int]
     variants: Variants
-    source: str
+    source: Source
 
     @property
     def phones(self) -> Phones:
+        """The likeliest variant's phones."""
         return self.variants[0].phones if self.variants else ()
 
     @property
+    def ipa(self) -> Phones:
+        """The same phones in IPA."""
+        return to_ipa(self.phones)
+
+    @property
     def guessed(self) -> bool:
-        return self.source == "guess"
+        """Whether the pronunciation is one that no dictionary gave."""
+        return self.source in ("guess", "letters")
 
     @property
     def is_note(self) -> bool:
@@ -31,6 +54,19 @@ class Pronunciation(NamedTuple):
 
 
 class Pronouncer:
+    """Pronounces running text. One instance can serve many threads.
+
+    Args:
+        model: "english", a folder that `train-g2p` wrote, or None to use `lexicon` alone.
+        lexicon: A file, or a mapping of words to phones. Its words win over the model's.
+        phones: An acoustic model's phones, with or without stress digits, which the lexicon must keep to.
+        encoding: Of the lexicon file, if it is not UTF-8, UTF-16 or Windows-1252.
+        nbest: How many guesses an unknown word gets.
+
+    >>> [" ".join(word.phones) for word in Pronouncer().pronounce("Wind it 2 times")]
+    ['W AY1 N D', 'IH1 T', 'T UW1', 'T AY1 M Z']
+    """
+
     def __init__(
         self,
         model: StrPath | None = "english",
@@ -38,28 +74,57 @@ class Pronouncer:
         *,
         phones: Collection[str] | None = None,
         encoding: str | None = None,
+        nbest: int = 3,
     ) -> None:
-        self._dictionary = Dictionary.load(Path(__file__).parent / "english/dictionary.gz") if model else Dictionary([])
-        if lexicon is None or isinstance(lexicon, Mapping):
-            self._lexicon = UserLexicon(as_lexicon(lexicon or {}, phones=phones))
-        else:
-            self._lexicon = UserLexicon(read_lexicon(lexicon, phones=phones, encoding=encoding))
+        if nbest < 1:
+            raise InputError(f"nbest must be 1 or more, not {nbest}.")
+        path = None if model is None else folder.find_model(model)
+        entries = {} if lexicon is None else load_lexicon(lexicon, phones=phones, encoding=encoding)
+        self._vocabulary, self._results = Vocabulary(path, entries, nbest), Cache()
+        self._homographs = Homographs(path) if path and (path / folder.HOMOGRAPHS).exists() else None
+        self._planners = {shouting: self._make_planner(shouting) for shouting in (False, True)}
+
+    def _make_planner(self, shouting: bool) -> Planner:
+        if self._homographs:
+            return EnglishPlanner(self._vocabulary, self._homographs, shouting=shouting)
+        return Planner(self._vocabulary)
 
     def pronounce(self, text: str) -> list[Pronunciation]:
-        tokens = tokenize(text, is_listed=self._lexicon.find)
+        """Return each word and note of `text`, in order. Punctuation that stands alone is left out."""
+        lexicon = self._vocabulary.lexicon
+        tokens = tokenize(text, is_listed=lexicon.find if lexicon else None)
+        planner = self._planners[len(tokens) > 1 and text.isupper()]
+        known = planner.cache.get
+        plans = [known(token.text) or planner.plan(Context(tokens, index)) for index, token in enumerate(tokens)]
+        self._carry_out(plans, lambda index: Context(tokens, index))
         return [
-            Pronunciation(token.text, token.span, *(((), "note") if token.is_note else self._say(token.text, forms[0])))
-            for token, forms in zip(tokens, spoken_forms(tokens), strict=True)
+            Pronunciation(token.text, token.span, plan.variants, plan.source)
+            for token, plan in zip(tokens, plans, strict=True)
         ]
 
-    def _say(self, text: str, reading: str) -> tuple[Variants, str]:
-        for word in peel(text):
-            if found := self._lexicon.find(word):
-                return found, "lexicon"
-        for word in peel(text):
-            if found := self._dictionary.find(fold(word)):
-                return found, "dictionary"
-        words = reading.replace("-", " ").split()
-        parts = [part for word in words for part in ([word] if self._dictionary.find(word) else word)]
-        known = list(filter(None, map(self._dictionary.find, parts)))
-        return (tuple(concatenate(known)), "guess") if known else ((), "none")
+    def variants_of(self, words: Sequence[str]) -> list[Variants]:
+        """Return the variants of each word of a list, where neighbours mean nothing and each string is one word."""
+        planner = self._planners[len(words) > 1 and "".join(words).isupper()]
+        contexts = [Context([Token(word, (0, len(word)))]) for word in words]
+        plans = list(map(planner.plan, contexts))
+        self._carry_out(plans, contexts.__getitem__)
+        return [plan.variants for plan in plans]
+
+    def words(self) -> list[str]:
+        """Return the words of the model's dictionary, in lower case."""
+        return self._vocabulary.dictionary.words()
+
+    def _carry_out(self, plans: list[Plan], context_at: Callable[[int], Context]) -> None:
+        """Replace each plan by one that has only variants."""
+        unfinished = [index for index, plan in enumerate(plans) if plan.readings or plan.homograph]
+        if not unfinished:
+            return
+        results = {plans[index]: self._results.get(plans[index]) for index in unfinished}
+        new = [plan for plan, result in results.items() if result is None and plan.readings]
+        words = self._vocabulary.resolve({word for plan in new for word in plan.words}) if new else {}
+        results.update((plan, self._results.keep(plan, plan.carry_out(words))) for plan in new if not plan.homograph)
+        places = [(plans[index].homograph, context_at(index)) for index in unfinished if plans[index].homograph]
+        choices = iter(self._homographs.choose(places) if self._homographs and places else ())
+        for index in unfinished:
+            plan = plans[index]
+            plans[index] = plan.settle(next(choices), words) if plan.homograph else results[plan]

@@ -26,19 +26,19 @@ def rank(variants: Iterable[Variant]) -> Variants:
     return tuple(best.values())
 
 
-def concatenate(words: Sequence[Variants], log_weight: float = 0.0) -> list[Variant]:
-    """Return the best variant of each word in a row, then the rows that differ from it in one word."""
-    best = [variants[0].phones for variants in words]
-    row = tuple(phone for phones in best for phone in phones)
+def concatenate(words: Sequence[Variants], log_weight: float, *, others: int) -> list[Variant]:
+    """Return the best variant of each word in a row, then up to `others` rows that differ from it in one word."""
+    row = tuple([phone for variants in words for phone in variants[0].phones])
     rows, start = [Variant(row, log_weight)], 0
-    for first, *others in words:
-        stop = start + len(first.phones)
-        for other in others[: MOST_VARIANTS - len(rows)]:
-            rows.append(Variant(row[:start] + other.phones + row[stop:], log_weight + other[1] - first[1]))
+    for variants in words if others > 0 else ():
+        best, best_weight = variants[0]
+        stop = start + len(best)
+        for phones, weight in variants[1 : 2 + others - len(rows)]:
+            rows.append(Variant(row[:start] + phones + row[stop:], log_weight + weight - best_weight))
         start = stop
     return rows
 
 
 def strip_stress(phone: str) -> str:
-    """Return an ARPAbet phone without its stress digit. X-SAMPA's "2" stays as it is."""
-    return phone[:-1] if phone[-1] in "012" and phone[:-1].isalpha() else phone
+    """Return an ARPAbet phone without its stress digit. X-SAMPA's "2" and a tone such as "a1" stay as they are."""
+    return phone[:-1] if phone.endswith(("0", "1", "2")) and phone[:-1].isupper() else phone

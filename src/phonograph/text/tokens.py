@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-SPOKEN_SYMBOLS = "&%‰@+=×÷±−<>≤≥≈°§©®™$£€¥₩₹₽¢#"
+LONGEST_WORD = 200
+SIGNS = "&%‰@+=×÷±−≤≥≈°§©$£€¥₩₹₽¢#"  # The symbols that are read out.
 
 _SOUNDS = (
     "applause|laugh(?:s|ter|ing)|chuckl(?:es|ing)|cough(?:s|ing)|sighs|gasps|groans|sniffs|clears throat"
@@ -45,12 +46,10 @@ def tokenize(text: str, *, is_listed: Callable[[str], object] | None = None) -> 
     tokens = []
     for match in _CHUNK.finditer(text):
         chunk = match[0]
-        if chunk.isalpha() or (is_listed and is_listed(chunk)):
+        if chunk[:-1].isalpha() or (is_listed and is_listed(chunk)):
             tokens.append(Token(chunk, match.span()))
         elif match[1]:
             tokens.append(Token(chunk, match.span(), is_note=True))
-        elif chunk[:-1].isalpha():
-            tokens.append(Token(chunk, match.span()))
         else:
             tokens.extend(_split_chunk(chunk, match.start()))
     return tokens
@@ -67,9 +66,8 @@ def _split_chunk(chunk: str, offset: int) -> Iterator[Token]:
 
 
 def _is_spoken_symbol(chunk: str) -> bool:
-    """A lone "&" is read out. A rule of "=====" is not, nor are the ">>" and "#" that start a line."""
-    symbols = [character for character in chunk if character in SPOKEN_SYMBOLS]
-    return len(symbols) == 1 and symbols[0] not in "#<>"
+    """A lone "&" is read out. A rule of "=====" is not, nor is the "#" of a heading."""
+    return sum(character in SIGNS for character in chunk) == 1 and "#" not in chunk
 
 
 def _find_breaks(chunk: str) -> Iterator[int]:
@@ -83,12 +81,12 @@ def _find_breaks(chunk: str) -> Iterator[int]:
             yield start
 
 
-def _find_core(word: str) -> tuple[int, int]:
-    """Return the span from the first letter or digit to the last, with its accents."""
+def _find_core(word: str, signs: str = "") -> tuple[int, int]:
+    """Return the span from the first letter, digit or one of `signs` to the last, with its accents."""
     start, stop = 0, len(word)
-    while start < stop and not word[start].isalnum():
+    while start < stop and not (word[start].isalnum() or word[start] in signs):
         start += 1
-    while start < stop and not (word[stop - 1].isalnum() or _is_accent(word[stop - 1])):
+    while start < stop and not (word[stop - 1].isalnum() or word[stop - 1] in signs or _is_accent(word[stop - 1])):
         stop -= 1
     return start, stop
 
@@ -105,6 +103,12 @@ def bare(word: str) -> str:
     return word[start:stop]
 
 
+def is_cut_off(word: str) -> bool:
+    """Tell whether a token is the start of a word that was broken off, such as "th-"."""
+    rest = word[_find_core(word)[1] :]
+    return rest.startswith("-") and not rest.startswith("--")
+
+
 def normalize(word: str) -> str:
     """Return one spelling for what looks alike: composed accents, straight apostrophes, nothing invisible."""
     return word if word.isascii() else unicodedata.normalize("NFC", word.translate(_PLAIN_MARKS))
@@ -118,10 +122,16 @@ def fold(word: str) -> str:
 def peel(word: str) -> list[str]:
     """Return `word` as written, then with ever less of its edge punctuation, since a mark may be a letter.
 
+    What is said stays: "$5" and "-5" are not "5".
+
     >>> peel("katé:,")
     ['katé:,', 'katé:', 'katé']
     """
-    start, stop = _find_core(word)
+    if word.isalnum():
+        return [word]
+    start, stop = _find_core(word, SIGNS)
+    if start and word[start - 1] in "-." and word[start : start + 1].isdecimal():
+        start -= 1
     if stop - start in (0, len(word)):
         return [word]
     starts = range(max(start - _MOST_KEPT_MARKS, 0), start + 1)

@@ -1,0 +1,133 @@
+"""English words that the dictionary lacks or has in another guise: acronyms, inflections and other spellings."""
+
+import re
+from collections.abc import Iterator
+
+from anyascii import anyascii
+
+from phonograph.g2p.variants import Phones, Variants, strip_stress
+from phonograph.g2p.vocabulary import Vocabulary
+from phonograph.text import bare, fold
+from phonograph.text.readings import Context, Readings, distinct, join, spell
+
+# In a reading, these words change the end of the word before them. No token can give such a word.
+ENDINGS = S_ENDING, CUT_OFF = "<s>", "<cut>"
+
+_ONSET = r"[bcfgkps]l|[bcdfgkptw]r|[cgkprstwz]h|s[ckmnpqtw]|s[cpt]r|sch|[cst]hr|[dt]w|kn|[^aeiou]"
+_CODA = r"[lmnr]?(?:[^aeiouhjqw]|ck|[cgpst]h|[cfps]t|s[kp]|ff|ss|tt|zz|tch|tz|ght|w|h)?s?"
+_PRONOUNCEABLE = re.compile(rf"(?:{_ONSET})?[aeiouy]{{1,3}}(?:[^aeiouy]{{1,4}}[aeiouy]{{1,3}})*{_CODA}")
+_ONE_SYLLABLE = re.compile(r"[^aeiou][aeiouy][^aeiouhjq]")
+_VOWELLESS = re.compile(r"y?[b-df-hj-np-tv-xz]+")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"(.)\1{2,}", r"\1\1"),
+        (r"(.)\1{2,}", r"\1"),
+        (r"(?<=\w{3})our", "or"),
+        (r"(?<=\w{3}[iy])s(?=e[drs]?$|ing$|ations?$)", "z"),
+        (r"(?<=\w\w[tb])re(?=s?$)", "er"),
+    ]
+]
+# In capitals these are initials, although the dictionary has only a word of the same letters.
+_INITIALS = re.compile(r"IT|WHO|ER|OS|LA|PA|EST|PST|BA|MA|MS|DR|ST|AD|UK|EU|ID|IO|IP|PR|HR|LED|SOS|DOE|MIT|IRA|CO|AI")
+_LONGEST_ACRONYM = 6
+
+
+class English:
+    """Gives the readings of a word, in words that can be looked up or guessed."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary, self._find = vocabulary, vocabulary.find
+
+    def read(self, word: str, *, shouting: bool) -> Readings:
+        """Read a word that has no punctuation at its edges. In shouted text, capitals do not mark an acronym."""
+        if len(word) == 1 or self._vocabulary.lexicon.find(word):
+            return [word]
+        key = fold(word)
+        if self._find(key):
+            return self._read_listed_capitals(word) if word.isupper() and not shouting else [key]
+        if respelt := next(filter(self._find, _respell(key)), None):
+            return [respelt]
+        if stem := self._find_stem(word):
+            return join(self.read(stem, shouting=shouting), S_ENDING)
+        if len(parts := _CAMEL_CASE.split(word)) > 1 and not re.match(r"Ma?c|[DL][aei][A-Z]", word):
+            return join(*(self.read(part.upper() if len(part) == 1 else part, shouting=False) for part in parts))
+        return _read_unknown(word, key, shouting)
+
+    def read_within(self, readings: Readings, *, shouting: bool) -> Readings:
+        """Read the acronyms and the unlisted words among those of a spoken form."""
+        if all((word.islower() or len(word) == 1) and self._find(word) for word in set(" ".join(readings).split())):
+            return readings
+        rows = [join(*(self.read(word, shouting=shouting) for word in reading.split())) for reading in readings]
+        return distinct([row[0] for row in rows] + rows[0][1:])
+
+    def _find_stem(self, word: str) -> str:
+        """Return what a possessive or a plural is made from, where that says more than a guess of the whole."""
+        if word[-2:] in ("'s", "'S"):
+            return word[:-2]
+        stem = word[:-1]
+        is_plural = word[-1] in "sS" and stem[-1] not in "sS" and len(stem) > 4 and self._find(fold(stem))
+        return stem if is_plural or (word[-1] == "s" and stem.isupper() and len(stem) > 1) else ""
+
+    def _read_listed_capitals(self, word: str) -> Readings:
+        key = fold(word)
+        if len(word) > 4 or not word.isalpha():
+            return [key]
+        if self._is_initials(word):
+            return [key] if self._is_spelt(key, self._find(key)[:1]) else [spell(word), key]
+        return [key, spell(word)] if len(word) < 4 else [key]
+
+    def _is_initials(self, word: str) -> bool:
+        return bool(_INITIALS.fullmatch(word)) or (word != "AM" and self._is_spelt(word, self._find(fold(word))))
+
+    def _is_spelt(self, word: str, variants: Variants) -> bool:
+        names = [self._find(letter) for letter in word.upper()]
+        spelt = [strip_stress(phone) for name in names if name for phone in name[0].phones]
+        return any([*map(strip_stress, variant.phones)] == spelt for variant in variants)
+
+    def is_shouted(self, context: Context) -> bool:
+        """Tell "STOP IT" from "the US FBI": a neighbour is an ordinary word in capitals."""
+        neighbours = (bare(context.written(offset)) for offset in (-1, 1))
+        return any(
+            len(word) > 1 and word.isupper() and self._find(fold(word)) and not self._is_initials(word)
+            for word in neighbours
+        )
+
+    def read_fragment(self, word: str) -> Readings:
+        """Read a cut-off "th-" as the start of a word, and not as its letters' names."""
+        key = fold(word)
+        return [f"{key}ip {CUT_OFF}", spell(key)] if _VOWELLESS.fullmatch(key) and len(key) < 4 else []
+
+
+def _respell(word: str) -> Iterator[str]:
+    """Yield the word without its accents, its drawn-out letters and its British spelling."""
+    if not word.isascii() and max(word) < "\u0250":
+        yield anyascii(word)
+    for pattern, replacement in _RESPELLINGS:
+        # "www" and "aaa" are initials.
+        if pattern.search(word) and len(set(word)) > 1:
+            yield pattern.sub(replacement, word)
+
+
+def _read_unknown(word: str, key: str, shouting: bool) -> Readings:
+    if not (word.isascii() and word.isalpha()):
+        return [key]
+    if _VOWELLESS.fullmatch(key):
+        return [spell(word)]
+    if not word.isupper() or len(word) > _LONGEST_ACRONYM:
+        return [key]
+    if len(word) <= 3:
+        is_letters = not (shouting and _ONE_SYLLABLE.fullmatch(key))
+    else:
+        is_letters = not (_PRONOUNCEABLE.fullmatch(key) or (shouting and len(word) > 4))
+    return [spell(word), key] if is_letters else [key, spell(word)]
+
+
+def apply_ending(phones: Phones, ending: str) -> Phones:
+    """Add the plural's or the possessive's sound, or take off the "ip" that made a fragment a word."""
+    if ending == CUT_OFF:
+        return phones[:-2] or phones[:1]
+    if phones[-1] in ("S", "Z", "SH", "ZH", "CH", "JH"):
+        return (*phones, "IH0", "Z")
+    return (*phones, "S" if phones[-1] in ("P", "T", "K", "F", "TH") else "Z")

@@ -1,0 +1,108 @@
+"""The order in which a token is tried: the user's lexicon, the spoken forms, the dictionary, its parts, a guess."""
+
+from collections.abc import Callable, Iterable
+
+from phonograph.g2p.english import ENDINGS, English
+from phonograph.g2p.homographs import Homographs
+from phonograph.g2p.plans import Plan, Source
+from phonograph.g2p.variants import Variants
+from phonograph.g2p.vocabulary import Cache, Vocabulary
+from phonograph.text import bare, fold, is_cut_off, peel
+from phonograph.text.readings import Context, Readings
+from phonograph.text.spoken import expand, find_core, is_plain
+from phonograph.text.tokens import LONGEST_WORD
+
+_NOTE, _NOTHING = Plan("note"), Plan("none")
+
+
+class Planner:
+    """Plans the tokens of any language.
+
+    Attributes:
+        cache: The plans of the tokens met so far whose neighbours do not matter.
+    """
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary, self.cache = vocabulary, Cache()
+        # A user's own English lexicon can read numbers too. That of another language must not read them in English.
+        self._reads_numbers = all(map(vocabulary.find, ("two", "three", "eight")))
+
+    def plan(self, context: Context) -> Plan:
+        text, _, is_note = context.tokens[context.position]
+        if is_note:
+            return _NOTE
+        is_fixed = not self._reads_numbers or is_plain(text)
+        spoken = [] if is_fixed else expand(context)
+        plan = self._plan_own(text, spoken, context) or self._plan(text, spoken, context)
+        return self.cache.keep(text, plan) if is_fixed and not self._has_telling_case(text) else plan
+
+    def _has_telling_case(self, text: str) -> bool:
+        return False
+
+    def _plan_own(self, text: str, spoken: Readings, context: Context) -> Plan | None:
+        lexicon = self._vocabulary.lexicon
+        # The "million" of "$2 million" must bring its dollars, even if the lexicon has it.
+        if not lexicon or (spoken and context.follows_number and spoken[0].startswith(f"{bare(text).lower()} ")):
+            return None
+        variants = _find_first(lexicon.find, peel(text))
+        return Plan("lexicon", variants) if variants else None
+
+    def _plan(self, text: str, spoken: Readings, context: Context) -> Plan:
+        if len(text) > LONGEST_WORD:
+            return _NOTHING
+        return self._plan_word(text, spoken, _find_first(self._vocabulary.dictionary.find, peel(fold(text))), context)
+
+    def _plan_word(self, text: str, spoken: Readings, listed: Variants, context: Context) -> Plan:
+        if spoken and (context.follows_number or not (listed or bare(text).replace("-", "").isalpha())):
+            return self._plan_readings(spoken, listed)
+        if listed:
+            return Plan("dictionary", listed)
+        return self._plan_readings([" ".join(words)]) if (words := self._vocabulary.split(text)) else _NOTHING
+
+    def _plan_readings(self, readings: Readings, listed: Variants = (), source: Source = "rules") -> Plan:
+        is_known = all(word in ENDINGS or self._vocabulary.find(word) for word in readings[0].split())
+        return Plan(source if is_known else "guess", listed, tuple(readings))
+
+
+class EnglishPlanner(Planner):
+    """Adds acronyms, inflections and homographs. `shouting` is for a text that is all in capitals."""
+
+    def __init__(self, vocabulary: Vocabulary, homographs: Homographs, *, shouting: bool) -> None:
+        super().__init__(vocabulary)
+        self._english, self._homographs, self._shouting = English(vocabulary), homographs, shouting
+
+    def _has_telling_case(self, text: str) -> bool:
+        return not self._shouting and text.isupper()
+
+    def _plan_word(self, text: str, spoken: Readings, listed: Variants, context: Context) -> Plan:
+        if listed and "-" in bare(text):
+            return Plan("dictionary", listed)
+        shouting = self._shouting or (text.isupper() and self._english.is_shouted(context))
+        if spoken:
+            plan = self._plan_readings(self._english.read_within(spoken, shouting=shouting), listed)
+        elif is_cut_off(text) and (fragment := self._english.read_fragment(bare(text))):
+            plan = Plan("guess", listed, tuple(fragment))
+        elif listed and (shouting or not text.isupper()):
+            plan = Plan("dictionary", listed)
+        else:
+            plan = self._plan_spelling(find_core(text), listed, context, shouting)
+        homograph = self._homographs.find(text)
+        return (
+            plan._replace(homograph=homograph) if homograph and not self._vocabulary.lexicon.find(homograph) else plan
+        )
+
+    def _plan_spelling(self, word: str, listed: Variants, context: Context, shouting: bool) -> Plan:
+        """Plan a word that is in capitals, or that the dictionary lacks."""
+        if not word:
+            return _NOTHING
+        # The "A" of "vitamin A" is a letter; that which opens a sentence is not.
+        is_article = word == "A" and not context.before[-1:].isalpha()
+        readings = ["a"] if is_article else self._english.read(word, shouting=shouting)
+        if listed:
+            return Plan("dictionary", listed, () if readings == [fold(word)] else tuple(readings))
+        is_spelt = sum(len(part) == 1 and part.isupper() for part in readings[0].split()) > 1
+        return self._plan_readings(readings, source="letters" if is_spelt else "rules")
+
+
+def _find_first(find: Callable[[str], Variants], spellings: Iterable[str]) -> Variants:
+    return next(filter(None, map(find, spellings)), ())
