@@ -200,7 +200,7 @@ def compare(name, functions):
 
 
 def report(name, theirs, ours, note=""):
-    print(f"| {name} | {theirs * 1e3:,.4g} | {ours * 1e3:,.4g} | {theirs / ours:.2f}x | {note} |", flush=True)
+    print(f"| {name} | {theirs * 1e3:,.5g} | {ours * 1e3:,.4g} | {theirs / ours:.2f}x | {note} |", flush=True)
 
 
 def import_seconds(statement):

@@ -137,6 +137,7 @@ def test_a_flac_header_with_no_length_or_a_false_one_is_not_believed(tmp_path, c
 def test_an_mp3_is_as_long_as_it_decodes(tmp_path, recwarn):
     soundfile.write(path := tmp_path / "a.mp3", sweep(44100), 44100)
     data = path.read_bytes()
+    assert len(load_audio(data + data, 16000)) == pytest.approx(96000, abs=2000)
     path.write_bytes(data[:-300])
     assert 2.8 < audio_duration(path) < 3 and not recwarn
     path.write_bytes(data[: len(data) // 3])

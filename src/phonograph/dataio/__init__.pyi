@@ -14,8 +14,8 @@ from .corpus.records import Utterance as Utterance
 from .dataset import DynamicItemDataset as DynamicItemDataset
 from .dataset import add_dynamic_item as add_dynamic_item
 from .dataset import set_output_keys as set_output_keys
-from .decoding import AudioInfo as AudioInfo
-from .decoding import Samples as Samples
+from .decoder import AudioInfo as AudioInfo
+from .decoder import Samples as Samples
 from .kaldi_labels import read_kaldi_lab as read_kaldi_lab
 from .manifests import load_data_csv as load_data_csv
 from .manifests import load_data_json as load_data_json

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.dataio.decoding import MAX_HOURS, Samples, audio_info, check_finite, check_rate, open_audio, read_frames
+from phonograph.dataio.decoder import Samples, check_finite, check_rate
+from phonograph.dataio.decoding import MAX_HOURS, audio_info, open_audio, read_frames
 from phonograph.dataio.sources import Audio, AudioSource
 from phonograph.errors import InputError
 from phonograph.tensors import is_tensor
@@ -42,7 +43,7 @@ def stream_audio(
         raise InputError(f"A stretch of audio cannot run from {start} s to {end} s.")
     if channel is None and isinstance(source, AudioSource):
         channel = source.channel
-    with open_audio(source) as decoder:
+    with open_audio(source, seeks=start > 0) as decoder:
         rate = decoder.info.sample_rate
         check_rate(sample_rate, decoder.name)
         _check_channel(channel, decoder.info.channels, decoder.name)
@@ -51,7 +52,7 @@ def stream_audio(
 
         def mono() -> Iterator[Samples]:
             nonlocal frames
-            for block in read_frames(decoder, round(start * rate), stop):
+            for block in read_frames(decoder, round(min(start, MAX_HOURS * 3600) * rate), stop):
                 frames += len(block)
                 yield _to_mono(block, channel)
 

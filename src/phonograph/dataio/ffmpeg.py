@@ -8,7 +8,7 @@ from typing import IO
 import av
 import numpy as np
 
-from phonograph.dataio.decoding import AudioInfo, Samples, check_finite
+from phonograph.dataio.decoder import AudioInfo, Samples, check_finite
 from phonograph.errors import InputError
 
 # Only containers that hold their own audio: a playlist would make FFmpeg open other files and addresses.

@@ -9,7 +9,8 @@ import numpy as np
 import soundfile
 
 from phonograph.dataio.audio import as_float_samples, join_blocks
-from phonograph.dataio.decoding import AudioInfo, Samples, audio_info, check_rate, open_audio, read_frames
+from phonograph.dataio.decoder import AudioInfo, Samples, check_rate
+from phonograph.dataio.decoding import audio_info, open_audio, read_frames
 from phonograph.dataio.sources import Audio, name_of
 from phonograph.errors import InputError
 from phonograph.files import StrPath, atomic_path
@@ -26,7 +27,7 @@ _WRITE_FRAMES = 1 << 16
 
 
 def read_audio_info(path: Audio, backend: str | None = None) -> AudioInfo:
-    """Return a file's rate, length and channels. An MP3 or m4a file is decoded, as its header only estimates."""
+    """Return a file's rate, length and channels. A file whose header only estimates its length is decoded."""
     _check_backend(backend)
     return audio_info(path)
 
@@ -98,7 +99,7 @@ def _read(request: Audio | Mapping[str, Any]) -> Samples:
 
 
 def _read_file(source: Audio, start: int, stop: int | None) -> tuple[Samples, int]:
-    with open_audio(source) as decoder:
+    with open_audio(source, seeks=start > 0) as decoder:
         samples = join_blocks(read_frames(decoder, start, stop))
         return samples.reshape(-1, decoder.info.channels), decoder.info.sample_rate
 

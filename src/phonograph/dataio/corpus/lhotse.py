@@ -52,7 +52,7 @@ def _each(path: Path, rows: Rows, read: Callable[[int | None, Item], Iterable[En
             yield Problem.at(path, f"in {which}, {error}.", line)
         except KeyError as error:
             yield Problem.at(path, f"{which} lacks the field {error}.", line)
-        except (TypeError, AttributeError):
+        except (TypeError, AttributeError, OverflowError):
             yield Problem.at(path, f"{which} is not laid out as Lhotse writes it.", line)
 
 
