@@ -170,7 +170,8 @@ def test_a_model_of_phones_tells_homophones_apart_by_the_language_model(bigram, 
     assert result.text == "i like to see the sea"
     assert [(word.start, word.end) for word in result.words[3:5]] == [(0.7, 0.9), (1.0, 1.2)]
     assert Decoder(topology, bigram, hotwords={"the C": 30}).decode(scores).text == "i like to see the C"
-    assert Decoder(topology, phrases=["I like two, see the sea", "a cat"]).decode(scores).text == "I like two, see the sea"
+    command = "I like two, see the sea"
+    assert Decoder(topology, phrases=[command, "a cat"]).decode(scores).text == command
 
 
 @pytest.mark.parametrize("uses_lm", [False, True])
@@ -183,6 +184,9 @@ class TestHotwords:
         scores = heard("i see c/kubernetes on k/gpt four")
         assert decoder.decode(scores, hotwords=["Kubernetes", "GPT-4"]).text == "i see Kubernetes on GPT-4"
         assert decoder.decode(scores).text == "i see cubernetes on kpt four"
+
+    def test_their_signs_are_read_out(self, decoder):
+        assert decoder.decode(heard("c _ c plus plus"), hotwords=["C++"]).text.lower() == "c c++"
 
     def test_a_phrase_earns_its_bonus_only_whole(self, decoder):
         favouring = decoder.with_hotwords(["new york"])

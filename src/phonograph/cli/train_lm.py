@@ -10,7 +10,10 @@ from phonograph.files import check_not_input, read_text, split_lines
 
 
 def _counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
-    return [click.IntRange(0).convert(count, param, ctx) for count in value.replace(",", " ").split()]
+    counts = value.replace(",", " ").split()
+    if not all(map(str.isdecimal, counts)):
+        raise click.BadParameter(f'"{value}" is not a list of counts, such as 0,0,1.')
+    return list(map(int, counts))
 
 
 @click.command("train-lm")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.fsa.arc_values import detached
-from phonograph.models.alphabet import Alphabet, Boundary
+from phonograph.models.alphabet import Alphabet
 
 _WORD_MARKS = "'-"
 
@@ -27,21 +27,22 @@ class FrameFormat:
     """
 
     def __init__(self, topology: Topology, alphabet: Alphabet | None, *, punctuates: bool, gaps: bool) -> None:
-        self._tokens, self._blank, self._gaps = topology.num_tokens, topology.blank, gaps
-        texts = alphabet.texts[1:] if alphabet else [unit.name for unit in topology.units]
-        units = list(zip(topology.units, texts, strict=True))
+        self._tokens, self._gaps = topology.num_tokens, gaps
         self.quiet = np.ones(self._tokens + gaps, bool)
-        self.quiet[
-            [token for unit, text in units if unit.name != topology.pause and text != " " for token in unit.tokens]
-        ] = 0
-        mutes = alphabet is not None and self._blank is not None and not punctuates
-        self._muted = [unit.tokens[0] for unit, text in units if mutes and _is_punctuation(text)]
-        separates = alphabet is not None and alphabet.boundary is Boundary.SEPARATOR
-        frames = len(topology.units[topology.ids[str(topology.pause)] - 1].tokens) if separates else 0
-        self.closing = np.tile(np.where(self.quiet, 0, -np.inf).astype(np.float32), (frames, 1))
+        self._blanks = [] if topology.blank is None else [topology.blank]
+        closing_frames = 0
+        for number, unit in enumerate(topology.units, 1):
+            text = alphabet.texts[number] if alphabet else None
+            self.quiet[list(unit.tokens)] = unit.name == topology.pause or text == " "
+            if text and self._blanks and not punctuates and _is_punctuation(text):
+                self._blanks += unit.tokens
+            if text and unit.name == topology.pause:  # Only a separator has a text.
+                closing_frames = len(unit.tokens)
+        self.closing = np.tile(np.where(self.quiet, 0, -np.inf).astype(np.float32), (closing_frames, 1))
 
     def prepare(self, log_probs: ArrayLike) -> NDArray[np.float32]:
-        scores = np.require(detached(log_probs), np.float32, "CW")
+        """Return a chunk of scores as the graph reads it."""
+        scores = np.require(detached(log_probs), np.float32, ["C", "W"])
         if scores.ndim == 3 and len(scores) == 1:
             scores = scores[0]
         if scores.ndim != 2 or scores.shape[1] != self._tokens:
@@ -50,9 +51,9 @@ class FrameFormat:
             raise InputError("The scores hold NaN or infinity, so the model has failed on this audio.")
         if len(scores) and scores[0].min() >= 0 and abs(scores[0].sum() - 1) < 1e-3:
             raise InputError("These scores are probabilities. Give their logs.")
-        if self._muted:
+        if len(self._blanks) > 1:
             scores = scores.copy()
-            scores[:, self._blank] = scores[:, [self._blank, *self._muted]].max(axis=1)
+            scores[:, self._blanks[0]] = scores[:, self._blanks].max(axis=1)
         return np.column_stack([scores, scores[:, self.quiet[:-1]].max(axis=1)]) if self._gaps else scores
 
 

@@ -1,6 +1,7 @@
 """The three graphs that a decoder searches: running speech, its hotwords, and a list of commands."""
 
 import math
+import warnings
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +19,7 @@ from phonograph.models.alphabet import Alphabet, Boundary
 PHRASE_GAP = 0.3  # Seconds of quiet that part a command from other speech.
 
 _ROOT = 0
-_DEFERRED = 0.85
+_DEFERRED = 0.85  # The share of an unknown word's penalty that waits for its end.
 _NEW_WORD = -1e-3  # Breaks the tie between going on with a word and starting one, where the model does not say.
 
 
@@ -42,10 +43,8 @@ def hotword_branch(vocabulary: Vocabulary, topology: Topology, weights: Mapping[
     entries = hotword_entries(vocabulary, weights, 1, _ROOT)
     nodes = _count_nodes(entries, 2)
     tree, num_nodes = prefix_tree(entries, vocabulary.speller.pieces, nodes)
-    graph = UnitGraph(
-        num_nodes, UnitArcs.join([tree, _pauses(topology, range(2, nodes))]), _texts(entries), transient=2
-    )
-    return _expand(graph, topology, vocabulary)
+    arcs = UnitArcs.join([tree, _pauses(topology, range(2, nodes))])
+    return _expand(UnitGraph(num_nodes, arcs, _texts(entries), transient=2), topology, vocabulary)
 
 
 def phrase_graph(vocabulary: Vocabulary, topology: Topology, phrases: Sequence[str], step: float) -> SearchGraph:
@@ -74,6 +73,11 @@ def phrase_graph(vocabulary: Vocabulary, topology: Topology, phrases: Sequence[s
 def _any_word(vocabulary: Vocabulary, alphabet: Alphabet, node: int) -> list[UnitArcs]:
     """Return the arcs that spell any word at `node`. It counts as <unk> from its first unit, so such paths merge."""
     options, has_lm = vocabulary.options, vocabulary.lm is not None
+    if not has_lm and alphabet.boundary is Boundary.NOTHING and alphabet.spaced:
+        warnings.warn(
+            "This model does not mark where words end. Without a language model or a lexicon, they run together.",
+            stacklevel=2,
+        )
     written = [unit for unit, text in enumerate(alphabet.texts) if text]
     marked = [unit for unit in written if alphabet.texts[unit].startswith(" ")]
     plain = sorted(set(written).difference(marked))
@@ -82,16 +86,8 @@ def _any_word(vocabulary: Vocabulary, alphabet: Alphabet, node: int) -> list[Uni
     penalty = options.letter_penalty * has_lm
     # Listed words pay much of their cost only at their end. If this one paid at once, a long look-alike would prune it.
     deferred = _DEFERRED * options.unknown_penalty * (has_lm and alphabet.boundary is Boundary.SEPARATOR)
-    parts = [
-        UnitArcs.fan(
-            _ROOT,
-            node,
-            first,
-            opening + deferred - penalty * _lengths(alphabet, first),
-            word=vocabulary.unknown,
-            starts=True,
-        )
-    ]
+    scores = opening + deferred - penalty * _lengths(alphabet, first)
+    parts = [UnitArcs.fan(_ROOT, node, first, scores, word=vocabulary.unknown, starts=True)]
     if alphabet.spaced or alphabet.boundary is Boundary.PREFIX:
         parts.append(UnitArcs.fan(node, node, plain, -penalty * _lengths(alphabet, plain)))
     if alphabet.boundary is Boundary.SEPARATOR:

@@ -52,7 +52,9 @@ class SearchGraph(NamedTuple):
             destinations=theirs.destinations + states,
             shares=np.where(theirs.shares > 0, theirs.shares + states, theirs.shares),
         )
-        network = Network._make(map(np.concatenate, zip(ours, theirs, strict=True)))
+        network = Network._make(
+            np.concatenate([getattr(ours, name), getattr(theirs, name)]) for name in Network._fields
+        )
         network.shares[0] = states + 1
         entries = np.where(branch.entries == NONE, NONE, branch.entries + len(self.texts))
         starts = np.concatenate([self.starts, branch.starts])
@@ -89,7 +91,9 @@ def expand(graph: UnitGraph, topology: Topology, marks: NDArray[np.int64]) -> Se
     order = np.argsort(all_sources, kind="stable")
 
     def column(dtype: type, *parts: object) -> NDArray:
-        filled = [np.broadcast_to(np.asarray(part, dtype), size) for part, size in zip(parts, sizes, strict=True)]
+        filled: list[NDArray] = [
+            np.broadcast_to(np.asarray(part, dtype), size) for part, size in zip(parts, sizes, strict=True)
+        ]
         return np.concatenate(filled)[order]
 
     network = Network(

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from phonograph.annotation import Word
 from phonograph.decode.graph import SearchGraph
+from phonograph.fsa._kernels import bare_kernel, kernel
 from phonograph.fsa.beam import NONE
 
 
@@ -87,7 +87,7 @@ class Reader:
         return self.spell_out(np.abs(self.graph.network.marks[arcs]).tolist()) if self.spell_out else ""
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@bare_kernel
 def _margins(
     arcs: NDArray[np.int32],
     labels: NDArray[np.int32],
@@ -102,7 +102,7 @@ def _margins(
         margins[frame] = scores[frame, label] - rival
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_words(
     path: Path,
     labels: NDArray[np.int32],

@@ -22,6 +22,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.lm import NgramModel
 from phonograph.models.base import AcousticModel
+from phonograph.models.loading import gather_lexicon
 from phonograph.models.trained import TrainedModel
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
@@ -58,8 +59,10 @@ class Recognizer:
         **options: Any,
     ) -> None:
         self.model = model = models.load_model(model) if isinstance(model, str | os.PathLike) else model
-        if isinstance(model, TrainedModel) and not model.spells:
-            options.setdefault("g2p", model.pronunciation_model)
+        if isinstance(model, TrainedModel):
+            options.setdefault("g2p", model.description.pronunciation_model(model.folder))
+            if lm is not None or phrases is not None:  # Otherwise the lexicon would be the only words there are.
+                lexicon = gather_lexicon(model, lexicon, options.get("encoding"))
         self.decoder = Decoder(
             model.topology, lm, lexicon, hotwords, phrases=phrases, spells=model.spells, step=model.step, **options
         )
@@ -123,6 +126,7 @@ class _Source:
     def __init__(self, audio: Any, from_rate: int | None, rate: int, *, keep: bool = False) -> None:
         self._rate, self._length, self._kept, self._keep = rate, 0, np.zeros(0, np.float32), keep
         self._name, self._sound, self.ended = None, None, False
+        self._blocks: Iterator[Samples]
         if from_rate is None:
             if hasattr(audio, "shape") or isinstance(audio, list):
                 raise InputError("An array of samples needs its sample_rate=.")

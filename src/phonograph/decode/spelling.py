@@ -7,7 +7,7 @@ from typing import Protocol
 
 from phonograph.emissions import Topology
 from phonograph.files import StrPath
-from phonograph.g2p import Pronouncer, as_lexicon, read_lexicon, strip_stress
+from phonograph.g2p import Pronouncer, load_lexicon, strip_stress
 from phonograph.g2p.lexicon import Entries
 from phonograph.g2p.variants import Variants
 from phonograph.models.alphabet import Alphabet, Boundary
@@ -17,6 +17,7 @@ Lexicon = StrPath | Entries
 Spellings = Mapping[str, float]  # Each with its log weight.
 
 _MAX_READINGS = 4
+_SIGNS = frozenset("&%@+=#$£€")
 
 
 class Speller(Protocol):
@@ -27,8 +28,8 @@ class Speller(Protocol):
         listed: The words of the user's lexicon.
     """
 
-    pieces: Mapping[str, Sequence[int]]
-    listed: Sequence[str]
+    pieces: dict[str, list[int]]
+    listed: list[str]
 
     def spell(self, words: Sequence[str]) -> list[Spellings]:
         """Return the ways to say each word; none for a word that the model cannot say."""
@@ -41,7 +42,7 @@ class LetterSpeller:
         self._alphabet, self.pieces = alphabet, alphabet.pieces
         texts = dict(zip(alphabet.names, alphabet.texts, strict=True))
         texts = {name.swapcase(): text for name, text in texts.items()} | texts
-        entries = _read(lexicon, [*filter(None, texts)], encoding)
+        entries = load_lexicon(lexicon or {}, phones=[*filter(None, texts)], encoding=encoding)
         self.listed = list(entries)
         self._lexicon: dict[str, dict[str, float]] = {}
         for word, variants in entries.items():
@@ -56,7 +57,7 @@ class LetterSpeller:
         alphabet = self._alphabet
         if alphabet.characters.issuperset(folded):
             return {alphabet.delimit(folded): 0.0}
-        readings = [word]
+        readings = [] if _SIGNS.intersection(word) - alphabet.characters else [word]  # "C++" does not sound like "C".
         if not word.isalpha() and all(map(str.isascii, alphabet.characters)):  # The readings are English.
             readings += next(iter(spoken_forms(tokenize(word))), [])[:_MAX_READINGS]
         return {alphabet.delimit(text): 0.0 for text, lost in map(alphabet.fold, readings) if text and not lost}
@@ -75,7 +76,7 @@ class PhoneSpeller:
     ) -> None:
         self._codes = {name: "" if name == topology.pause else chr(unit) for name, unit in topology.ids.items()}
         self.pieces = {code: [ord(code)] for code in self._codes.values() if code}
-        self._entries = entries = _read(lexicon, list(topology.ids), encoding)
+        self._entries = entries = load_lexicon(lexicon or {}, phones=topology.ids, encoding=encoding)
         self._g2p = g2p or ("english" if _is_arpabet(topology) else None)
         self.listed = list(entries)
         if alone and not entries:
@@ -117,9 +118,3 @@ def seems_to_spell(topology: Topology, *, has_lexicon: bool) -> bool:
 
 def _is_arpabet(topology: Topology) -> bool:
     return {"AH", "IY", "HH", "NG"} <= set(map(strip_stress, topology.ids))
-
-
-def _read(lexicon: Lexicon | None, units: Sequence[str], encoding: str | None) -> dict[str, Variants]:
-    if lexicon is None or isinstance(lexicon, Mapping):
-        return as_lexicon(lexicon or {}, phones=units)
-    return read_lexicon(lexicon, phones=units, encoding=encoding)

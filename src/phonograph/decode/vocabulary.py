@@ -78,7 +78,8 @@ class Vocabulary:
         if not any(spellings) and not self.is_open:
             raise InputError("The model can say no word at all. Give a lexicon in its units.")
         scores = [(i, bonus, bonus + weight * self._unigrams[i]) for i in self._usable] + [self._unlisted] * len(extra)
-        texts = (word if self._has_case or _has_case([word]) else self.in_case(word) for word in words)
+        # A lexicon's "iPhone" keeps its form among the words of a language model that has one case.
+        texts = words if self._has_case else [self.in_case(w) if w.isupper() or w.islower() else w for w in words]
         return [
             Entry(text, spelling, word, score + log_weight, promise + log_weight)
             for text, variants, (word, score, promise) in zip(texts, spellings, scores, strict=True)

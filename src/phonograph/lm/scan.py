@@ -4,9 +4,9 @@ from enum import IntEnum
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from phonograph.fsa._kernels import bare_kernel, inlined
 from phonograph.lm.model import LN_10, Ngrams
 
 _NEWLINE, _SPACE, _BACKSLASH, _PLUS, _MINUS, _POINT, _COMMA, _ZERO, _E, _I, _N = b"\n \\+-.,0ein"
@@ -36,7 +36,7 @@ class Vocabulary(NamedTuple):
         return cls(np.zeros(size, np.uint64), np.zeros(size, np.int32))
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@bare_kernel
 def scan(data: NDArray[np.uint8], vocabulary: Vocabulary, ngrams: Ngrams, row: int) -> tuple[int, int, int, int]:
     """Read whole lines into `ngrams` from `row` on. Unigrams define the words, whose ids are their rows.
 
@@ -73,14 +73,14 @@ def scan(data: NDArray[np.uint8], vocabulary: Vocabulary, ngrams: Ngrams, row: i
     return Stop.END_OF_DATA.value, position, lines, row
 
 
-@njit(_nrt=False)
+@inlined
 def _skip_spaces(data: NDArray[np.uint8], position: int) -> int:
     while data[position] <= _SPACE and data[position] != _NEWLINE:
         position += 1
     return position
 
 
-@njit(_nrt=False)
+@inlined
 def _word(data: NDArray[np.uint8], position: int) -> tuple[np.uint64, int]:
     """Return a field's FNV-1a hash, and the start of the next field."""
     value = np.uint64(0xCBF29CE484222325)
@@ -90,7 +90,7 @@ def _word(data: NDArray[np.uint8], position: int) -> tuple[np.uint64, int]:
     return value, _skip_spaces(data, position)
 
 
-@njit(_nrt=False)
+@inlined
 def _slot(vocabulary: Vocabulary, word: np.uint64) -> int:
     mask = len(vocabulary.hashes) - 1
     slot = np.int64(word ^ (word >> np.uint64(32))) & mask
@@ -99,7 +99,7 @@ def _slot(vocabulary: Vocabulary, word: np.uint64) -> int:
     return int(slot)
 
 
-@njit(_nrt=False)
+@inlined
 def _number(data: NDArray[np.uint8], position: int) -> tuple[float, int]:
     """Return a field's value, or NaN, and the start of the next field. `-inf` is read as -99."""
     value, position = _decimal(data, position)
@@ -112,7 +112,7 @@ def _number(data: NDArray[np.uint8], position: int) -> tuple[float, int]:
     return value if data[position] <= _SPACE else np.nan, _skip_spaces(data, position)
 
 
-@njit(_nrt=False)
+@inlined
 def _decimal(data: NDArray[np.uint8], position: int) -> tuple[float, int]:
     sign = -1.0 if data[position] == _MINUS else 1.0
     position += data[position] == _MINUS or data[position] == _PLUS

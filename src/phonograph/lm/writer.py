@@ -5,10 +5,10 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from phonograph.files import StrPath, atomic_path
+from phonograph.fsa._kernels import bare_kernel, inlined
 from phonograph.fsa.ragged import Offsets, offsets_of
 from phonograph.lm.model import LN_10, NgramModel, Ngrams
 
@@ -41,7 +41,7 @@ def _render(model: NgramModel) -> Iterator[bytes]:
     yield b"\n\\end\\\n"
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@bare_kernel
 def _format(ngrams: Ngrams, letters: NDArray[np.uint8], offsets: Offsets, text: NDArray[np.uint8]) -> int:
     """Write a line for each n-gram into `text`, and return their length."""
     end = 0
@@ -58,7 +58,7 @@ def _format(ngrams: Ngrams, letters: NDArray[np.uint8], offsets: Offsets, text: 
     return end
 
 
-@njit(_nrt=False)
+@inlined
 def _put_log10(score: float, text: NDArray[np.uint8], end: int) -> int:
     number = round(min(abs(score / LN_10), 9999.0) * 10**_DECIMALS)
     if score < 0:

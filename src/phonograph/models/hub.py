@@ -56,10 +56,10 @@ class HubModel:
         return Tokenizer.from_str(self._card.tokenizer)
 
     def _score(self, window: Window) -> Emissions:
-        logits = np.full((window.count, len(self._card.tokens)), -_SILENCE_MARGIN, np.float32)
+        logits = np.full((window.kept, len(self._card.tokens)), -_SILENCE_MARGIN, np.float32)
         logits[:, self.topology.blank] = 0
         if not is_silent(window.samples, self.sample_rate):
-            heard = self._network(window.samples)[window.first : window.first + window.count]
+            heard = self._network(window.samples)[window.first : window.first + window.kept]
             logits[: len(heard)] = heard  # A network that does not pad has no frame for the last few samples.
         logits -= logits.max(axis=1, keepdims=True)
         return Emissions(logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)), self.topology, self.step)

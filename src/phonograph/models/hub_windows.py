@@ -18,11 +18,11 @@ _STEADY = 1.5  # Over a tenth of a second, the energy of hiss varies by less tha
 
 
 class Window(NamedTuple):
-    """Audio to score, of whose frames `count` are kept, from `first` on. The others are context."""
+    """Audio to score, of whose frames `kept` are wanted, from `first` on. The others are context."""
 
     samples: Samples
     first: int
-    count: int
+    kept: int
 
 
 class Cutter:

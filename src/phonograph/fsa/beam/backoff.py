@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from phonograph.fsa._kernels import bare_kernel
 
 
 class BackoffAutomaton(NamedTuple):
@@ -24,7 +25,7 @@ class BackoffAutomaton(NamedTuple):
     backoffs: NDArray[np.float32]
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@bare_kernel
 def follow(automaton: BackoffAutomaton, state: int, label: int) -> tuple[int, float]:
     """Return the state that `label` leads to from `state`, and its score, back-offs included."""
     score = 0.0

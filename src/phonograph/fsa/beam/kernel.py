@@ -1,14 +1,11 @@
-"""Token passing. A token is a path so far; those of one frame lie side by side, after their parents, in one pool.
-
-Nothing here allocates, so reference counting is switched off: it would cost more than the search itself.
-"""
+"""Token passing. A token is a path so far; those of a frame lie side by side, after their parents, in one pool."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from phonograph.fsa._kernels import bare_kernel, inlined
 from phonograph.fsa.beam.backoff import BackoffAutomaton, follow
 from phonograph.fsa.beam.network import NONE, Network
 
@@ -25,9 +22,6 @@ TOKEN = np.dtype(
     align=True,
 )
 BINS = 64
-
-kernel = njit(cache=True, nogil=True, _nrt=False)
-inlined = njit(inline="always")
 
 
 class Pool(NamedTuple):
@@ -53,7 +47,7 @@ class Settings(NamedTuple):
     weight: float
 
 
-@kernel
+@bare_kernel
 def advance(
     network: Network,
     automaton: BackoffAutomaton | None,
@@ -153,7 +147,7 @@ def _swap(one: Any, other: Any) -> None:
     one.parent, other.parent = other.parent, one.parent
 
 
-@kernel
+@bare_kernel
 def _cap(pool: Pool, begin: int, end: int, settings: Settings) -> int:
     """Keep at most `max_active` of a frame's tokens, chosen by a histogram of their scores; return the new end."""
     tokens, bins, best = pool.tokens, pool.bins, pool.tokens[begin].score
@@ -183,7 +177,7 @@ def _cap(pool: Pool, begin: int, end: int, settings: Settings) -> int:
     return kept
 
 
-@kernel
+@bare_kernel
 def collect(tokens: NDArray[Any], begin: int, end: int) -> tuple[int, int]:
     """Move the live tokens and their ancestors to the front of the pool, in order.
 
@@ -213,7 +207,7 @@ def collect(tokens: NDArray[Any], begin: int, end: int) -> tuple[int, int]:
     return kept, trunk
 
 
-@kernel
+@bare_kernel
 def trace(tokens: NDArray[Any], index: int, arcs: NDArray[np.int32]) -> None:
     """Fill `arcs` with the last arcs of the path that ends in a token."""
     for frame in range(len(arcs) - 1, -1, -1):

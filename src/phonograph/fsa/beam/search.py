@@ -66,7 +66,7 @@ class BeamSearch:
         Raises:
             NoPathError: If no path is left.
         """
-        self._advance(np.require(scores, np.float32, "CW"), final=False)
+        self._advance(np.require(scores, np.float32, ["C", "W"]), final=False)
 
     def best(self) -> BeamPath:
         """Return the best path so far, whether or not it could end here."""
