@@ -26,17 +26,14 @@ def prepare(arpa, pause, folder):
     for word in model.words:
         said = pronouncer.pronounce(word.lower())
         if len(said) == 1 and said[0].variants and not word.startswith("<"):
-            entries[word] = [" ".join(map(g2p.strip_stress, phones)) for phones, _ in said[0].variants]
+            entries[word] = [list(map(g2p.strip_stress, phones)) for phones, _ in said[0].variants]
     lexicon = graphs.Lexicon.from_pronunciations(entries, pause=pause)
     G = graphs.build_G(model, lexicon.words)
     for name, graph in {"L": lexicon.L_disambig, "G": G, "H": graphs.build_ctc_topo(lexicon.phone_symbols())}.items():
         graph.save(folder / f"{name}.pt")
     marks = [graphs.find_first_disambig_symbol(table) for table in (lexicon.phones, lexicon.words)]
     frames = [
-        token
-        for word in list(entries)[::500]
-        for phone in entries[word][0].split()
-        for token in (lexicon.phones[phone], 0)
+        token for word in list(entries)[::500] for phone in entries[word][0] for token in (lexicon.phones[phone], 0)
     ]
     (folder / "job.json").write_text(json.dumps([marks, frames]))
     print(f"{len(entries):,} words, {sum(model.counts):,} n-grams")

@@ -57,7 +57,8 @@ class Lexicon:
 
         Args:
             pronunciations: For each word "K AE T", a list of phones, a list of either, or of (phones, log weight),
-                as `g2p.read_lexicon` gives. A variant that repeats counts once.
+                as `g2p.read_lexicon` gives. ["AH", "EY"] is two phones, and [["AH"], ["EY"]] two variants. A variant
+                that repeats counts once.
             phones: A `SymbolTable`, or names that get the ids from 1 in order. If they have no stress digits, the
                 words lose theirs. By default the pause, and then the words' phones, sorted.
             pause: The phone that may stand at the start and after each word, each time with `pause_probability`.
