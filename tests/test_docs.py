@@ -91,7 +91,8 @@ def test_links_lead_to_files_that_exist(page):
 def test_the_examples_in_docstrings_hold(module, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    assert doctest.testmod(importlib.import_module(module), optionflags=doctest.NORMALIZE_WHITESPACE).failed == 0
+    options = {"extraglobs": {"Path": Path}, "optionflags": doctest.NORMALIZE_WHITESPACE}
+    assert doctest.testmod(importlib.import_module(module), **options).failed == 0
 
 
 if __name__ == "__main__":

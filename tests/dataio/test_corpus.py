@@ -90,6 +90,8 @@ def test_outputs_inside_the_corpus_are_not_unpaired_and_hide_no_recording(make):
     assert list(recordings) == ["out/a"]
     assert_reports(problems, "stray.txt")
     assert_reports(read(root, exclude=root)[1], "stray.txt", "b.TextGrid")
+    (root / "out/.phonograph").mkdir()
+    assert_reports(read(root)[1], "stray.txt")
 
 
 def test_an_empty_or_absent_corpus_is_reported(tmp_path):

@@ -25,6 +25,8 @@ AUDIO_SUFFIXES = frozenset(
 # Plain text comes first, since a TextGrid or subtitles beside it are often the output of an earlier run.
 _TEXT_SUFFIXES = list(dict.fromkeys([".txt", ".lab", *map(str.lower, TRANSCRIPT_SUFFIXES)]))
 _CHAPTER_SUFFIX = ".trans.txt"
+# What a corpus job keeps in the folder of its outputs.
+_OUTPUT_MARK = ".phonograph"
 _DOCUMENTS = frozenset({"readme", "license", "licence", "copying", "speakers", "chapters", "books"})
 
 
@@ -61,6 +63,8 @@ def _walk(folder: Path, prefix: str, options: Options, above: frozenset[Path]) -
     except OSError as error:
         yield Problem.from_error(folder, error)
         return
+    if above and (folder / _OUTPUT_MARK).is_dir():
+        options = replace(options, exclude=real)
     yield from _Pairing(folder, prefix, options, is_output=options.exclude in above | {real}).pair(files)
     for name in sorted(folders):
         yield from _walk(folder / name, f"{prefix}{name}/", options, above | {real})
