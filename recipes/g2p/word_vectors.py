@@ -17,7 +17,7 @@ _PRETRAINED, _COMMONEST = 160, 150
 
 
 class WordVectors(NamedTuple):
-    """`meanings` is what the encoder makes of each word; `pretrained` is its input for it, which tells more of grammar."""
+    """`meanings` is the encoder's output for each word; `pretrained` is its input, which tells more of grammar."""
 
     vocabulary: list[str]
     meanings: Tensor

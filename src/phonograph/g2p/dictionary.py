@@ -2,7 +2,7 @@
 
 import gzip
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from phonograph.g2p.variants import Variant, Variants, rank
@@ -26,8 +26,8 @@ class UserLexicon:
 class Dictionary:
     """Sorted lines of a folded word, a tab and phones. They are searched as they are, so that loading takes no time."""
 
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = lines
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = tuple(lines)  # The garbage collector stops visiting a tuple of strings, but not a list.
 
     @classmethod
     def from_entries(cls, entries: Mapping[str, Variants]) -> "Dictionary":
@@ -50,13 +50,12 @@ class Dictionary:
 
     def find(self, word: str) -> Variants:
         """Return the variants of a folded word; none if it is not listed."""
-        first = bisect_left(self._lines, word + "\t")
-        variants = []
-        for index in range(first, len(self._lines)):
-            listed, phones, *weight = self._lines[index].split("\t")
-            if listed != word:
-                break
-            variants.append(Variant(tuple(phones.split()), float(weight[0]) if weight else 0.0))
+        lines, prefix, variants = self._lines, word + "\t", []
+        index = bisect_left(lines, prefix)
+        while index < len(lines) and lines[index].startswith(prefix):
+            phones, _, weight = lines[index][len(prefix) :].partition("\t")
+            variants.append(Variant(tuple(phones.split()), float(weight or 0)))
+            index += 1
         return tuple(variants)
 
 

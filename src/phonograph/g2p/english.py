@@ -42,7 +42,7 @@ class English:
 
     def read(self, word: str, *, shouting: bool) -> Readings:
         """Read a word that has no punctuation at its edges. In shouted text, capitals do not mark an acronym."""
-        if len(word) == 1 or self._vocabulary.lexicon.find(word):
+        if len(word) == 1 or word in ENDINGS or self._vocabulary.lexicon.find(word):
             return [word]
         key = fold(word)
         if self._find(key):

@@ -19,7 +19,7 @@ from phonograph.g2p.variants import Phones, Variant, Variants, rank
 START, END, FIRST_PAIR = 0, 1, 3
 
 _BATCH = 128
-_NGRAM_WEIGHT = 0.7
+_NGRAM_WEIGHT = 0.85
 _STRESS_PENALTY = 4.0
 
 # A score, the n-gram state, and the phones from the current letter to the end of the word.

@@ -25,29 +25,33 @@ class Homographs:
 
     def __init__(self, model: Path) -> None:
         self._model = model
-        self._readings: dict[str, dict[int, Phones]] = {}
+        self.readings: dict[str, dict[int, Phones]] = {}
         with folder.reading(model):
             for index, (word, phones) in enumerate(json.loads((model / folder.HOMOGRAPHS).read_bytes())):
-                self._readings.setdefault(word, {})[index] = tuple(phones.split())
+                self.readings.setdefault(word, {})[index] = tuple(phones.split())
 
     def find(self, text: str) -> str:
         """Return the homograph that a token is or holds, as "lead-based" holds "lead"; "" if there is none."""
         word = bare(text).lower()
         if word.isalpha():
-            return word if word in self._readings else ""
-        return next((piece for piece in map(fold, split_pieces(text)) if piece in self._readings), "")
+            return word if word in self.readings else ""
+        return next((piece for piece in map(fold, split_pieces(text)) if piece in self.readings), "")
 
     def choose(self, places: Sequence[tuple[str, Context]]) -> list[Variants]:
         """Return the readings of each homograph at its place, likeliest first."""
-        batches = (places[first : first + _BATCH] for first in range(0, len(places), _BATCH))
-        return [variants for batch in batches for variants in self._choose(batch)]
+        chosen = []
+        for first in range(0, len(places), _BATCH):
+            chosen += self._choose(places[first : first + _BATCH])
+        return chosen
 
     def _choose(self, places: Sequence[tuple[str, Context]]) -> list[Variants]:
+        import numpy as np
+
         encoder, network = self._classifier
         codes = [encoder.encode(*context, word) for word, context in places]
-        readings = [[*self._readings[word], 0][:MOST_READINGS] for word, _ in places]
-        (logits,) = network.run(None, {"codes": codes, "readings": readings})
-        return [_weigh(self._readings[word], row) for (word, _), row in zip(places, logits.tolist(), strict=True)]
+        readings = [[*self.readings[word], 0][:MOST_READINGS] for word, _ in places]
+        (logits,) = network.run(None, {"codes": np.array(codes, np.int64), "readings": np.array(readings, np.int64)})
+        return [_weigh(self.readings[word], row) for (word, _), row in zip(places, logits.tolist(), strict=True)]
 
     @cached_property
     def _classifier(self) -> tuple[SentenceEncoder, Any]:

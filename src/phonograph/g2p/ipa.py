@@ -22,7 +22,7 @@ _IPA = {
 
 
 def to_ipa(phones: Sequence[str]) -> Phones:
-    """Return one IPA string for each ARPAbet phone, with the stress mark on the vowel. Other alphabets stay as they are.
+    """Return one IPA string for each ARPAbet phone, with the stress on the vowel. Other alphabets stay as they are.
 
     >>> to_ipa(["AH0", "B", "AW1", "T"])
     ('ə', 'b', 'ˈaʊ', 't')

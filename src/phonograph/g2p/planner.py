@@ -1,13 +1,13 @@
 """The order in which a token is tried: the user's lexicon, the spoken forms, the dictionary, its parts, a guess."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from phonograph.g2p.english import ENDINGS, English
+from phonograph.g2p.english import ENDINGS, S_ENDING, English
 from phonograph.g2p.homographs import Homographs
 from phonograph.g2p.plans import Plan, Source
 from phonograph.g2p.variants import Variants
 from phonograph.g2p.vocabulary import Cache, Vocabulary
-from phonograph.text import bare, fold, is_cut_off, peel
+from phonograph.text import Token, bare, fold, is_cut_off, peel
 from phonograph.text.readings import Context, Readings
 from phonograph.text.spoken import expand, find_core, is_plain
 from phonograph.text.tokens import LONGEST_WORD
@@ -27,14 +27,30 @@ class Planner:
         # A user's own English lexicon can read numbers too. That of another language must not read them in English.
         self._reads_numbers = all(map(vocabulary.find, ("two", "three", "eight")))
 
-    def plan(self, context: Context) -> Plan:
-        text, _, is_note = context.tokens[context.position]
+    def plan(self, tokens: Sequence[Token], position: int) -> Plan:
+        """Plan the token at `position`."""
+        text, _, is_note = tokens[position]
         if is_note:
             return _NOTE
         is_fixed = not self._reads_numbers or is_plain(text)
+        if is_fixed and (plan := self._plan_ordinary(text)):
+            return self.cache.keep(text, plan)
+        context = Context(tokens, position)
         spoken = [] if is_fixed else expand(context)
         plan = self._plan_own(text, spoken, context) or self._plan(text, spoken, context)
         return self.cache.keep(text, plan) if is_fixed and not self._has_telling_case(text) else plan
+
+    def _plan_ordinary(self, text: str) -> Plan | None:
+        """A short cut for nine new tokens in ten: a listed word, with at most a comma after it."""
+        word = text.removesuffix(",")
+        if not word.isalpha() or self._has_telling_case(word):
+            return None
+        lexicon, key = self._vocabulary.lexicon, fold(word)
+        variants = () if lexicon and _find_first(lexicon.find, {text, word}) else self._vocabulary.dictionary.find(key)
+        return Plan("dictionary", variants, (), self._as_homograph(key)) if variants else None
+
+    def _as_homograph(self, word: str) -> str:
+        return ""
 
     def _has_telling_case(self, text: str) -> bool:
         return False
@@ -74,11 +90,17 @@ class EnglishPlanner(Planner):
     def _has_telling_case(self, text: str) -> bool:
         return not self._shouting and text.isupper()
 
+    def _as_homograph(self, word: str) -> str:
+        return word if word in self._homographs.readings else ""
+
     def _plan_word(self, text: str, spoken: Readings, listed: Variants, context: Context) -> Plan:
         if listed and "-" in bare(text):
             return Plan("dictionary", listed)
         shouting = self._shouting or (text.isupper() and self._english.is_shouted(context))
         if spoken:
+            # The "s" of "the U.S.'s" is no letter.
+            if fold(bare(text)).endswith(".'s"):
+                spoken = [f"{reading.removesuffix(' S')} {S_ENDING}" for reading in spoken]
             plan = self._plan_readings(self._english.read_within(spoken, shouting=shouting), listed)
         elif is_cut_off(text) and (fragment := self._english.read_fragment(bare(text))):
             plan = Plan("guess", listed, tuple(fragment))
@@ -86,10 +108,15 @@ class EnglishPlanner(Planner):
             plan = Plan("dictionary", listed)
         else:
             plan = self._plan_spelling(find_core(text), listed, context, shouting)
-        homograph = self._homographs.find(text)
-        return (
-            plan._replace(homograph=homograph) if homograph and not self._vocabulary.lexicon.find(homograph) else plan
-        )
+        return self._mark_homograph(plan, text)
+
+    def _mark_homograph(self, plan: Plan, text: str) -> Plan:
+        homograph, word = self._homographs.find(text), fold(bare(text))
+        if not homograph or self._vocabulary.lexicon.find(homograph):
+            return plan
+        if word == f"{homograph}'s":
+            return Plan("homograph", plan.variants, (f"{homograph} {S_ENDING}",), homograph)
+        return plan._replace(homograph=homograph) if plan.readings or word == homograph else plan
 
     def _plan_spelling(self, word: str, listed: Variants, context: Context, shouting: bool) -> Plan:
         """Plan a word that is in capitals, or that the dictionary lacks."""
@@ -105,4 +132,7 @@ class EnglishPlanner(Planner):
 
 
 def _find_first(find: Callable[[str], Variants], spellings: Iterable[str]) -> Variants:
-    return next(filter(None, map(find, spellings)), ())
+    for spelling in spellings:
+        if variants := find(spelling):
+            return variants
+    return ()

@@ -41,8 +41,7 @@ class Plan(NamedTuple):
 
     def settle(self, chosen: Variants, words: Mapping[str, Variants]) -> "Plan":
         """Carry out the plan with the homograph's readings in the order `chosen`, and its other variants kept."""
-        known = [phones for phones, _ in chosen]
-        listed = words.get(self.homograph, ()) if self.readings else self.variants
+        known, listed = dict(chosen), words.get(self.homograph, ()) if self.readings else self.variants
         if others := [Variant(phones, _UNCHOSEN_VARIANT) for phones, _ in listed if phones not in known]:
             chosen = rank([*chosen, *others])
         if not self.readings:

@@ -12,7 +12,7 @@ from phonograph.g2p.lexicon import Entries, load_lexicon
 from phonograph.g2p.planner import EnglishPlanner, Planner
 from phonograph.g2p.plans import Plan, Source
 from phonograph.g2p.variants import Phones, Variants
-from phonograph.g2p.vocabulary import Cache, Vocabulary
+from phonograph.g2p.vocabulary import Vocabulary
 from phonograph.text import Token, tokenize
 from phonograph.text.readings import Context
 
@@ -80,7 +80,7 @@ class Pronouncer:
             raise InputError(f"nbest must be 1 or more, not {nbest}.")
         path = None if model is None else folder.find_model(model)
         entries = {} if lexicon is None else load_lexicon(lexicon, phones=phones, encoding=encoding)
-        self._vocabulary, self._results = Vocabulary(path, entries, nbest), Cache()
+        self._vocabulary = Vocabulary(path, entries, nbest)
         self._homographs = Homographs(path) if path and (path / folder.HOMOGRAPHS).exists() else None
         self._planners = {shouting: self._make_planner(shouting) for shouting in (False, True)}
 
@@ -95,7 +95,7 @@ class Pronouncer:
         tokens = tokenize(text, is_listed=lexicon.find if lexicon else None)
         planner = self._planners[len(tokens) > 1 and text.isupper()]
         known = planner.cache.get
-        plans = [known(token.text) or planner.plan(Context(tokens, index)) for index, token in enumerate(tokens)]
+        plans = [known(token.text) or planner.plan(tokens, index) for index, token in enumerate(tokens)]
         self._carry_out(plans, lambda index: Context(tokens, index))
         return [
             Pronunciation(token.text, token.span, plan.variants, plan.source)
@@ -106,7 +106,7 @@ class Pronouncer:
         """Return the variants of each word of a list, where neighbours mean nothing and each string is one word."""
         planner = self._planners[len(words) > 1 and "".join(words).isupper()]
         contexts = [Context([Token(word, (0, len(word)))]) for word in words]
-        plans = list(map(planner.plan, contexts))
+        plans = [planner.plan(*context) for context in contexts]
         self._carry_out(plans, contexts.__getitem__)
         return [plan.variants for plan in plans]
 
@@ -116,15 +116,9 @@ class Pronouncer:
 
     def _carry_out(self, plans: list[Plan], context_at: Callable[[int], Context]) -> None:
         """Replace each plan by one that has only variants."""
-        unfinished = [index for index, plan in enumerate(plans) if plan.readings or plan.homograph]
-        if not unfinished:
-            return
-        results = {plans[index]: self._results.get(plans[index]) for index in unfinished}
-        new = [plan for plan, result in results.items() if result is None and plan.readings]
-        words = self._vocabulary.resolve({word for plan in new for word in plan.words}) if new else {}
-        results.update((plan, self._results.keep(plan, plan.carry_out(words))) for plan in new if not plan.homograph)
-        places = [(plans[index].homograph, context_at(index)) for index in unfinished if plans[index].homograph]
-        choices = iter(self._homographs.choose(places) if self._homographs and places else ())
-        for index in unfinished:
-            plan = plans[index]
-            plans[index] = plan.settle(next(choices), words) if plan.homograph else results[plan]
+        unfinished = {index: plan for index, plan in enumerate(plans) if plan.readings or plan.homograph}
+        words = self._vocabulary.resolve({word for plan in unfinished.values() if plan.readings for word in plan.words})
+        places = [(plan.homograph, context_at(index)) for index, plan in unfinished.items() if plan.homograph]
+        choices = iter(self._homographs.choose(places) if self._homographs else ())
+        for index, plan in unfinished.items():
+            plans[index] = plan.settle(next(choices), words) if plan.homograph else plan.carry_out(words)

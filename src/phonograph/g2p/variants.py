@@ -6,6 +6,8 @@ from typing import NamedTuple
 Phones = tuple[str, ...]
 
 MOST_VARIANTS = 16
+# Another way to say one word of a phrase ranks below another phrase.
+_DEPARTURE = -1.1
 
 
 class Variant(NamedTuple):
@@ -34,7 +36,7 @@ def concatenate(words: Sequence[Variants], log_weight: float, *, others: int) ->
         best, best_weight = variants[0]
         stop = start + len(best)
         for phones, weight in variants[1 : 2 + others - len(rows)]:
-            rows.append(Variant(row[:start] + phones + row[stop:], log_weight + weight - best_weight))
+            rows.append(Variant(row[:start] + phones + row[stop:], log_weight + weight - best_weight + _DEPARTURE))
         start = stop
     return rows
 

@@ -53,7 +53,7 @@ class Vocabulary:
         if len(word) == 1 and word.isupper():
             variants = self.find(f"{word.lower()}.") or self.find(word.lower())
         else:
-            variants = self.lexicon.find(word) or self.dictionary.find(fold(word))
+            variants = (self.lexicon and self.lexicon.find(word)) or self.dictionary.find(fold(word))
         return self._found.keep(word, variants)
 
     def resolve(self, words: Iterable[str]) -> dict[str, Variants]:
@@ -79,12 +79,12 @@ class Vocabulary:
 
     def _split_clitic(self, word: str) -> list[str]:
         head, apostrophe, tail = word.partition("'")
-        if head and tail and not self.find(word):
-            if self.find(head + apostrophe):
-                return [head + apostrophe, tail]
-            if self.find(head) and self.find(apostrophe + tail):
-                return [head, apostrophe + tail]
-        return [word]
+        if not (head and tail) or self.find(word):
+            return [word]
+        splits = [[head + apostrophe, tail]]
+        # An ending such as "'s" takes its sound from its word, which a guesser can follow and a list cannot.
+        splits += [] if self._model else [[head, apostrophe + tail]]
+        return next((words for words in splits if all(map(self.find, words))), [word])
 
 
 def _adds_only(word: str, core: str, marks: Collection[str]) -> bool:

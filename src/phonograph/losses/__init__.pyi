@@ -1,7 +1,10 @@
-from .ledger import InfeasibleWarning as InfeasibleWarning
-from .mmi import LFMMILoss as LFMMILoss
 from .ctc import ctc_loss as ctc_loss
 from .footprint import Footprint as Footprint
 from .graph_loss import MmiScores as MmiScores
+from .ledger import InfeasibleWarning as InfeasibleWarning
 from .mbr import MBRLoss as MBRLoss
 from .mbr import MbrLosses as MbrLosses
+from .mmi import LFMMILoss as LFMMILoss
+from .nll import nll_loss as nll_loss
+from .subsequence import SubsequenceExtractor as SubsequenceExtractor
+from .subsequence import SubsequenceLoss as SubsequenceLoss

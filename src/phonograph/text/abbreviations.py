@@ -50,7 +50,13 @@ _MONARCHS = re.compile(
 
 def may_be_abbreviation(word: str) -> bool:
     """Tell whether some context would have the rules here read `word` as other words."""
-    return word.lower() in _WORDS or bool(_ROMAN.fullmatch(word.upper()) or _INITIALS.fullmatch(word))
+    key = word.lower()
+    return (
+        key in _WORDS
+        or not word.strip("IVXLCDM")
+        or not key.strip("ivx")
+        or ("." in key and bool(_INITIALS.fullmatch(key)))
+    )
 
 
 def read_abbreviation(word: str, context: Context) -> Readings:

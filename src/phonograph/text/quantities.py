@@ -6,7 +6,7 @@ from phonograph.text import numbers
 from phonograph.text.numbers import NUMBER, SCALES, amount, cardinal
 from phonograph.text.readings import Context, Readings, distinct, join, rule
 from phonograph.text.tokens import bare
-from phonograph.text.units import CURRENCIES, Currency, inflect, read_rate, read_unit
+from phonograph.text.units import CURRENCIES, UNITS, Currency, inflect, read_rate, read_unit
 
 _SCALE_LETTERS = {
     **dict.fromkeys(["m", "mn", "mm", "mil"], "million"),
@@ -15,6 +15,8 @@ _SCALE_LETTERS = {
     "k": "thousand",
     **{scale: scale for scale in SCALES},
 }
+# In lower case, the words that `read_after_number` may read as other words.
+AFTER_NUMBERS = {"x", *_SCALE_LETTERS, *(symbol.lower() for symbol in UNITS)}
 _CURRENCY = "|".join(map(escape, CURRENCIES))
 _SCALE = "|".join(_SCALE_LETTERS)
 
@@ -107,7 +109,8 @@ def _read_price(number: str, currency: Currency) -> Readings:
         return [small, *join(amount(number)[0], names[0])]
     tails = [f"{names[0]} {small}", f"{names[0]} and {small}", numbers.two_digits(cents)]
     tails += [f"{names[0]} {cardinal(cents)}", f"{names[1]} {cardinal(cents)}"]
-    return distinct(join(counts[0], tails) + join(counts[1:] or counts, tails[1]) + join(amount(number)[0], names[0]))
+    others = join("a", [tails[3], tails[1]]) if whole == "1" else join(counts[1:] or counts, tails[1])
+    return distinct(join(counts[0], tails) + others + join(amount(number)[0], names[0]))
 
 
 @rule(rf"({NUMBER})(k|m|b|mn|bn|tn)")
@@ -135,11 +138,6 @@ def multiple(match: Match[str], context: Context) -> Readings:
 def height(match: Match[str], context: Context) -> Readings:
     feet, inches = cardinal(int(match[1])), cardinal(int(match[2]))
     return [f"{feet} foot {inches}", f"{feet} feet {inches} inches", f"{feet} {inches}", f"{feet} feet {inches}"]
-
-
-def may_follow_number(word: str) -> bool:
-    """Tell whether `read_after_number` could read `word` as other words."""
-    return word == "x" or word.lower() in _SCALE_LETTERS or bool(read_unit(word, is_one=False))
 
 
 def read_after_number(text: str, context: Context) -> Readings:

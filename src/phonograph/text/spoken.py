@@ -39,8 +39,11 @@ def spoken_forms(tokens: Sequence[Token]) -> list[Readings]:
 
 def is_plain(text: str) -> bool:
     """Tell whether a token is one word that is read as it is written, whatever its neighbours."""
-    word = find_core(text)
-    return bool(_WORD.fullmatch(word)) and not (may_be_abbreviation(word) or quantities.may_follow_number(word))
+    word = text if text.isalpha() and text.isascii() else find_core(text)
+    if not (word.isalpha() or _WORD.fullmatch(word)):
+        return False
+    # "in" is inches only with a full stop, and is too common to be looked at each time.
+    return text == "in" or not (word.lower() in quantities.AFTER_NUMBERS or may_be_abbreviation(word))
 
 
 def expand(context: Context) -> Readings:
@@ -54,8 +57,8 @@ def expand(context: Context) -> Readings:
 
 def find_core(text: str) -> str:
     """Return the part of a token that is read, in plain characters."""
-    if text.isascii() and text.isalnum():
-        return text
+    if text.isascii() and (word := text.rstrip(",.")).isalnum():
+        return word
     match = _CORE.search(text if text.isascii() else _simplify(text))
     return match[0] if match else ""
 

@@ -97,8 +97,8 @@ def _is_accent(character: str) -> bool:
 
 def bare(word: str) -> str:
     """Return `word` without the punctuation and markup at its edges."""
-    if word.isalnum():
-        return word
+    if (core := word.rstrip(",.")).isalnum():
+        return core
     start, stop = _find_core(word)
     return word[start:stop]
 
@@ -116,7 +116,7 @@ def normalize(word: str) -> str:
 
 def fold(word: str) -> str:
     """Return the spelling under which a dictionary files `word`."""
-    return normalize(word).lower().replace("i\u0307", "i")
+    return word.lower() if word.isascii() else normalize(word).lower().replace("i\u0307", "i")
 
 
 def peel(word: str) -> list[str]:
@@ -129,6 +129,8 @@ def peel(word: str) -> list[str]:
     """
     if word.isalnum():
         return [word]
+    if word[:-1].isalnum() and word[-1] in ",.":
+        return [word, word[:-1]]
     start, stop = _find_core(word, SIGNS)
     if start and word[start - 1] in "-." and word[start : start + 1].isdecimal():
         start -= 1

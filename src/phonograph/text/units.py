@@ -13,7 +13,7 @@ def parse_table(table: str) -> dict[str, list[str]]:
 
 
 # A star marks where the plural's "s" goes. A key with a capital matches only so; the others match in any case.
-_UNITS = parse_table("""
+UNITS = parse_table("""
     % pct = percent; ‰ = per mille; ¢ = cent*; ° º deg = degree*
     °c ºc = degree* celsius | degree* | degree* centigrade | degree* C
     °f ºf = degree* fahrenheit | degree* | degree* F
@@ -89,5 +89,5 @@ def read_rate(text: str) -> Readings:
 def _find_names(text: str) -> list[str]:
     symbol, power = (text[:-1].removesuffix("^"), text[-1]) if text.endswith(tuple(_POWERS)) else (text, "")
     # "5M" and "5G" are not meters and grams.
-    names = _UNITS.get(symbol) or (_UNITS.get(symbol.lower(), []) if len(symbol) > 1 else [])
+    names = UNITS.get(symbol) or (UNITS.get(symbol.lower(), []) if len(symbol) > 1 else [])
     return [f"{_POWERS[power]} {name}" for name in names] if power else names

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ def share_phones(entries: Sequence[tuple[str, Phones]]) -> list[list[Phones] | N
     shares: list[list[Phones] | None] = [None] * len(entries)
     for group in groups:
         for index, cuts in zip(group.indices, _best_cuts(group, weights).tolist(), strict=True):
-            shares[index] = [entries[index][1][start:stop] for start, stop in zip(cuts, cuts[1:], strict=False)]
+            shares[index] = [entries[index][1][start:stop] for start, stop in pairwise(cuts)]
     return shares
 
 

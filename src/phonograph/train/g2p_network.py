@@ -18,6 +18,7 @@ from phonograph.train.g2p_labels import Pair
 _PROPOSALS = 6
 _PEAK_RATE = 0.008
 _FEWEST_STEPS = 100  # Taken even past the deadline, since a network with fewer proposes nonsense.
+_TOY_LEXICON_LETTERS = 2000
 _MOST_LETTERS_SEEN = 15_000_000
 
 # A word's letter ids, and the label id of each letter.
@@ -36,7 +37,7 @@ class Schedule(NamedTuple):
 class LetterNetwork(nn.Module):
     """Bidirectional LSTMs from letter ids (letters x words) to logits (letters x words x labels)."""
 
-    def __init__(self, letters: int, labels: int, *, width: int = 128, dropout: float = 0.0) -> None:
+    def __init__(self, letters: int, labels: int, *, width: int, dropout: float) -> None:
         super().__init__()
         self.embedding = nn.Embedding(letters, 48)
         self.lower = nn.LSTM(48, width, bidirectional=True)
@@ -67,12 +68,14 @@ def _train(examples: Sequence[Example], letters: int, labels: int, schedule: Sch
     size = sum(len(word) for word, _ in examples)
     planned = min(schedule.epochs * size, _MOST_LETTERS_SEEN)
     batch_letters = int(np.clip(size / 128, 256, 2048))
-    network = LetterNetwork(letters, labels, dropout=0.1 if planned < 30 * size else 0.3)
+    # A network that sees each word many times needs more dropout.
+    dropout = 0.1 if planned < 30 * size else 0.3
+    network = LetterNetwork(letters, labels, width=128 if size > _TOY_LEXICON_LETTERS else 24, dropout=dropout)
     optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     started, seen = time.monotonic(), 0
     for step, batch in enumerate(_batches(examples, batch_letters)):
         time_used = (time.monotonic() - started) / max(schedule.deadline - started, 1e-3)
-        done = max(seen / planned, min(time_used, step / _FEWEST_STEPS))
+        done = min(max(seen / planned, time_used), step / _FEWEST_STEPS)
         if done >= 1:
             break
         # A length that few words have gives small batches, whose noisy steps must be short.
