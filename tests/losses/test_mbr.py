@@ -8,7 +8,7 @@ from torch.testing import assert_close
 
 from phonograph import fsa
 from phonograph.errors import InputError
-from phonograph.graphs import MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler
+from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler
 from phonograph.losses import InfeasibleWarning, LFMMILoss, MBRLoss
 
 TEXTS = ["A B", "B"]
@@ -95,6 +95,17 @@ def test_infeasible_segment_is_left_out_of_both_losses(backend, compiler, lexico
     assert_close(both[:2], alone[:2])
     assert_close(*(torch.autograd.grad(losses.mmi + losses.mbr, scores) for losses in (both, alone)))
     assert_close(both.mmi, -LFMMILoss(MmiTrainingGraphCompiler(lexicon, bigram))(scores[1:, :2], ["B"])[0])
+
+
+@each_criterion
+def test_text_with_no_path_at_all_is_left_out(bigram, criterion):
+    without_pauses = Lexicon.from_pronunciations({"A": "a", "B": "b", "<UNK>": "sil"}, ["a", "b", "sil"])
+    loss = MBRLoss(make_compiler(without_pauses), bigram.requires_grad_(), criterion=criterion)
+    scores = torch.randn(2, 4, 4, requires_grad=True)
+    with pytest.warns(InfeasibleWarning, match="segment 0"):
+        losses = loss(scores, ["", "A B"])
+    (losses.mmi + losses.mbr).backward()
+    assert not scores.grad[0].any() and scores.grad[1].all() and bigram.grad.isfinite().all()
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])

@@ -53,7 +53,7 @@ def ctc_loss(
         trellis = ctc_trellis(scores, targets, target_lengths, blank)
         sums = search(trellis, scores, lengths, backend, posteriors=wants_gradient)
         if not log_probs.is_cuda:
-            _warn_of_infinities(sums.totals.tolist())
+            _warn_unless_finite(sums.totals.tolist())
 
         totals = namespace(scores).where(sums.totals == -math.inf, 0.0, sums.totals) if zero_infinity else sums.totals
         factors: Array = -1.0
@@ -75,7 +75,7 @@ def _as_single_or_double(losses: Array, scores: Array) -> Array:
     return xp.asarray(losses, dtype=xp.float64 if scores.dtype == xp.float64 else xp.float32)
 
 
-def _warn_of_infinities(totals: list[float]) -> None:
+def _warn_unless_finite(totals: list[float]) -> None:
     if math.isfinite(sum(totals)):
         return
     if broken := [segment for segment, total in enumerate(totals) if math.isnan(total)]:

@@ -79,9 +79,7 @@ class MBRLoss(GraphLoss):
             Distribution(graphs, segments, classes, self.backend) for graphs in (reference, self._decoding)
         )
         kept = self._record(mmi.numerators + mmi.denominators + decoded.totals, texts, segments.lengths)
-        risks = (
-            self._distance(spoken, decoded, kept) if self._is_distance else self._frame_errors(spoken, decoded, kept)
-        )
+        risks = (_distance if self._is_distance else _frame_errors)(spoken, decoded, kept)
         mmi_loss, risk = (torch.where(kept, values, 0.0).sum() for values in (-mmi.scores, risks))
         return MbrLosses(mmi_loss, risk, (mmi.frames * kept).sum(), mmi.frames.sum())
 
@@ -97,24 +95,26 @@ class MBRLoss(GraphLoss):
             units[list(unit.tokens)] = topology.ids[unit.name]
         return units[tokens]
 
-    @staticmethod
-    def _distance(spoken: Distribution, decoded: Distribution, kept: Tensor) -> Tensor:
-        differences = spoken.posteriors - decoded.posteriors
-        distances = differences.abs().sum((1, 2))
-        if not spoken.totals.requires_grad:
-            return distances
-        # Adding the same to every class of a frame makes the costs positive and changes no gradient.
-        costs = differences.sign() + 2
-        return _with_gradient_of(spoken.expect(costs, kept) - decoded.expect(costs, kept), distances)
 
-    @staticmethod
-    def _frame_errors(spoken: Distribution, decoded: Distribution, kept: Tensor) -> Tensor:
-        errors = (decoded.posteriors * (1 - spoken.posteriors)).sum((1, 2))
-        if not spoken.totals.requires_grad:
-            return errors
-        both_ways = decoded.expect(2 - spoken.posteriors, kept) + spoken.expect(2 - decoded.posteriors, kept)
-        return _with_gradient_of(both_ways, errors)
+def _distance(spoken: Distribution, decoded: Distribution, kept: Tensor) -> Tensor:
+    differences = spoken.posteriors - decoded.posteriors
+    distances = differences.abs().sum((1, 2))
+    if not spoken.totals.requires_grad:
+        return distances
+    # Adding the same to every class of a frame makes the costs positive and changes no gradient.
+    costs = differences.sign() + 2
+    return _with_gradient_of(spoken.expect(costs, kept) - decoded.expect(costs, kept), distances)
+
+
+def _frame_errors(spoken: Distribution, decoded: Distribution, kept: Tensor) -> Tensor:
+    errors = (decoded.posteriors * (1 - spoken.posteriors)).sum((1, 2))
+    if not spoken.totals.requires_grad:
+        return errors
+    # The error is linear in each graph's posteriors, with the other's as its costs.
+    both_ways = decoded.expect(2 - spoken.posteriors, kept) + spoken.expect(2 - decoded.posteriors, kept)
+    return _with_gradient_of(both_ways, errors)
 
 
 def _with_gradient_of(surrogate: Tensor, values: Tensor) -> Tensor:
+    """Return the values, joined to autograd through something else that has the same gradient."""
     return values + (surrogate - surrogate.detach())

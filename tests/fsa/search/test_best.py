@@ -53,6 +53,7 @@ def test_too_few_frames_are_an_error(backend, chain):
         best_path(chain(6, 2), torch.zeros(2, 2, dtype=torch.float64), backend=backend)
 
 
+@pytest.mark.filterwarnings("ignore:All-NaN slice")  # From NumPy, under Triton's interpreter.
 def test_nan_is_an_error(backend, chain):
     graph, scores = chain(3, 2), torch.zeros(4, 2, dtype=torch.float64)
     with pytest.raises(InputError, match="NaN"):

@@ -41,6 +41,7 @@ def test_best_path_counts_though_it_underflows_from_both_ends(backend, segments)
     assert_allclose(posteriors[..., 1], 1)
 
 
+@pytest.mark.filterwarnings("ignore:overflow encountered in cast")  # From NumPy, under Triton's interpreter.
 @pytest.mark.parametrize("mask", [-np.inf, -1e30, np.finfo(np.float32).min])
 def test_masked_token_is_never_used(backend, recursion, random_graph, mask):
     graph, scores = random_graph(1, arcs=30), np.random.default_rng(0).normal(size=(2, 5, 3)).astype(np.float32)
