@@ -1,9 +1,9 @@
 """Homographs, spoken forms, speed and start-up, beside misaki and g2p_en.
 
-    python benchmarks/g2p/running_text.py DATA --peers PYTHON
+    python benchmarks/g2p/running_text.py DATA PROSE --peers PYTHON
 
 DATA holds homographs/ and written_spoken/. A homograph is right if its phones are nearer to the labelled reading
-than to any other. Speed is for the Wikipedia sentences, each new to the system: a call for each, and a call for 50.
+than to any other. Speed is in CPU time, in a fresh process to which every sentence is new.
 """
 
 import argparse
@@ -11,12 +11,14 @@ import json
 import re
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "recipes" / "g2p"))
 
 from homograph_data import distance, read_readings, read_sentences, read_transcriptions, to_arpabet
 
+from phonograph.files import read_text
 from phonograph.g2p import strip_stress
 
 _FROM_MISAKI = str.maketrans(
@@ -27,6 +29,11 @@ _FARTHEST = 3.0
 
 
 def run(python, name, texts):
+    return _run(python, name, tuple(texts))
+
+
+@cache
+def _run(python, name, texts):
     command = [python, str(Path(__file__).with_name("systems.py")), name]
     result = json.loads(subprocess.run(command, input=json.dumps(texts), text=True, stdout=-1, check=True).stdout)
     for word in (word for words in result["words"] for word in words):
@@ -70,31 +77,40 @@ def score_spoken_forms(python, name, folder):
     return sum(written == spoken for written, spoken in zip(said[::2], said[1::2], strict=True)) / len(lines)
 
 
+def score_homographs(python, name, sentences, spellings):
+    results = run(python, name, [sentence.text for sentence in sentences])["words"]
+    return sum(is_right(*pair, spellings) for pair in zip(sentences, results, strict=True)) / len(sentences)
+
+
+def time_text(python, name, sentences):
+    """Return the words a second with a call for each sentence and with one for every 50, and the start-up time."""
+    pages = [" ".join(sentences[first : first + 50]) for first in range(0, len(sentences), 50)]
+    runs = [run(python, name, texts) for texts in (sentences, pages)]
+    words = len(" ".join(sentences).split())
+    return *(words / result["seconds"] for result in runs), min(result["ready"] for result in runs)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument(
+        "prose", type=Path, help="Text with a sentence on each line, of which the first 2,000 are read."
+    )
     parser.add_argument("--peers", help="An interpreter that has misaki and g2p_en.")
     arguments = parser.parse_args()
     folder = arguments.data / "homographs"
     spellings = [read(folder / "wordids.tsv") for read in (read_transcriptions, read_readings)]
-    sets = [read_sentences(*sorted(folder.glob("eval/*.tsv"))), read_sentences(folder / "balanced_test.tsv")]
-    texts = [sentence.text for sentence in sets[0]]
-    pages = [" ".join(texts[first : first + 50]) for first in range(0, len(texts), 50)]
+    wikipedia = read_sentences(*sorted(folder.glob("eval/*.tsv")))
+    sets = {"Wikipedia": wikipedia, "balanced": read_sentences(folder / "balanced_test.tsv")}
+    prose = read_text(arguments.prose).split("\n", 2000)[:2000]
     peers = dict.fromkeys(["misaki", "g2p_en"], arguments.peers) if arguments.peers else {}
-    print("system      Wikipedia  balanced  spoken forms  words/s by sentence  by page  start-up")
     for name, python in {"phonograph": sys.executable, **peers}.items():
-        runs = [run(python, name, [sentence.text for sentence in sentences]) for sentences in sets]
-        wikipedia, balanced = (
-            sum(is_right(*pair, spellings) for pair in zip(sentences, result["words"], strict=True)) / len(sentences)
-            for sentences, result in zip(sets, runs, strict=True)
-        )
-        spoken = score_spoken_forms(python, name, arguments.data / "written_spoken")
-        runs.append(run(python, name, pages))
-        by_sentence, by_page = (len(" ".join(texts).split()) / result["seconds"] for result in runs[::2])
-        ready = min(result["ready"] for result in runs)
-        print(
-            f"{name:10} {wikipedia:10.1%} {balanced:9.1%} {spoken:13.1%} {by_sentence:20,.0f} {by_page:8,.0f} {ready:7.2f} s"
-        )
+        print(f"{name}\n  spoken forms: {score_spoken_forms(python, name, arguments.data / 'written_spoken'):.1%}")
+        for title, sentences in sets.items():
+            print(f"  {title} homographs: {score_homographs(python, name, sentences, spellings):.1%}")
+        for title, sentences in {"Wikipedia": [sentence.text for sentence in wikipedia], "prose": prose}.items():
+            single, paged, ready = time_text(python, name, sentences)
+            print(f"  {title}: {single:,.0f} words/s by sentence, {paged:,.0f} by page; ready in {ready:.2f} s")
 
 
 if __name__ == "__main__":

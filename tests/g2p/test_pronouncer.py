@@ -74,6 +74,7 @@ def test_every_reading_of_a_number_becomes_a_variant():
         ("WHO TOLD US THAT ZOG AM FLIMBERT IT", "who told us that zog am flimbert it"),
         ("he said STOP IT now", "he said stop it now"),
         ("A dose of vitamin A", "a dose of vitamin a."),
+        ("β-blocker π", "beta blocker pi"),
         ("getUserName", "get user name"),
     ],
 )

@@ -35,6 +35,7 @@ LIKELIEST = """
     Henry VIII read Part II ~ henry the eighth read part two
     the part I told James I like ~ the part i told james i like
     R&D e.g. ann@example.org ~ R and D for example ann at example dot org
+    Fig.2 shows 10 000 > €5,50 ~ figure two shows ten thousand greater than five euros fifty cents
     ➀ ٣ x² ~ one three X squared
     B-52s v1.2.3 ~ B fifty twos version one point two point three
 """

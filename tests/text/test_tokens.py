@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from phonograph.text import bare, fold, peel, tokenize
+from phonograph.text import fold, peel, tokenize
 
 
 def texts(text, **options):
@@ -35,17 +35,7 @@ def test_brackets_and_pictures_are_notes_but_a_parenthesis_is_speech():
     tokens = tokenize("so[laughs], <noise> {cough} [door slams] (Applause) ♪ 😀 (as I said) a < b, c > d [open")
     notes = ["[laughs]", "<noise>", "{cough}", "[door slams]", "(Applause)", "♪", "😀"]
     assert [token.text for token in tokens if token.is_note] == notes
-    assert [bare(token.text) for token in tokens if not token.is_note] == [
-        "so",
-        "as",
-        "I",
-        "said",
-        "a",
-        "b",
-        "c",
-        "d",
-        "open",
-    ]
+    assert " ".join(token.text for token in tokens if not token.is_note) == "so (as I said) a < b, c > d [open"
 
 
 def test_listed_word_stays_whole():

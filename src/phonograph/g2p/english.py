@@ -1,6 +1,7 @@
 """English words that the dictionary lacks or has in another guise: acronyms, inflections and other spellings."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from anyascii import anyascii
@@ -42,8 +43,10 @@ class English:
 
     def read(self, word: str, *, shouting: bool) -> Readings:
         """Read a word that has no punctuation at its edges. In shouted text, capitals do not mark an acronym."""
-        if len(word) == 1 or word in ENDINGS or self._vocabulary.lexicon.find(word):
+        if word in ENDINGS or self._vocabulary.lexicon.find(word):
             return [word]
+        if len(word) == 1:
+            return [_name_letter(word)]
         key = fold(word)
         if self._find(key):
             return self._read_listed_capitals(word) if word.isupper() and not shouting else [key]
@@ -98,6 +101,12 @@ class English:
         """Read a cut-off "th-" as the start of a word, and not as its letters' names."""
         key = fold(word)
         return [f"{key}ip {CUT_OFF}", spell(key)] if _VOWELLESS.fullmatch(key) and len(key) < 4 else []
+
+
+def _name_letter(letter: str) -> str:
+    """Return "beta" for "β". Any other letter stands for itself."""
+    name = unicodedata.name(letter, "")
+    return name.split(" WITH ")[0].split()[-1].lower().replace("lamda", "lambda") if "GREEK" in name else letter
 
 
 def _respell(word: str) -> Iterator[str]:

@@ -58,8 +58,8 @@ class Vocabulary:
 
     def resolve(self, words: Iterable[str]) -> dict[str, Variants]:
         """Return the variants of each word, guessing all the new ones in one batch."""
-        resolved = {word: self.find(word) or self._guesses.get(word) for word in words}
-        if unknown := [word for word, variants in resolved.items() if variants is None]:
+        resolved = {word: self.find(word) or self._guesses.get(word, ()) for word in words}
+        if unknown := [word for word, variants in resolved.items() if not variants]:
             folded = [fold(word) for word in unknown]
             guesses = self._guesser.guess(folded, self._nbest) if self._guesser else [()] * len(unknown)
             for word, variants in zip(unknown, guesses, strict=True):

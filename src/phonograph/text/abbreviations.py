@@ -3,8 +3,8 @@
 import re
 
 from phonograph.text.dates import MONTHS
-from phonograph.text.numbers import cardinal, ordinal, roman_value
-from phonograph.text.readings import Context, Readings, spell
+from phonograph.text.numbers import cardinal, numeral, ordinal, roman_value
+from phonograph.text.readings import Context, Readings, join, rule, spell
 from phonograph.text.tokens import bare
 from phonograph.text.units import parse_table
 
@@ -74,6 +74,12 @@ def read_abbreviation(word: str, context: Context) -> Readings:
     if _INITIALS.fullmatch(word):
         return [spell(word)]
     return _read_in_date(word, context) or (_read_with_stop(word, context) if has_stop else [])
+
+
+@rule(rf"({'|'.join(_BEFORE_NUMBERS)})\.(\d+)")
+def numbered(match: re.Match[str], context: Context) -> Readings:
+    """Read "No.2", which lacks its space."""
+    return join(_BEFORE_NUMBERS[match[1].lower()], numeral(match[2]))
 
 
 def _is_street(key: str, context: Context) -> bool:

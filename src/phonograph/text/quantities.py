@@ -18,6 +18,7 @@ _SCALE_LETTERS = {
 # In lower case, the words that `read_after_number` may read as other words.
 AFTER_NUMBERS = {"x", *_SCALE_LETTERS, *(symbol.lower() for symbol in UNITS)}
 _CURRENCY = "|".join(map(escape, CURRENCIES))
+_PRICE = rf"{NUMBER}|\d+,\d\d"
 _SCALE = "|".join(_SCALE_LETTERS)
 
 
@@ -29,6 +30,8 @@ def _counts_next_word(context: Context) -> bool:
 @rule(NUMBER)
 def number(match: Match[str], context: Context) -> Readings:
     readings = numbers.numeral(match[0])
+    if match[0] == "000" and context.before.isdecimal():
+        return ["thousand", *readings]  # As in "10 000".
     return distinct(amount(match[0]) + readings) if len(match[0]) > 3 and _counts_next_word(context) else readings
 
 
@@ -70,23 +73,28 @@ def _read_part_after_whole(top: int, bottom: int) -> Readings:
     return join("and", sorted(named, key=lambda reading: reading.startswith("one ")))
 
 
-@rule(rf"(?P<sign>{_CURRENCY})(?P<number>{NUMBER})(?:-?(?P<scale>{_SCALE}))?(?:/(?P<rate>[a-z]+))?")
+@rule(rf"(?P<sign>{_CURRENCY})(?P<number>{_PRICE})(?:-?(?P<scale>{_SCALE}))?(?:/(?P<rate>[a-z]+))?")
 def money(match: Match[str], context: Context) -> Readings:
     currency, scale = CURRENCIES[match["sign"].lower()], _SCALE_LETTERS.get((match["scale"] or "").lower())
+    number = _with_point(match["number"])
     if scale:
-        readings = join(amount(match["number"]), scale, _currency_after_scale(currency))
-        readings += join(amount(match["number"])[0], "K") if scale == "thousand" else []
+        readings = join(amount(number), scale, _currency_after_scale(currency))
+        readings += join(amount(number)[0], "K") if scale == "thousand" else []
     elif context.after.lower() in _SCALE_LETTERS and context.shift(1).follows_number:
-        readings = amount(match["number"])
+        readings = amount(number)
     else:
-        readings = _read_price(match["number"], currency)
+        readings = _read_price(number, currency)
     return join(readings, read_rate(match["rate"])) if match["rate"] else readings
 
 
-@rule(rf"(?P<number>{NUMBER}|\d+,\d\d)(?P<sign>{_CURRENCY})")
+@rule(rf"(?P<number>{_PRICE})(?P<sign>{_CURRENCY})")
 def money_with_sign_after(match: Match[str], context: Context) -> Readings:
-    number = match["number"]
-    return _read_price(number.replace(",", ".") if number[-3:-2] == "," else number, CURRENCIES[match["sign"].lower()])
+    return _read_price(_with_point(match["number"]), CURRENCIES[match["sign"].lower()])
+
+
+def _with_point(price: str) -> str:
+    """Write a European "5,50" as "5.50"."""
+    return price.replace(",", ".") if price[-3:-2] == "," and "." not in price else price
 
 
 def _currency_after_scale(currency: Currency) -> Readings:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from re import Match
 
 from phonograph.text import codes, dates, quantities
-from phonograph.text.abbreviations import may_be_abbreviation, read_abbreviation, read_roman
+from phonograph.text.abbreviations import may_be_abbreviation, numbered, read_abbreviation, read_roman
 from phonograph.text.numbers import NUMBER, amount, numeral
 from phonograph.text.parts import WORD, read_parts
 from phonograph.text.readings import Context, Readings, apply_rules, distinct, join, rule
@@ -15,7 +15,7 @@ from phonograph.text.units import CURRENCIES, read_unit
 
 _SAID = rf"(?:[^\W_]|[{re.escape(SIGNS)}])"
 # From the first thing that is said to the last: quotes and brackets go; a minus, a point or a percent sign stays.
-_CORE = re.compile(rf"(?:(?<![-.])[-.'~<>](?=\.?[\d$£€])|{_SAID})(?:.*(?:{_SAID}|(?<=\bw)/))?")
+_CORE = re.compile(rf"(?:(?<![-.])[-.'~<>](?=\.?[\d$£€])|{_SAID})(?:.*(?:{_SAID}|(?<=\bw)/))?|^[<>]$")
 _WORD = re.compile(WORD)
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹]+")
 _BEFORE_VULGAR_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
@@ -125,7 +125,7 @@ _RULES = (
     *(dates.numeric_date, dates.year_first_date, dates.month_first_date, dates.day_first_date, codes.telephone),
     *(quantities.number, quantities.decimal_comma, quantities.ordinal, quantities.fraction, dates.month_and_day),
     *(quantities.mixed_fraction, quantities.money, quantities.money_with_sign_after, quantities.scaled),
-    *(quantities.measure, quantities.multiple, quantities.height),
+    *(quantities.measure, quantities.multiple, quantities.height, numbered),
 )
 # These would take telephone numbers, dates and times for their own, so they are asked only when no other answers.
 _LAST_RULES = (_negative, codes.dotted, _range, _product_or_ratio)

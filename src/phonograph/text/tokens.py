@@ -50,6 +50,8 @@ def tokenize(text: str, *, is_listed: Callable[[str], object] | None = None) -> 
             tokens.append(Token(chunk, match.span()))
         elif match[1]:
             tokens.append(Token(chunk, match.span(), is_note=True))
+        elif chunk in ("<", ">") and tokens and text[tokens[-1].span[1] : match.start()] == " ":
+            tokens.append(Token(chunk, match.span()))  # A comparison; at the start of a line it marks a quotation.
         else:
             tokens.extend(_split_chunk(chunk, match.start()))
     return tokens
@@ -76,7 +78,7 @@ def _find_breaks(chunk: str) -> Iterator[int]:
         return
     start, stop = _find_core(chunk)
     for match in _BREAK.finditer(chunk, start, stop):
-        if any(map(str.isalnum, chunk[start : match.start()])):
+        if any(map(str.isalnum, chunk[start : match.start()])) and not _is_accent(chunk[match.end()]):
             start = match.end()
             yield start
 

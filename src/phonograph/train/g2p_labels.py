@@ -62,11 +62,9 @@ def _build_groups(entries: Sequence[tuple[str, Phones]], largest: int) -> tuple[
             for size in range(min(largest, length) + 1)
         ]
         coded.append((indices, spelt, shares))
-    letters = len(letter_ids)
-    groups = [
-        _Group(indices, [share * letters + spelt[:, None] for share in shares]) for indices, spelt, shares in coded
-    ]
-    return _renumber(groups, letters)
+    count = len(letter_ids)
+    groups = [_Group(indices, [share * count + spelt[:, None] for share in shares]) for indices, spelt, shares in coded]
+    return _renumber(groups, count)
 
 
 def _renumber(groups: list[_Group], letters: int) -> tuple[list[_Group], NDArray[np.int64]]:

@@ -112,7 +112,7 @@ def _step(network: LetterNetwork, optimizer: torch.optim.Optimizer, letters: Ten
 
 def has_fast_bfloat16() -> bool:
     """Where the processor only emulates bfloat16, float32 is faster. Older torch cannot tell."""
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+    return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class _Proposer(nn.Module):
