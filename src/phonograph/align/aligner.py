@@ -102,7 +102,7 @@ class Aligner:
         first, stop = (min(round(time / clock.step), spool.frames) for time in (clock.start, clock.end))
         choices = [line.choices for line in passage.lines if line.choices]
         steps = place_words(self._placer, self.model.topology, choices, spool, range(first, stop))
-        words += make_words(passage.lines, passage.speakers, steps, clock)
+        words += make_words(passage.lines, passage.speakers, steps, self._placer.filler, clock)
         untranscribed += find_untranscribed(steps, self._placer.filler, clock, passage.speaker)
 
 

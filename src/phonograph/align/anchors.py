@@ -5,18 +5,19 @@ order is kept, and a seed is trusted where its neighbours on both sides keep pac
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from phonograph.emissions import Topology
 from phonograph.fsa.ragged import offsets_of
 
 Ints = NDArray[np.int64]
 
+SEED = 3  # The units in a run. It has one more for each of these lengths that the text has, in units.
+LONG_TEXTS = (20_000, 200_000)
 MOST_MATCHES = 16  # For each run that is heard. A text that repeats itself has more; those nearest in place are kept.
 SUPPORT, REACH = 15, 120  # A seed's neighbours are at least and at most this many units of text away,
 SLACK, DRIFT = 3, 0.3  # and the units heard between them differ from those written by this many, plus this share.
@@ -29,26 +30,14 @@ class Anchor(NamedTuple):
     word: int
 
 
-def hear_units(blocks: Iterable[NDArray[np.float32]], topology: Topology) -> tuple[Ints, Ints]:
-    """Return the units that the best tokens spell, without pauses, and the frame at which each starts."""
-    unit_of_token = np.zeros(topology.num_tokens, np.int32)
-    for number, unit in enumerate(topology.units, 1):
-        unit_of_token[list(unit.tokens)] = 0 if unit.name == topology.pause else number
-    units = np.concatenate([unit_of_token[block.argmax(axis=1)] for block in blocks])
-    starts = np.flatnonzero(np.diff(units, prepend=-1))
-    shortest = 3 if topology.blank is None else 1
-    starts = starts[(np.diff(starts, append=len(units)) >= shortest) & (units[starts] > 0)]
-    starts = starts[np.diff(units[starts], prepend=0) != 0]
-    return units[starts].astype(np.int64), starts
-
-
 def find_anchors(heard: Ints, frames: Ints, words: Sequence[Sequence[int]]) -> list[Anchor]:
-    """Return anchors in order, given what `hear_units` gave and the units of each word."""
+    """Return anchors in order, given the units that were heard, the frame of each, and the units of each word."""
     written = np.array([unit for word in words for unit in word], np.int64)
     word_of = np.repeat(np.arange(len(words)), [len(word) for word in words])
-    distinct = np.diff(written, prepend=0) != 0
-    written, word_of = written[distinct], word_of[distinct]
-    size = 4 + (len(written) > 2_000) + (len(written) > 40_000)
+    # One long sound is often heard for two equal ones, and two for one.
+    new_heard, new_written = (np.diff(units, prepend=0) != 0 for units in (heard, written))
+    heard, frames, written, word_of = heard[new_heard], frames[new_heard], written[new_written], word_of[new_written]
+    size = SEED + bisect_left(LONG_TEXTS, len(written))
     if min(len(heard), len(written)) < size:
         return []
     in_audio, in_text = _longest_chain(*_seeds(heard, written, size))

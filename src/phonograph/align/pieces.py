@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from phonograph.align.anchors import Anchor, find_anchors, hear_units
+from phonograph.align.anchors import Anchor, find_anchors
+from phonograph.align.listening import hear_units
 from phonograph.align.placer import Placer
 from phonograph.align.spool import Spool
 from phonograph.align.steps import STEP, Steps
@@ -37,10 +38,10 @@ def place_words(placer: Placer, topology: Topology, words: Words, spool: Spool, 
 
 
 def _waypoints(topology: Topology, words: Words, spool: Spool, frames: range) -> Iterator[Anchor]:
-    if len(frames) <= WHOLE and len(words) <= MOST_WORDS:
+    if not frames or (len(frames) <= WHOLE and len(words) <= MOST_WORDS):
         return
     blocks = (spool.read(start, min(start + LONGEST, frames.stop)) for start in frames[::LONGEST])
-    anchors = find_anchors(*hear_units(blocks, topology), [choices[0].units for choices in words]) if frames else []
+    anchors = find_anchors(*hear_units(blocks, topology), [choices[0].units for choices in words])
     last = Anchor(0, 0)
     for anchor, following in zip(anchors, [*anchors[1:], Anchor(len(frames), len(words))], strict=False):
         # Stopping on both sides of a stretch without anchors keeps the piece that holds it small.

@@ -11,16 +11,14 @@ from phonograph.align.steps import STEP, Steps
 from phonograph.emissions import Topology, Unit
 from phonograph.errors import NoPathError
 from phonograph.fsa import Fsa
-from phonograph.fsa.product import Operand, compose_operands
 from phonograph.fsa.search import best_path, total_score
-from phonograph.graphs.topologies import build_topo
-from phonograph.graphs.transcript import Choice, Tolerance, build_transcript_graph
+from phonograph.graphs.transcript import Choice, Tolerance, Unfolder, build_transcript_graph
 
 Scores = NDArray[np.float32]
 
 BEAM = 60.0
 FLOOR = -14.0  # No one frame may veto a word: speakers do not say what dictionaries list.
-FILLER_COST = 1.5  # For each frame. Right words are less of a surprise than this, and wrong ones more.
+FILLER_COST = 1.3  # For each frame. Right words are less of a surprise than this, and wrong ones more.
 EXTRA, OMIT, OMIT_WORD = -20.0, -30.0, -0.5
 DOUBT = 25.0
 SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
@@ -40,7 +38,7 @@ class Placer:
         self.filler, self._skip = len(topology.units) + 1, len(topology.units) + 2
         self._blank = topology.blank
         self._pause = None if topology.pause is None else topology.ids[topology.pause]
-        self._topology = Operand.on_outputs(build_topo(replace(topology, units=topology.units + added)))
+        self._unfold = Unfolder(replace(topology, units=topology.units + added))
         self._tolerance = Tolerance(self.filler, self._skip, EXTRA, OMIT, OMIT_WORD)
 
     def place(self, words: Sequence[Sequence[Choice]], scores: Scores, *, open_end: bool = False) -> Steps:
@@ -49,7 +47,7 @@ class Placer:
         Args:
             open_end: Whether the audio may stop before the words do.
         """
-        surprises = _relative_to_expectation(scores)
+        surprises = _relative(scores)
         with suppress(NoPathError):
             strict = build_transcript_graph(words, self._pause, open_end=open_end)
             steps, tokens = self._search(strict, surprises, BEAM)
@@ -63,7 +61,7 @@ class Placer:
 
     def _search(self, units: Fsa, scores: Scores, beam: float) -> tuple[Steps, NDArray[np.int32]]:
         """Return the best path's steps, to the frame, and its token at each frame."""
-        graph, started = _expand(self._topology, units)
+        graph, started = self._unfold(units)
         arcs = best_path(graph, scores, beam=beam).arcs
         starts = np.flatnonzero(started[arcs] >= 0)
         taken = started[arcs[starts]]
@@ -91,7 +89,7 @@ class Placer:
         """Put each boundary at its mean over all timings of these units, which is finer than a frame."""
         count = len(steps)
         chain = Fsa(count + 2, np.arange(count + 1), np.arange(1, count + 2), np.append(steps["unit"], -1))
-        graph, started = _expand(self._topology, chain)
+        graph, started = self._unfold(chain)
         total = total_score(graph, scores * np.float32(SHARPNESS), arc_counts=True)
         if np.isfinite(total.score):
             # All arcs into a state belong to one unit, and the mean of a sum of durations is the sum of their means.
@@ -99,13 +97,6 @@ class Placer:
             ends = np.bincount(unit_of_state[graph.destinations], total.arc_counts, count + 1)[:count].cumsum()
             steps["start"], steps["end"] = np.append(0.0, ends[:-1]), np.append(ends[:-1], len(scores))
         return steps
-
-
-def _expand(topology: Operand, units: Fsa) -> tuple[Fsa, NDArray[np.int32]]:
-    """Return the graph of frames, and for each of its arcs the arc of `units` that it starts, or -1."""
-    bare = Fsa(units.num_states, units.sources, units.destinations, units.labels, units.scores)
-    graph, _, started = compose_operands(topology, Operand.on_inputs(bare))
-    return graph, started
 
 
 def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -117,16 +108,10 @@ def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:
     return units
 
 
-def _relative_to_expectation(scores: Scores) -> Scores:
-    """Measure scores from the one that the model expects of the right token, and add the filler's and the skip's.
-
-    Noise lowers the right token's score and the expectation alike, so the filler's cost holds for any recording.
-    """
+def _relative(scores: Scores) -> Scores:
+    """Measure each frame's scores from its best, and add the columns of the filler and the skip."""
     relative = np.empty((len(scores), scores.shape[1] + 2), np.float32)
-    shifted = np.maximum(scores - scores.max(axis=1, keepdims=True), FLOOR)
-    weights = np.exp(shifted)
-    expected = np.einsum("ij,ij->i", weights, shifted) / weights.sum(axis=1)
-    np.subtract(shifted, expected[:, None], out=relative[:, :-2])
+    np.maximum(scores - scores.max(axis=1, keepdims=True), FLOOR, out=relative[:, :-2])
     relative[:, -2:] = -FILLER_COST
     return relative
 

@@ -12,7 +12,10 @@ from phonograph.annotation import Interval, Phone, Word
 from phonograph.graphs.transcript import BETWEEN
 
 BRIDGED_SECONDS = 0.3  # Untranscribed stretches that lie closer together are one.
-EVEN_ODDS, STEEPNESS = 1.5, 2.5
+EVEN_ODDS, STEEPNESS = 2.2, 2.5  # The surprise at which a word's confidence is a half, and how fast it falls there.
+ISLAND_PHONES = 6
+
+Counts = NDArray[np.integer]
 
 
 class Clock(NamedTuple):
@@ -26,13 +29,16 @@ class Clock(NamedTuple):
         return np.clip(np.round(frames * self.step, 4), self.start, self.end).tolist()
 
 
-def make_words(lines: Sequence[Line], speakers: Sequence[str | None], steps: Steps, clock: Clock) -> list[Word]:
+def make_words(
+    lines: Sequence[Line], speakers: Sequence[str | None], steps: Steps, filler: int, clock: Clock
+) -> list[Word]:
     """Return a word for each line, given steps that count only the lines with choices."""
+    num_spoken = sum(bool(line.choices) for line in lines)
+    confidences = _confidences(steps, num_spoken, filler)
     steps = steps[steps["choice"] != BETWEEN]
     starts, ends, choices = clock.seconds(steps["start"]), clock.seconds(steps["end"]), steps["choice"].tolist()
-    num_spoken = sum(bool(line.choices) for line in lines)
     bounds = np.searchsorted(steps["word"], np.arange(num_spoken + 1)).tolist()
-    spoken = zip(bounds, bounds[1:], _confidences(steps, num_spoken).tolist(), strict=False)
+    spoken = zip(bounds, bounds[1:], confidences.tolist(), strict=False)
     words = []
     for line, speaker in zip(lines, speakers, strict=True):
         if not line.choices:
@@ -67,8 +73,22 @@ def find_untranscribed(steps: Steps, filler: int, clock: Clock, speaker: str | N
     return stretches
 
 
-def _confidences(steps: Steps, num_words: int) -> NDArray[np.float64]:
+def _confidences(steps: Steps, num_words: int, filler: int) -> NDArray[np.float64]:
     """Each phone counts alike, so that one which is squeezed into two frames, for want of its sound, stands out."""
-    counts = np.maximum(np.bincount(steps["word"], minlength=num_words), 1)
-    surprises = np.bincount(steps["word"], steps["surprise"], num_words) / counts
-    return np.round(1 / (1 + np.exp(STEEPNESS * (surprises - EVEN_ODDS))), 3)
+    is_phone = steps["choice"] != BETWEEN
+    words = steps["word"][is_phone]
+    counts = np.maximum(np.bincount(words, minlength=num_words), 1)
+    surprises = np.bincount(words, steps["surprise"][is_phone], num_words) / counts
+    confidences = 1 / (1 + np.exp(STEEPNESS * (surprises - EVEN_ODDS)))
+    is_extra = (steps["unit"] == filler) & (steps["word"] == BETWEEN)
+    confidences[words] *= _discount_islands(words, np.cumsum(is_extra)[is_phone], is_extra.sum(), num_words)
+    return np.round(confidences, 3)
+
+
+def _discount_islands(words: Counts, extras_before: Counts, num_extras: int, num_words: int) -> NDArray[np.float64]:
+    """Return a factor for each phone. A few between two departures from the text may match by mere chance."""
+    gaps = np.diff(words, prepend=-1, append=num_words) > 1
+    departures = np.cumsum(gaps | (np.diff(extras_before, prepend=0, append=num_extras) > 0))
+    runs = departures[:-1]
+    sizes = np.bincount(runs)[runs]
+    return np.where((runs > 0) & (runs < departures[-1]), 1 - 0.5 ** ((sizes / ISLAND_PHONES) ** 2), 1.0)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from phonograph.annotation.alignment import SOUND_RATE
-from phonograph.dataio import convert_audio, load_audio, stream_audio
-from phonograph.dataio.decoding import Samples
-from phonograph.dataio.sources import AudioSource, name_of
+from phonograph.dataio import AudioSource, Samples, convert_audio, load_audio, stream_audio
+from phonograph.dataio.sources import name_of
 from phonograph.errors import InputError
 
 BLOCK = 2**18

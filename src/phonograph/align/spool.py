@@ -16,13 +16,14 @@ class Spool:
         self._tokens, self.frames = tokens, 0
 
     def append(self, scores: NDArray[np.float32]) -> None:
-        self._file.write(np.ascontiguousarray(scores[:, : self._tokens], np.float32).data)
+        self._file.write(np.ascontiguousarray(scores[:, : self._tokens], np.float32).tobytes())
         self.frames += len(scores)
 
     def read(self, start: int, stop: int) -> NDArray[np.float32]:
-        row = self._tokens * np.float32().itemsize
-        self._file.seek(start * row)
-        return np.frombuffer(self._file.read((stop - start) * row), np.float32).reshape(-1, self._tokens)
+        scores = np.empty((stop - start, self._tokens), np.float32)
+        self._file.seek(start * self._tokens * scores.itemsize)
+        self._file.readinto(scores.reshape(-1).data)
+        return scores
 
     def close(self) -> None:
         self._file.close()

@@ -1,11 +1,16 @@
 """The graph of one transcript: its pronunciations in order, with pauses, and with room for the text to be wrong."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from phonograph.emissions import Topology
 from phonograph.fsa import Fsa
+from phonograph.fsa.product import Operand, compose_operands
+from phonograph.graphs.topologies import build_topo
 
 
 class Choice(NamedTuple):
@@ -42,6 +47,7 @@ PAUSE = -2.0
 PAUSE_IN_PHRASE = -6.0
 STRIDES = (1, 4, 16, 64)  # With strides, a path passes over a long omission in a few frames.
 BETWEEN = -1
+FEW_UNITS = 200
 
 
 class _Arc(NamedTuple):
@@ -95,3 +101,25 @@ def _detours(num_words: int, lane: int, tolerance: Tolerance) -> list[_Arc]:
             reached = (stride for stride in STRIDES if word + stride < num_words)
             arcs += [_Arc(lane + word, lane + word + stride, skip, stride * omit_word) for stride in reached]
     return arcs
+
+
+class Unfolder:
+    """Turns a graph of units into a graph of frames.
+
+    CTC's topology has an arc for each pair of units, so where those are many it is built for each graph's own.
+    """
+
+    def __init__(self, topology: Topology) -> None:
+        self._topology = topology
+        self._whole = Operand.on_outputs(build_topo(topology)) if len(topology.units) <= FEW_UNITS else None
+
+    def __call__(self, units: Fsa) -> tuple[Fsa, NDArray[np.int32]]:
+        """Return the graph of frames, and for each of its arcs the arc of `units` that it starts, or -1."""
+        topo, labels = self._whole, units.labels
+        if topo is None:
+            used = np.unique(labels[labels > 0])
+            own = replace(self._topology, units=tuple(self._topology.units[unit - 1] for unit in used))
+            topo, labels = Operand.on_outputs(build_topo(own)), np.where(labels > 0, used.searchsorted(labels) + 1, -1)
+        bare = Fsa(units.num_states, units.sources, units.destinations, labels, units.scores)
+        graph, _, started = compose_operands(topo, Operand.on_inputs(bare))
+        return graph, started

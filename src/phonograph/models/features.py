@@ -40,10 +40,11 @@ class Filterbank:
 
     @cached_property
     def _weights(self) -> Floats:
+        """Has a row for the real and for the imaginary part of each bin. A constant offset reaches no band."""
         hertz = np.fft.rfftfreq(self.window, 1 / self.sample_rate)
         triangles = [np.interp(hertz, self.edges[i : i + 3], [0, 1, 0]) for i in range(self.bands)]
         emphasis = np.abs(1 - 0.97 * np.exp(-2j * np.pi * hertz / self.sample_rate)) ** 2
-        return np.ascontiguousarray((np.array(triangles) * emphasis).T, dtype=np.float32)
+        return (np.array(triangles) * emphasis).T.astype(np.float32).repeat(2, axis=0)
 
     def stream(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
         """Yield frames x bands. The audio's last, partial step makes a frame too."""
@@ -64,8 +65,8 @@ class Filterbank:
     def _power(self, samples: Floats) -> Floats:
         frames = sliding_window_view(samples, self.window)[:: self.hop]
         # Only with a norm does NumPy transform in single precision, which is many times faster.
-        spectrum = np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * self._taper, norm="forward")
-        return (spectrum.real**2 + spectrum.imag**2) @ self._weights
+        parts = np.fft.rfft(frames * self._taper, norm="forward").view(np.float32)
+        return np.square(parts, out=parts) @ self._weights
 
 
 def normalise(power: Floats, keep: slice = slice(None)) -> Floats:

@@ -7,7 +7,7 @@ from phonograph.g2p import Pronouncer
 from phonograph.g2p.lexicon import Entries, load_lexicon
 from phonograph.g2p.variants import Variants
 from phonograph.models.base import AcousticModel
-from phonograph.models.folder import DESCRIPTION, LEXICON, find_folder
+from phonograph.models.folder import BUILT_IN, DESCRIPTION, LEXICON, find_folder
 from phonograph.models.trained import TrainedModel
 from phonograph.text import fold
 
@@ -15,7 +15,7 @@ from phonograph.text import fold
 def load_model(name: StrPath) -> AcousticModel:
     """Load "english", a folder that `phonograph train` wrote, or a Hugging Face CTC model by its id or folder."""
     folder = find_folder(name)
-    if (folder / DESCRIPTION).is_file():
+    if name in BUILT_IN or (folder / DESCRIPTION).is_file():
         return TrainedModel(folder, str(name))
     from phonograph.models.hub import load_hub_model
 

@@ -41,11 +41,13 @@ class TrainedModel:
     def stream(self, blocks: Iterable[Floats]) -> Iterator[Emissions]:
         filterbank = self.description.filterbank
         power, done = np.empty((0, filterbank.bands), np.float32), 0
+        nothing = Emissions(np.empty((0, self.topology.num_tokens), np.float32), self.topology, self.step)
         for block in filterbank.stream(blocks):
             power = np.concatenate([power, block])
             while len(power) >= done + CHUNK + MARGIN:
                 yield self._score(power[: done + CHUNK + MARGIN], done, done + CHUNK)
                 power, done = power[done + CHUNK - MARGIN :], MARGIN
+            yield nothing  # So that a caller with live audio has its turn.
         if len(power) > done:
             yield self._score(power, done, len(power))
 

@@ -2,12 +2,17 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
+import onnx
 import safetensors.torch
 import torch
+from onnxruntime import quantization
+from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 
 from phonograph.errors import InputError
+from phonograph.models.features import Floats
 from phonograph.models.folder import GRAPH, STRIDE, WEIGHTS, Description
 from phonograph.models.network import Network
 
@@ -23,21 +28,51 @@ def build_network(description: Description, weights_folder: Path | None = None) 
     return network
 
 
-def export_network(network: Network, description: Description, folder: Path) -> None:
-    """Write the description, the weights and the ONNX graph."""
+def export_network(network: Network, description: Description, samples: Iterable[Floats], folder: Path) -> None:
+    """Write the description, the weights and the ONNX graph.
+
+    Args:
+        samples: Inputs of the network, from which the ranges of its 8-bit numbers are set.
+    """
     weights = {name: values.detach().cpu().half().contiguous() for name, values in network.state_dict().items()}
     (folder / WEIGHTS).write_bytes(safetensors.torch.save(weights))
     description.save(folder)
-    graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            build_network(description, folder).eval(),
-            (torch.zeros(16 * STRIDE, description.filterbank.bands),),
-            graph,  # type: ignore[arg-type]
-            input_names=["features"],
-            output_names=["scores"],
-            dynamic_axes={"features": {0: "frames"}, "scores": {0: "frames"}},
-            opset_version=17,
-            dynamo=False,
-        )
-    (folder / GRAPH).write_bytes(graph.getbuffer())
+        _quantise(_trace(build_network(description, folder), description.filterbank.bands), samples, folder / GRAPH)
+
+
+def _trace(network: Network, bands: int) -> onnx.ModelProto:
+    graph = io.BytesIO()
+    torch.onnx.export(
+        network.eval(),
+        (torch.zeros(16 * STRIDE, bands),),
+        graph,  # type: ignore[arg-type]
+        input_names=["features"],
+        output_names=["scores"],
+        dynamic_axes={"features": {0: "frames"}, "scores": {0: "frames"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    return onnx.load_from_string(graph.getvalue())
+
+
+def _quantise(model: onnx.ModelProto, samples: Iterable[Floats], path: Path) -> None:
+    """The wide path, which is most of the work, runs in 8 bits. The narrow one, which times the edges, stays exact."""
+    add_pre_process_metadata(model)  # There is nothing to fold first, and otherwise it logs advice to do so.
+    quantization.quantize_static(
+        model,
+        path,
+        _Samples(samples),
+        nodes_to_quantize=[node.name for node in model.graph.node if node.name.startswith("/wide/")],
+        activation_type=quantization.QuantType.QUInt8,
+        per_channel=True,
+        reduce_range=True,  # Processors without VNNI add pairs of products in 16 bits, which full weights overflow.
+    )
+
+
+class _Samples(quantization.CalibrationDataReader):
+    def __init__(self, samples: Iterable[Floats]) -> None:
+        self._inputs = ({"features": features} for features in samples)
+
+    def get_next(self) -> dict[str, Floats] | None:
+        return next(self._inputs, None)

@@ -23,7 +23,10 @@ from phonograph.train.team import Team
 WARM_UP = 0.08  # Of the schedule. The learning rate rises in a straight line, and then falls in one.
 TRUSTED_AT_STEP, TRUSTED_AT_PROGRESS = 400, 0.25  # Until the sooner of these, the anchor counts for more.
 ADAPTING_RATE = 0.2
-CHECKPOINT_SECONDS = 5.0
+CHECKPOINT_SECONDS, CHECKPOINT_SHARE = (
+    5.0,
+    0.01,
+)  # Checkpoints come this often, unless they would take more of the time.
 
 
 class Schedule(NamedTuple):
@@ -63,7 +66,7 @@ class Trainer:
             self.progress = min(self._team.from_leader(done), 1.0)
             if self._team.leads and (now >= due or self.progress == 1):
                 self._save(checkpoint, schedule)
-                due = now + max(CHECKPOINT_SECONDS, 100 * (time.monotonic() - now))
+                due = now + max(CHECKPOINT_SECONDS, (time.monotonic() - now) / CHECKPOINT_SHARE)
             yield loss
 
     def take_step(self) -> float:

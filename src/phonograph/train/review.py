@@ -10,6 +10,7 @@ import numpy as np
 
 from phonograph.annotation.csvfile import as_text
 from phonograph.files import write_text
+from phonograph.models.folder import WORDS
 from phonograph.train.job import REMARKS, Job
 from phonograph.train.loop import Trainer
 from phonograph.train.prepare import Remark
@@ -54,6 +55,7 @@ def make_card(job: Job, trainer: Trainer, hours: float, units: Iterable[str]) ->
         f"- Training: `{config.loss}`, {trainer.step:,} steps of {config.batch_seconds:g} s, seed {config.seed}",
         f"- Network: {parameters:,} parameters",
         f"- Units: `{' '.join(units)}`",
+        f"- `{WORDS}` lists the words of the transcripts, with how common each is",
         f"- Licence: {config.licence or 'not stated'}",
     ]
     return "\n".join([*lines, "", config.credits.strip()]).strip() + "\n"

@@ -11,7 +11,6 @@ import numpy as np
 from phonograph.errors import needs_extra
 
 with needs_extra("train", "Training"):
-    import onnx  # noqa: F401 (the export needs it, and had better not find it missing at the very end)
     import torch
     from torch.utils.tensorboard import SummaryWriter
 
@@ -32,6 +31,7 @@ from phonograph.train.workspace import Workspace, prepare_workspace
 EPOCHS, FEWEST_STEPS = 8, 2000  # The default schedule. Adapting takes a quarter of it.
 BIGRAM_TEXTS = 3000
 MEASUREMENTS = 10
+CALIBRATION_BATCHES = 8
 REVIEW_SHARE, EXPORT_SECONDS = 0.06, 3.0  # What a time limit keeps back for the end.
 
 
@@ -140,7 +140,8 @@ def _finish(job: Job, workspace: Workspace, trainer: Trainer, spent: float) -> S
     remarks = [*workspace.remarks, *misfits]
     with atomic_folder(job.output) as folder:
         shutil.copytree(workspace.staged, folder, dirs_exist_ok=True)
-        export_network(trainer.network, workspace.description, folder)
+        samples = (trainer.batches.draw(step).features.cpu().numpy() for step in range(CALIBRATION_BATCHES))
+        export_network(trainer.network, workspace.description, samples, folder)
         write_text(folder / CARD, make_card(job, trainer, _hours(workspace), workspace.description.topology.ids))
         write_remarks(folder, remarks)
     if not (workspace.staged / LEXICON).exists():  # An earlier model in this folder may have had one.

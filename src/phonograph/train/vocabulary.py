@@ -8,6 +8,8 @@ from phonograph.errors import InputError
 from phonograph.g2p import Pronouncer, strip_stress
 from phonograph.text import fold, tokenize
 
+MOST_TEXTS = 50_000
+
 Units = tuple[str, ...]
 Variants = tuple[tuple[Units, float], ...]
 Reader = Callable[[str], Iterator[tuple[str, Variants]]]
@@ -15,11 +17,16 @@ Reader = Callable[[str], Iterator[tuple[str, Variants]]]
 
 
 class Vocabulary:
-    """Numbers words by how they are said, so that homophones, and a word in any letter case, share a number."""
+    """Numbers words by how they are said, so that homophones, and a word in any letter case, share a number.
+
+    Attributes:
+        texts: The first texts that were numbered, from which to tell how common each word is.
+    """
 
     def __init__(self, read: Reader) -> None:
         self._read = read
         self.numbers: dict[Variants, int] = {}
+        self.texts: list[str] = []
 
     def number(self, text: str) -> tuple[list[int], int]:
         """Return the numbers of the words of `text`, and the fewest units that say them all.
@@ -33,6 +40,8 @@ class Vocabulary:
         for written, variants in words:
             if not variants:
                 raise InputError(f'"{written}" cannot be pronounced; write it out in letters, or add it to a lexicon')
+        if len(self.texts) < MOST_TEXTS:
+            self.texts.append(" ".join(written for written, _ in words))
         numbers = [self.numbers.setdefault(variants, len(self.numbers)) for _, variants in words]
         return numbers, sum(min(len(units) for units, _ in variants) for _, variants in words)
 

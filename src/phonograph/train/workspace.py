@@ -10,9 +10,10 @@ from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import write_text
 from phonograph.g2p import Pronouncer, read_lexicon, write_lexicon
+from phonograph.lm import estimate, write_arpa
 from phonograph.models import load_pronouncer
 from phonograph.models.features import Filterbank
-from phonograph.models.folder import G2P, LEXICON, Description, Source
+from phonograph.models.folder import G2P, LEXICON, WORDS, Description, Source
 from phonograph.models.loading import gather_lexicon
 from phonograph.models.trained import TrainedModel
 from phonograph.train.clips import Clips, write_clips
@@ -71,6 +72,10 @@ def prepare_workspace(job: Job, observer: Observer) -> None:
         raise InputError(f"{job.corpora[0]}: no utterance can be trained on.{first}")
     description = base.description if base else _describe(job, vocabulary)
     replace(description, licence=job.config.licence).save(staged)
+    if base and (base.folder / WORDS).is_file():
+        shutil.copyfile(base.folder / WORDS, staged / WORDS)
+    else:
+        write_arpa(estimate(vocabulary.texts, order=1), staged / WORDS)
     fields = {"signature": signature, "vocabulary": list(vocabulary.numbers), "remarks": remarks}
     write_text(prepared, json.dumps(fields))
 

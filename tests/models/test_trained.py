@@ -1,0 +1,78 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+from phonograph.dataio import load_audio
+from phonograph.errors import InputError
+from phonograph.models import load_model
+from phonograph.models.features import Filterbank, network_input, normalise
+from phonograph.train.export import build_network
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model("english")
+
+
+@pytest.fixture(scope="module")
+def speech(examples):
+    return load_audio(examples / "hello.flac", 16_000)
+
+
+def scores_of(model, blocks):
+    return np.concatenate([emissions.scores for emissions in model.stream(blocks)])
+
+
+@pytest.mark.parametrize("length", [1, 159, 160, 161, 1000])
+def test_there_is_a_frame_for_each_step_begun(length):
+    assert len(Filterbank()(np.ones(length, np.float32))) == -(-length // 160)
+
+
+def test_frames_are_centred_on_their_step():
+    samples = np.zeros(1600, np.float32)
+    samples[800:960] = np.hanning(160) * np.cos(np.arange(160) - 79.5)
+    energy = Filterbank()(samples).sum(axis=1)
+    assert energy.argmax() == 5 and energy[4] == pytest.approx(energy[6], rel=1e-3)
+
+
+def test_gain_offset_and_long_silence_do_not_shift_the_features(speech):
+    plain = normalise(Filterbank()(speech))
+    changed = normalise(Filterbank()(np.pad(speech, (0, 1_600_000)) * 0.01 + 0.001))
+    np.testing.assert_allclose(changed[1 : len(plain)], plain[1:], atol=0.01)
+
+
+def test_the_size_of_the_blocks_changes_nothing(model, speech):
+    samples = np.tile(speech, 14)
+    whole = scores_of(model, [samples])
+    assert len(whole) == -(-len(samples) // 160)
+    assert np.abs(scores_of(model, np.array_split(samples, 333)) - whole).mean() < 0.02
+
+
+def test_the_onnx_graph_agrees_with_the_weights(model, speech):
+    context, power = model.description.shape.context, Filterbank()(speech)
+    with torch.no_grad():
+        exact = build_network(model.description, model.folder)(torch.from_numpy(network_input(power, context, 4)))
+    exact = exact[context : context + len(power)].numpy()
+    assert np.abs(scores_of(model, [speech]) - exact).mean() < 0.05 * exact.std()
+
+
+def test_the_built_in_model_is_small(model):
+    assert sum(path.stat().st_size for path in model.folder.iterdir()) < 6e6
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("model.json", lambda text: json.dumps(json.loads(text) | {"version": 99}).encode(), "version is 99"),
+        ("model.json", lambda text: text[:100], "does not describe a model"),
+        ("network.onnx", lambda content: content[:1000], "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused_by_name(model, tmp_path, name, change, message):
+    folder = shutil.copytree(model.folder, tmp_path / "model")
+    (folder / name).write_bytes(change((folder / name).read_bytes()))
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        load_model(folder)

@@ -1,0 +1,184 @@
+import csv
+import errno
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import soundfile
+from click.testing import CliRunner
+
+from phonograph import Aligner, Recognizer
+from phonograph.cli import main
+from phonograph.errors import InputError
+from phonograph.report import score
+from phonograph.train import Config, Job, Observer, loop, train
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def weights(folder):
+    tensors = safetensors.numpy.load_file(folder / "weights.safetensors")
+    return np.concatenate([tensors[name].ravel() for name in sorted(tensors)]).astype(float)
+
+
+def align_hello(model, examples):
+    return Aligner(model).align(examples / "hello.flac", examples / "hello.txt")
+
+
+class Stopper(Observer):
+    def __init__(self, last=None):
+        self.last, self.steps = last, []
+
+    def stepped(self, step, progress, held_out):
+        self.steps.append(step)
+        if step == self.last:
+            raise KeyboardInterrupt
+
+
+def test_a_flat_start_on_real_speech_finds_boundaries_and_the_wrong_transcript(shared, tmp_path):
+    corpus = tmp_path / "corpus"
+    corpus.mkdir()
+    for listing in sorted((shared / "data/librispeech/train").rglob("*.trans.txt")):
+        for name, text in (line.split(maxsplit=1) for line in listing.read_text().splitlines()[:3]):
+            shutil.copy(listing.with_name(f"{name}.opus"), corpus)
+            (corpus / f"{name}.txt").write_text(text)
+    wrong = sorted(corpus.glob("*.txt"))[0]
+    wrong.write_text(" ".join(reversed(wrong.read_text().split())))
+    config = Config(steps=250, batch_seconds=25, narrow=64, wide=64, dilations=(1,), augment=0)
+    summary = train(Job((corpus,), tmp_path / "model", "english", config=config))
+    assert (wrong.stem, "fits badly") in [remark[:2] for remark in summary.remarks[:3]]
+
+    aligner, timit = Aligner(tmp_path / "model"), shared / "data/timit"
+    for audio in (timit / "corpus").rglob("*.flac"):
+        output = tmp_path / "aligned" / audio.relative_to(timit / "corpus").with_suffix(".TextGrid")
+        aligner.align(audio, audio.with_suffix(".txt")).save(output)
+    figures = score(timit / "reference", tmp_path / "aligned").boundaries["words"].figures()
+    assert figures["mean_ms"] < 25 and figures["matched"] > 0.99
+
+
+@pytest.mark.parametrize("loss", ["mmi", "ctc", "mbr"])
+def test_each_loss_learns_letters_that_align_and_transcribe(corpus, examples, tiny, tmp_path, loss):
+    config = replace(tiny, loss=loss, steps=150, batch_seconds=5, narrow=48, wide=48, learning_rate=0.01, augment=0)
+    train(Job((corpus,), tmp_path / "model", config=config))
+    words = align_hello(tmp_path / "model", examples).words
+    assert [phone.text for phone in words[1].phones] == list("world")
+    assert all(word.status == "aligned" for word in words)
+    assert "computer" in Recognizer(model=tmp_path / "model").transcribe(examples / "hello.flac").text.split()
+    assert list((tmp_path / "model/logs").glob("events.*")) and not (tmp_path / "model/.training").exists()
+
+
+def test_a_lexicons_gaps_are_filled_by_a_guesser_that_the_model_keeps(corpus, examples, tiny, tmp_path):
+    known = (examples / "hello.txt").read_text().lower().replace(".", "").replace("finds", "fin ends").split()
+    (tmp_path / "lexicon.txt").write_text("".join(f"{word}\t{' '.join(word.upper())}\n" for word in known))
+    assert not train(Job((corpus,), tmp_path / "model", tmp_path / "lexicon.txt", config=tiny)).remarks
+    [word] = Aligner(tmp_path / "model").pronouncer.pronounce("finds")
+    assert word.guessed and word.phones == tuple("FINDS")
+
+
+def test_adapting_starts_from_the_base_and_keeps_added_words(corpus, examples, tiny, tmp_path):
+    (tmp_path / "lexicon.txt").write_text("zork\tW ER1 L D\n")
+    train(Job((corpus,), tmp_path / "model", tmp_path / "lexicon.txt", base="english", config=tiny))
+    adapted, base = (align_hello(model, examples) for model in (tmp_path / "model", "english"))
+    assert adapted.words != base.words
+    np.testing.assert_allclose([word.end for word in adapted.words], [word.end for word in base.words], atol=0.08)
+    assert Aligner(tmp_path / "model").pronouncer.pronounce("zork")[0].phones == ("W", "ER1", "L", "D")
+
+
+def test_a_seed_gives_one_model_however_the_training_is_interrupted(corpus, tiny, tmp_path, monkeypatch):
+    train(Job((corpus,), tmp_path / "straight", config=tiny))
+    train(Job((corpus,), tmp_path / "other", config=replace(tiny, seed=1)))
+    job = Job((corpus,), tmp_path / "resumed", config=tiny)
+    monkeypatch.setattr(loop, "CHECKPOINT_SHARE", 1e9)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0.0)
+    with pytest.raises(KeyboardInterrupt):
+        train(job, Stopper(last=3))
+
+    def fill_disk(path, content):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(Path, "write_bytes", fill_disk)
+        train(job)
+    train(job, observer := Stopper())
+    assert observer.steps[0] > 1
+    assert (weights(job.output) == weights(tmp_path / "straight")).all()
+    assert (weights(job.output) != weights(tmp_path / "other")).any()
+
+
+def test_a_changed_transcript_starts_the_training_anew(corpus, tiny, tmp_path):
+    job = Job((corpus,), tmp_path / "model", config=tiny)
+    with pytest.raises(KeyboardInterrupt):
+        train(job, Stopper(last=3))
+    (corpus / "0.txt").write_text("hello world")
+    train(job, observer := Stopper())
+    assert observer.steps[0] == 1
+
+
+def test_bad_files_are_listed_and_the_rest_are_trained_on(corpus, tmp_path):
+    (corpus / "0.flac").write_bytes(b"not audio")
+    (corpus / "1.txt").write_text("far too long " * 100)
+    (corpus / "2.txt").write_text("chapter 12")
+    soundfile.write(corpus / "=1+1.wav", np.zeros(16_000), 16_000)
+    (corpus / "=1+1.txt").write_text("hush")
+    (tmp_path / "tiny.toml").write_text("narrow = 8\nwide = 8\nsteps = 1000\n")
+    options = ["-o", str(tmp_path / "model"), "--steps", "2", "--config", str(tmp_path / "tiny.toml")]
+    result = CliRunner().invoke(main, ["train", str(corpus), *options])
+    assert result.exit_code == 1 and "0.flac" in result.stderr and "after 2 steps" in result.stderr
+    rows = list(csv.reader((tmp_path / "model/remarks.csv").open()))[1:]
+    assert [row[:2] for row in rows] == [
+        ["0", "unreadable"],
+        ["1", "left out"],
+        ["2", "left out"],
+        ["'=1+1", "left out"],
+    ]
+
+
+def test_a_long_recording_is_cut_at_its_transcripts_times(examples, tiny, tmp_path):
+    samples, rate = soundfile.read(examples / "hello.flac")
+    (tmp_path / "corpus").mkdir()
+    soundfile.write(tmp_path / "corpus/long.flac", np.tile(np.pad(samples, (0, 10 * rate - len(samples))), 7), rate)
+    text = (examples / "hello.txt").read_text().strip()
+    cues = (f"{n + 1}\n00:0{n // 6}:{n % 6}0,000 --> 00:0{n // 6}:{n % 6}6,000\n{text}\n\n" for n in range(7))
+    (tmp_path / "corpus/long.srt").write_text("".join(cues))
+    assert train(Job((tmp_path / "corpus",), tmp_path / "model", config=tiny)).utterances == 7
+
+
+def test_the_output_never_replaces_other_files(corpus, tiny, tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    base = shutil.copytree(FIXTURES / "model-1", tmp_path / "base")
+    for job in (Job((corpus,), tmp_path), Job((corpus,), corpus), Job((corpus,), base, base=base)):
+        with pytest.raises(InputError, match="replace"):
+            train(replace(job, config=tiny))
+    assert (tmp_path / "README.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("stepz = 3", "Did you mean steps"), ("loss = 'mse'", "one of mmi"), ("wide = 1.5", "whole"), ("a b", "line 1")],
+)
+def test_a_wrong_setting_is_named(tmp_path, text, message):
+    (tmp_path / "a.toml").write_text(text)
+    with pytest.raises(InputError, match=f"a.toml.*{message}"):
+        Config.read(tmp_path / "a.toml")
+
+
+def test_two_processes_have_the_gradients_of_one(corpus, tmp_path):
+    script = Path(__file__).with_name("save_gradients.py")
+    subprocess.run([sys.executable, script, corpus, tmp_path / "one"], check=True)
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--standalone"]
+    subprocess.run([*torchrun, "--local-addr", "127.0.0.1", script, corpus, tmp_path / "two"], check=True)
+    one, two = (np.load(tmp_path / name / "gradients.npy") for name in ("one", "two"))
+    assert np.abs(one).max() > 1e-3
+    np.testing.assert_allclose(two, one, atol=1e-5)
+    np.testing.assert_allclose(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=2e-3)
+
+
+def test_a_stored_model_of_the_first_format_aligns_and_adapts(corpus, examples, tiny, tmp_path):
+    assert not align_hello(FIXTURES / "model-1", examples).missing
+    assert train(Job((corpus,), tmp_path / "model", base=FIXTURES / "model-1", config=tiny)).steps == tiny.steps
