@@ -71,7 +71,7 @@ def test_every_reading_of_a_number_becomes_a_variant():
         ("ysl wsq", "y. s. l. w. s. q."),
         ("the US FBI uses GPUs", "the u. s. f. b. i. uses g. p. u.'s"),
         ("NASA and Pan Am", "nasa and pan am"),
-        ("WHO TOLD US THAT ZOG AM FLIMBERT IT", "who told us that zog am flimbert it"),
+        ("WHO TOLD US THAT ZOG AND OJU FLIMBERT IT", "who told us that zog and oju flimbert it"),
         ("he said STOP IT now", "he said stop it now"),
         ("A dose of vitamin A", "a dose of vitamin a."),
         ("β-blocker π", "beta blocker pi"),

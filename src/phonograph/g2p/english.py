@@ -17,7 +17,6 @@ ENDINGS = S_ENDING, CUT_OFF = "<s>", "<cut>"
 _ONSET = r"[bcfgkps]l|[bcdfgkptw]r|[cgkprstwz]h|s[ckmnpqtw]|s[cpt]r|sch|[cst]hr|[dt]w|kn|[^aeiou]"
 _CODA = r"[lmnr]?(?:[^aeiouhjqw]|ck|[cgpst]h|[cfps]t|s[kp]|ff|ss|tt|zz|tch|tz|ght|w|h)?s?"
 _PRONOUNCEABLE = re.compile(rf"(?:{_ONSET})?[aeiouy]{{1,3}}(?:[^aeiouy]{{1,4}}[aeiouy]{{1,3}})*{_CODA}")
-_ONE_SYLLABLE = re.compile(r"[^aeiou][aeiouy][^aeiouhjq]")
 _VOWELLESS = re.compile(r"y?[b-df-hj-np-tv-xz]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _RESPELLINGS = [
@@ -30,8 +29,10 @@ _RESPELLINGS = [
         (r"(?<=\w\w[tb])re(?=s?$)", "er"),
     ]
 ]
-# In capitals these are initials, although the dictionary has only a word of the same letters.
-_INITIALS = re.compile(r"IT|WHO|ER|OS|LA|PA|EST|PST|BA|MA|MS|DR|ST|AD|UK|EU|ID|IO|IP|PR|HR|LED|SOS|DOE|MIT|IRA|CO|AI")
+# In capitals these are initials, although they look like words.
+_INITIALS = re.compile(
+    "AD|AI|API|AWS|BA|CO|DOE|DR|ER|EST|EU|HR|ID|IO|IP|IRA|IT|LA|LED|MA|MIT|MS|OS|PA|PR|SOS|ST|UI|UK|URL|USB|WHO"
+)
 _LONGEST_ACRONYM = 6
 
 
@@ -122,14 +123,14 @@ def _respell(word: str) -> Iterator[str]:
 def _read_unknown(word: str, key: str, shouting: bool) -> Readings:
     if not (word.isascii() and word.isalpha()):
         return [key]
-    if _VOWELLESS.fullmatch(key):
-        return [spell(word)]
+    if _VOWELLESS.fullmatch(key) or _INITIALS.fullmatch(word):
+        return [spell(word), key]
     if not word.isupper() or len(word) > _LONGEST_ACRONYM:
         return [key]
-    if len(word) <= 3:
-        is_letters = not (shouting and _ONE_SYLLABLE.fullmatch(key))
+    if _PRONOUNCEABLE.fullmatch(key):
+        is_letters = len(word) <= 3 and not shouting
     else:
-        is_letters = not (_PRONOUNCEABLE.fullmatch(key) or (shouting and len(word) > 4))
+        is_letters = len(word) <= 4 or not shouting
     return [spell(word), key] if is_letters else [key, spell(word)]
 
 

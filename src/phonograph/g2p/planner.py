@@ -50,9 +50,11 @@ class Planner:
         return Plan("dictionary", variants, (), self._as_homograph(key)) if variants else None
 
     def _as_homograph(self, word: str) -> str:
+        """Return a folded word if it is a homograph, and else ""."""
         return ""
 
     def _has_telling_case(self, text: str) -> bool:
+        """Tell whether a token's capitals may mark an acronym, which its neighbours help to settle."""
         return False
 
     def _plan_own(self, text: str, spoken: Readings, context: Context) -> Plan | None:
