@@ -13,7 +13,7 @@ from phonograph.decode.grammar import dictation_graph, hotword_branch, phrase_gr
 from phonograph.decode.lists import Hotwords, Phrases, as_hotwords, as_phrases
 from phonograph.decode.options import choose_options
 from phonograph.decode.phrases import head_start
-from phonograph.decode.readout import Hypothesis, Reader, ctc_confidences, hmm_confidences
+from phonograph.decode.readout import Hypothesis, Reader
 from phonograph.decode.spelling import LetterSpeller, Lexicon, PhoneSpeller, Speller, seems_to_spell
 from phonograph.decode.stream import Stream
 from phonograph.decode.vocabulary import Vocabulary
@@ -22,7 +22,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.fsa.beam import BeamSearch
 from phonograph.lm import NgramModel, load_lm
-from phonograph.models.alphabet import Alphabet, ctc_topology
+from phonograph.models.alphabet import Alphabet, Boundary, ctc_topology
 
 _NBEST_WIDENINGS = (1.0, 2.0, 4.0)
 
@@ -76,7 +76,8 @@ class Decoder:
         else:
             speller = PhoneSpeller(topology, lexicon, encoding, g2p, alone=lm is None and phrases is None)
         self._restricted, self._encoding, self._head_start = phrases is not None, encoding, 0.0
-        self.options = choose_options(topology, options, spells=spells, restricted=self._restricted)
+        marks_words = alphabet is not None and (alphabet.boundary is not Boundary.NOTHING or not alphabet.spaced)
+        self.options = choose_options(topology, options, marks_words=marks_words, restricted=self._restricted)
         lm = lm if lm is None or isinstance(lm, NgramModel) else load_lm(lm, encoding=encoding)
         self._vocabulary = vocabulary = Vocabulary(speller, alphabet, lm, self.options)
         if phrases is None:
@@ -84,10 +85,15 @@ class Decoder:
         else:
             self._graph = phrase_graph(vocabulary, topology, as_phrases(phrases, encoding), step)
         spell_out = vocabulary.spell_out if vocabulary.is_open and phrases is None else None
-        self._frames = FrameFormat(topology, alphabet, punctuates=bool(spell_out and not lm), gaps=self._restricted)
+        self._frames = FrameFormat(
+            topology,
+            alphabet,
+            self.options.acoustic_scale,
+            punctuates=bool(spell_out and not lm),
+            gaps=self._restricted,
+        )
         self.space = " " if alphabet is None or alphabet.spaced else ""
-        calibrate = hmm_confidences if topology.blank is None else ctc_confidences
-        self._reader = Reader(self._graph, self._frames.quiet, step, spell_out, self.space, calibrate)
+        self._reader = Reader(self._graph, self._frames.quiet, step, spell_out, self.space, topology.blank is not None)
         if hotwords is not None:
             self._favour(hotwords)
 

@@ -18,6 +18,7 @@ class FrameFormat:
     """The columns of one decoder.
 
     Args:
+        scale: The factor on all scores.
         punctuates: Whether the model's punctuation is written. If not, it counts as a blank.
         gaps: Whether the graph reads a further column, which is the best of the quiet ones.
 
@@ -26,8 +27,10 @@ class FrameFormat:
         closing: A frame that ends the last word, for a model that may leave out its last separator.
     """
 
-    def __init__(self, topology: Topology, alphabet: Alphabet | None, *, punctuates: bool, gaps: bool) -> None:
-        self._tokens, self._gaps = topology.num_tokens, gaps
+    def __init__(
+        self, topology: Topology, alphabet: Alphabet | None, scale: float, *, punctuates: bool, gaps: bool
+    ) -> None:
+        self._tokens, self._scale, self._gaps = topology.num_tokens, np.float32(scale), gaps
         self.quiet = np.ones(self._tokens + gaps, bool)
         self._blanks = [] if topology.blank is None else [topology.blank]
         closing_frames = 0
@@ -42,7 +45,7 @@ class FrameFormat:
 
     def prepare(self, log_probs: ArrayLike) -> NDArray[np.float32]:
         """Return a chunk of scores as the graph reads it."""
-        scores = np.require(detached(log_probs), np.float32, ["C", "W"])
+        scores = np.ascontiguousarray(detached(log_probs), np.float32)
         if scores.ndim == 3 and len(scores) == 1:
             scores = scores[0]
         if scores.ndim != 2 or scores.shape[1] != self._tokens:
@@ -51,8 +54,8 @@ class FrameFormat:
             raise InputError("The scores hold NaN or infinity, so the model has failed on this audio.")
         if len(scores) and scores[0].min() >= 0 and abs(scores[0].sum() - 1) < 1e-3:
             raise InputError("These scores are probabilities. Give their logs.")
+        scores = scores * self._scale  # A copy, since the caller may reuse its buffer.
         if len(self._blanks) > 1:
-            scores = scores.copy()
             scores[:, self._blanks[0]] = scores[:, self._blanks].max(axis=1)
         return np.column_stack([scores, scores[:, self.quiet[:-1]].max(axis=1)]) if self._gaps else scores
 

@@ -67,7 +67,7 @@ def phrase_graph(vocabulary: Vocabulary, topology: Topology, phrases: Sequence[s
         *(UnitArcs.fan(node, _ROOT, [len(topology.units) + 1]) for node in (other, heard)),
     ]
     graph = UnitGraph(num_nodes, UnitArcs.join(parts), _texts(entries), dict.fromkeys([_ROOT, other, heard], NONE))
-    return _expand(graph, replace(topology, units=(*topology.units, silence)), None)
+    return _expand(graph, replace(topology, units=(*topology.units, silence)), vocabulary, by_word=True)
 
 
 def _any_word(vocabulary: Vocabulary, alphabet: Alphabet, node: int) -> list[UnitArcs]:
@@ -113,13 +113,13 @@ def _texts(entries: Sequence[Entry]) -> list[str]:
     return [entry.text for entry in entries]
 
 
-def _expand(graph: UnitGraph, topology: Topology, vocabulary: Vocabulary | None) -> SearchGraph:
+def _expand(graph: UnitGraph, topology: Topology, vocabulary: Vocabulary, *, by_word: bool = False) -> SearchGraph:
     """Mark the arcs with what they write: each letter where the model spells, and otherwise each whole word."""
     arcs = graph.arcs
-    if vocabulary and vocabulary.alphabet:
+    if vocabulary.alphabet and not by_word:
         written = arcs.units != topology.ids.get(topology.pause or "", 0)
         marks = written * np.where(arcs.starts, -arcs.units, arcs.units)
     else:
         checksums = [zlib.crc32(text.encode(errors="replace")) >> 1 for text in graph.texts]
         marks = np.array([*checksums, 0])[arcs.entries]
-    return expand(graph, topology, marks)
+    return expand(graph, topology, marks, vocabulary.options.acoustic_scale)

@@ -61,11 +61,12 @@ class SearchGraph(NamedTuple):
         return SearchGraph(network, starts, np.concatenate([self.entries, entries]), [*self.texts, *branch.texts])
 
 
-def expand(graph: UnitGraph, topology: Topology, marks: NDArray[np.int64]) -> SearchGraph:
+def expand(graph: UnitGraph, topology: Topology, marks: NDArray[np.int64], scale: float) -> SearchGraph:
     """Replace each unit by its states. The last of them shares the arcs of the node that the unit leads to.
 
     Args:
         marks: What each arc of `graph` writes; see `Network`.
+        scale: The factor on the weights of the units' own transitions.
     """
     arcs, units = graph.arcs, topology.units
     # Arcs with the same unit and destination use one copy of the unit, so that paths merge as a word ends.
@@ -100,7 +101,7 @@ def expand(graph: UnitGraph, topology: Topology, marks: NDArray[np.int64]) -> Se
         offsets=offsets_of(np.bincount(all_sources, minlength=len(shares))),
         destinations=column(np.int32, waiting, firsts[copy_of_arc], bases + destinations, 0),
         labels=column(np.int32, topology.blank or 0, entered, labels, -1),
-        scores=column(np.float32, 0, arcs.scores, scores, 0),
+        scores=column(np.float32, 0, arcs.scores, scale * scores, 0),
         shares=shares,
         words=column(np.int32, NONE, arcs.words, NONE, list(graph.finals.values())),
         marks=column(np.int32, 0, marks, 0, 0),

@@ -12,7 +12,7 @@ from phonograph.errors import InputError
 from phonograph.fsa.beam import NONE
 from phonograph.text import tokenize
 
-MAX_BONUS = 20.0  # More would write a hotword over any speech at all.
+MAX_WEIGHT, MAX_BONUS = 18.0, 20.0  # More would write a hotword over any speech at all.
 
 # A hotword of the usual length earns its weight. A short one is more often heard by mistake, so it earns less.
 _USUAL_LETTERS, _MOST_LETTERS = 6, 9
@@ -45,7 +45,8 @@ def head_start(weights: Mapping[str, float]) -> float:
 
 
 def _bonus(phrase: str, weight: float) -> float:
-    return min(weight * min(sum(map(str.isalnum, phrase)), _MOST_LETTERS) / _USUAL_LETTERS, MAX_BONUS)
+    letters = min(sum(map(str.isalnum, phrase)), _MOST_LETTERS)
+    return min(min(weight, MAX_WEIGHT) * letters / _USUAL_LETTERS, MAX_BONUS)
 
 
 def command_entries(speller: Speller, phrases: Sequence[str], source: int, end: int) -> list[Entry]:

@@ -28,16 +28,6 @@ class Hypothesis:
     score: float
 
 
-def ctc_confidences(doubts: NDArray[np.float64], frames: NDArray[np.int64]) -> NDArray[np.float64]:
-    """A logistic fit to which words wav2vec2 gets right in LibriSpeech's dev-clean, clean and noisy."""
-    return 1 / (1 + 1.4 * doubts**0.75)
-
-
-def hmm_confidences(doubts: NDArray[np.float64], frames: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The same for the built-in model."""
-    return 1 / (1 + doubts / np.maximum(frames, 1))
-
-
 class Path(NamedTuple):
     """For each frame, its arc, and by how much the arc's token beats the best of the others."""
 
@@ -53,7 +43,7 @@ class Reader:
         quiet: For each token, whether it is a blank or a pause.
         spell_out: Gives the text of units that are in no list; None if those write nothing.
         space: What stands between words.
-        calibrate: Gives words' confidences from their doubts and their numbers of frames.
+        peaky: Whether the model puts each token's evidence in one frame, as CTC does.
     """
 
     graph: SearchGraph
@@ -61,7 +51,7 @@ class Reader:
     step: float
     spell_out: Callable[[Sequence[int]], str] | None
     space: str
-    calibrate: Callable[[NDArray[np.float64], NDArray[np.int64]], NDArray[np.float64]]
+    peaky: bool
 
     def rate(self, arcs: NDArray[np.int32], scores: NDArray[np.float32]) -> Path:
         """Pair `arcs` with their margins in the first rows of `scores`."""
@@ -73,9 +63,11 @@ class Reader:
         """Return the words of a path that starts at `first_frame`, with spans that go on from the words `before`."""
         graph, words = self.graph, []
         position = before[-1].span[1] + len(self.space) if before else 0
-        rows, doubts = _find_words(path, graph.network.labels, graph.starts, graph.entries, self.quiet)
+        rows, doubts, margins = _find_words(path, graph.network.labels, graph.starts, graph.entries, self.quiet)
         times = ((first_frame + rows[:, 1:3]) * self.step).round(4).tolist()
-        confidences = self.calibrate(doubts, rows[:, 2] - rows[:, 1]).tolist()
+        # Logistic fits to which words are right in LibriSpeech's dev-clean: for wav2vec2, and for the built-in model.
+        odds_against = 1.4 * doubts**0.75 if self.peaky else np.exp(np.minimum(-5.3 * margins - 0.8, 50))
+        confidences = (1 / (1 + odds_against)).tolist()
         for (first, _, last, entry), (start, end), confidence in zip(rows.tolist(), times, confidences, strict=True):
             text = graph.texts[entry] if entry != NONE else self._spelled(path.arcs[first:last])
             if text and start < end:
@@ -109,16 +101,17 @@ def _find_words(
     starts: NDArray[np.bool_],
     entries: NDArray[np.int32],
     quiet: NDArray[np.bool_],
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Return each word's first frame, the range of its sounding frames and its entry; and the doubt about it.
+) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.float64]]:
+    """Return each word's first frame, the range of its sounding frames and its entry; its doubt; its mean margin.
 
-    A token is judged at its best frame, since its other frames only show when it starts and ends. The doubt is the
-    sum over the tokens of minus the log of their chance against their strongest rival.
+    The doubt is the sum over the word's tokens of minus the log of their chance against their strongest rival. Each is
+    judged at its best frame, since its other frames only show when it starts and ends.
     """
     arcs, count = path.arcs, 0
     for arc in arcs:
         count += starts[arc]
-    rows, doubts, word, peak = np.empty((count, 4), np.int64), np.zeros(count), -1, -np.inf
+    rows, doubts, margins = np.empty((count, 4), np.int64), np.zeros(count), np.zeros(count)
+    word, peak = -1, -np.inf
     for frame, arc in enumerate(arcs):
         if starts[arc]:
             word += 1
@@ -130,7 +123,8 @@ def _find_words(
         if rows[word, 1] == rows[word, 2]:
             rows[word, 1] = frame
         rows[word, 2], peak = frame + 1, max(peak, path.margins[frame])
+        margins[word] += (min(path.margins[frame], 50.0) - margins[word]) / (frame + 1 - rows[word, 1])
         if frame + 1 == len(arcs) or labels[arcs[frame + 1]] != labels[arc]:
             doubts[word] += max(-peak, 0) + math.log1p(math.exp(-abs(peak)))
             peak = -np.inf
-    return rows, doubts
+    return rows, doubts, margins

@@ -12,12 +12,12 @@ from phonograph.g2p.lexicon import Entries
 from phonograph.g2p.variants import Variants
 from phonograph.models.alphabet import Alphabet, Boundary
 from phonograph.text import fold, spoken_forms, tokenize
+from phonograph.text.tokens import SIGNS
 
 Lexicon = StrPath | Entries
 Spellings = Mapping[str, float]  # Each with its log weight.
 
 _MAX_READINGS = 4
-_SIGNS = frozenset("&%@+=#$£€")
 
 
 class Speller(Protocol):
@@ -57,7 +57,9 @@ class LetterSpeller:
         alphabet = self._alphabet
         if alphabet.characters.issuperset(folded):
             return {alphabet.delimit(folded): 0.0}
-        readings = [] if _SIGNS.intersection(word) - alphabet.characters else [word]  # "C++" does not sound like "C".
+        readings = (
+            [] if set(word).intersection(SIGNS) - alphabet.characters else [word]
+        )  # "C++" does not sound like "C".
         if not word.isalpha() and all(map(str.isascii, alphabet.characters)):  # The readings are English.
             readings += next(iter(spoken_forms(tokenize(word))), [])[:_MAX_READINGS]
         return {alphabet.delimit(text): 0.0 for text, lost in map(alphabet.fold, readings) if text and not lost}

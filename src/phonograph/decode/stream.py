@@ -19,7 +19,7 @@ class Stream:
     """Takes frames as they come. The result does not depend on how they were cut. Made by `Decoder.start`.
 
     Args:
-        prepare: Checks a chunk and gives it the columns that the graph reads.
+        prepare: Checks a chunk, and returns a copy with the columns that the graph reads.
         closing: Frames to add at the end, such as the separator that a model leaves out after its last word.
     """
 
@@ -41,7 +41,7 @@ class Stream:
         while len(scores):
             room = _ROUND - self._search.frames % _ROUND
             self._search.feed(scores[:room])
-            self._scores.append(scores[:room].copy())
+            self._scores.append(scores[:room])
             if len(scores) >= room:
                 self._tidy()
             scores = scores[room:]
