@@ -21,6 +21,8 @@ Batch = list[Recording | Problem]
 # A batch is worth the cost of sending it, and yet small enough that all workers finish together.
 _BATCH_BYTES = 1 << 20
 _BATCH_FILES = 16
+# Batches grow with a cluster, so that its one scheduler sees about as many each second whatever its size.
+_WORKERS_PER_STEP = 8
 # While one worker is busy with a long file, each of the others may run this many batches ahead.
 _LEAD = 64
 _MOST_DEATHS_IN_A_ROW = 8
@@ -76,7 +78,8 @@ def run_corpus(
     if scheduler is not None:
         from phonograph.batch.cluster import Cluster
 
-        yield from _Run(Cluster(scheduler), make_job).outcomes(_batches(recordings))
+        cluster = Cluster(scheduler)
+        yield from _Run(cluster, make_job).outcomes(_batches(recordings, lambda: 1 + cluster.size // _WORKERS_PER_STEP))
         return
     batches = _batches(recordings)
     first = list(islice(batches, jobs or count_cores()))
@@ -90,13 +93,13 @@ def run_corpus(
             yield _as_outcome(item) if isinstance(item, Problem) else Outcome(item, *attempt(job, item))
 
 
-def _batches(recordings: Iterable[Recording | Problem]) -> Iterator[Batch]:
+def _batches(recordings: Iterable[Recording | Problem], scale: Callable[[], int] = lambda: 1) -> Iterator[Batch]:
     batch: Batch = []
     size = 0
     for item in recordings:
         batch.append(item)
         size += 0 if isinstance(item, Problem) else audio_bytes(item)
-        if size >= _BATCH_BYTES or len(batch) == _BATCH_FILES:
+        if size >= _BATCH_BYTES * scale() or len(batch) >= _BATCH_FILES * scale():
             yield batch
             batch, size = [], 0
     if batch:

@@ -79,7 +79,11 @@ class _Tally:
         self.counts["skipped" if summary.skipped else "done"] += 1
         self._seconds += 0.0 if summary.skipped else summary.findings.duration
         if summary.backup:
-            say(self.shorten(f"{summary.backup}: kept, since phonograph did not leave that result as it is."))
+            say(
+                self.shorten(
+                    f"{summary.backup}: the file that was there had been edited or was another's, so it is kept."
+                )
+            )
         if self._findings and (finding := summary.findings.describe()):
             self.counts.update(doubtful=int(summary.findings.is_doubtful), missing=summary.findings.missing)
             say(self.shorten(f"{outcome.path}: {finding}"))

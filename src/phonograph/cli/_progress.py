@@ -5,11 +5,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from phonograph.errors import PhonographError
 
-_FIRST_LINE_SECONDS = 5.0
+_SHORTEST_GAP_SECONDS = 3.0
 _LONGEST_GAP_SECONDS = 60.0
 
 
@@ -40,11 +40,29 @@ def progress(verb: str, count: Callable[[], int] | None = None) -> Iterator[Call
     """Yield a function to call after each file.
 
     Args:
-        count: Returns the number of files. It runs in the background, so that a huge corpus starts at once.
+        count: Returns the number of files. It runs in the background after the first, so a huge corpus starts at once.
     """
-    if not sys.stderr.isatty():
-        yield _Log(verb, count).advance
-        return
+    done, total = 0, None
+
+    def find_total() -> None:
+        nonlocal total
+        # The run itself meets the same error, and reports it.
+        with suppress(PhonographError, OSError):
+            total = count() if count else None
+
+    def advance() -> None:
+        nonlocal done
+        done += 1
+        if done == 1:
+            threading.Thread(target=find_total, daemon=True).start()
+        show(done, total)
+
+    with _bar(verb) if sys.stderr.isatty() else nullcontext(_Log(verb).show) as show:
+        yield advance
+
+
+@contextmanager
+def _bar(verb: str) -> Iterator[Callable[[int, int | None], None]]:
     from rich import progress as bars
     from rich.console import Console
 
@@ -52,38 +70,23 @@ def progress(verb: str, count: Callable[[], int] | None = None) -> Iterator[Call
     console = Console(file=sys.stderr, soft_wrap=True)
     with bars.Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False) as bar:
         task = bar.add_task(verb, total=None)
-        _count_in_background(count, lambda total: bar.update(task, total=total))
-        yield lambda: bar.advance(task)
-
-
-def _count_in_background(count: Callable[[], int] | None, tell: Callable[[int], object]) -> None:
-    def run() -> None:
-        # The run itself meets the same error, and reports it.
-        with suppress(PhonographError, OSError):
-            if count:
-                tell(count())
-
-    threading.Thread(target=run, daemon=True).start()
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 class _Log:
     """Prints ever more rarely, so that a run of days does not flood its log."""
 
-    def __init__(self, verb: str, count: Callable[[], int] | None) -> None:
-        self._verb, self._done, self._total = verb, 0, 0
-        self._started = time.monotonic()
-        self._due = _FIRST_LINE_SECONDS
-        _count_in_background(count, lambda total: setattr(self, "_total", total))
+    def __init__(self, verb: str) -> None:
+        self._verb, self._first, self._due = verb, 0.0, 0.0
 
-    def advance(self) -> None:
-        self._done += 1
-        elapsed = time.monotonic() - self._started
-        if elapsed >= self._due or self._done == 1:
-            self._due = max(self._due, elapsed + min(elapsed, _LONGEST_GAP_SECONDS))
-            say(f"{self._verb}: {self._position(elapsed)}")
-
-    def _position(self, elapsed: float) -> str:
-        if self._total < self._done:
-            return f"{plural(self._done, 'file')} so far"
-        left = f", about {spell_time(elapsed * (self._total / self._done - 1))} left" if self._done > 1 else ""
-        return f"{self._done:,} of {plural(self._total, 'file')}{left}"
+    def show(self, done: int, total: int | None) -> None:
+        self._first = self._first or time.monotonic()
+        elapsed = time.monotonic() - self._first
+        if elapsed < self._due:
+            return
+        self._due = elapsed + min(max(elapsed, _SHORTEST_GAP_SECONDS), _LONGEST_GAP_SECONDS)
+        if total and 1 < done <= total:
+            left = spell_time(elapsed * (total - done) / (done - 1))
+            say(f"{self._verb}: {done:,} of {plural(total, 'file')}, about {left} left")
+        else:
+            say(f"{self._verb}: {plural(done, 'file')} so far")

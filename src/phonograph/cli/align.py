@@ -81,23 +81,29 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
     use_one_thread()
     from phonograph.annotation import WriteOptions
     from phonograph.batch import AlignJob
-    from phonograph.dataio import is_corpus
 
     job = AlignJob(*(options.pop(name) for name in ("model", "lexicon", "encoding", "channels", "tiers")))
     writing = WriteOptions(**{name: options.pop(name) for name in ("hop", "framing", "line_length")})
     extras = Extras(options.pop("guesses"), options.pop("report"), output)
     extras.protect([source, transcript, job.lexicon])
-    if transcript is None and output is not None and (is_corpus(source) or not source.exists()):
+    if transcript is None and output is not None and _may_be_corpus(source):
         succeeded = _align_corpus(job, source, Path(output), format or FORMATS[0], writing, extras, **options)
     elif transcript is None or source.is_dir():
         raise click.UsageError("Give AUDIO and its TRANSCRIPT, or a CORPUS and -o DIR.")
     elif options["scheduler"]:
         raise click.UsageError("--scheduler spreads the files of a corpus; it has no use for a single one.")
     else:
-        succeeded = _align_file(job, source, transcript, output, format, writing, extras)
+        succeeded = True
+        _align_file(job, source, transcript, output, format, writing, extras)
     extras.write()
     if not succeeded:
         raise SystemExit(1)
+
+
+def _may_be_corpus(path: Path) -> bool:
+    from phonograph.dataio import is_corpus
+
+    return is_corpus(path) or not path.exists()
 
 
 def _align_file(
@@ -108,12 +114,12 @@ def _align_file(
     format: str | None,
     writing: "WriteOptions",
     extras: Extras,
-) -> bool:
+) -> None:
     from phonograph.annotation import Findings, read_transcript
     from phonograph.cli._single import settle_destination
 
     destination = settle_destination(output, format, FORMATS, audio, [text, job.lexicon])
-    audio.stat()
+    audio.stat()  # A mistyped name is told at once, before the model loads.
     transcript = read_transcript(text, job.encoding)
     if job.tiers and not transcript.tiers:
         raise InputError(f"{text}: --tier chooses among the tiers of a TextGrid, and this is none.")
@@ -124,7 +130,6 @@ def _align_file(
     if finding := Findings.of(alignment).describe():
         say(f"{audio}: {finding}")
     extras.add_alignment(audio, alignment)
-    return True
 
 
 def _align_corpus(
