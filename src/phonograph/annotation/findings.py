@@ -5,11 +5,11 @@ from typing import Self
 
 from phonograph.annotation.alignment import DOUBTFUL, Alignment
 
-UNRELATED = 0.2
+UNRELATED = 0.25
 """Under this confidence, a file's text is probably not that of its audio."""
 
 _EXAMPLE_WORDS = 6
-_NOTABLE_SECONDS = 2.0
+_NOTABLE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)

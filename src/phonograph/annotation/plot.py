@@ -18,7 +18,7 @@ LONGEST_SECONDS = 300.0
 
 _WINDOW = 96
 """Six milliseconds: the wide band in which phoneticians read formants."""
-_RANGE_DB = 60
+_RANGE_DB = 50
 _PLAIN, _DOUBT, _LINE = "#e8f0fa", "#fbd9b5", "#33557a"
 
 
@@ -58,7 +58,7 @@ def _draw_spectrogram(axes: "Axes", samples: np.ndarray, start: float, end: floa
     emphasised = np.pad(samples[1:] - 0.97 * samples[:-1], (_WINDOW // 2, _WINDOW // 2 + 1))
     frames = np.lib.stride_tricks.sliding_window_view(emphasised, _WINDOW)[:: max(len(samples) // 4000, 16)]
     decibels = 20 * np.log10(np.abs(np.fft.rfft(frames * np.hanning(_WINDOW), 512)) + 1e-9)
-    extent, top = (start, end, 0, SOUND_RATE / 2000), decibels.max()
+    extent, top = (start, end, 0, SOUND_RATE / 2000), np.percentile(decibels, 99.5)
     axes.imshow(decibels.T, origin="lower", aspect="auto", extent=extent, cmap="Greys", vmin=top - _RANGE_DB, vmax=top)
     axes.set_ylabel("kHz")
 
@@ -68,7 +68,7 @@ def _draw_interval(axes: "Axes", entry: Entry, doubtful: bool) -> None:
     left, right = axes.get_xlim()
     axes.axvspan(start, end, facecolor=_DOUBT if doubtful else _PLAIN, edgecolor=_LINE, linewidth=0.6)
     inches = (min(end, right) - max(start, left)) / (right - left) * axes.figure.bbox.width / axes.figure.dpi
-    upright = inches < 0.075 * len(label)
+    upright = inches < 0.095 * len(label)
     axes.text(
         (max(start, left) + min(end, right)) / 2,
         0.5,

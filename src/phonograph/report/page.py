@@ -19,7 +19,7 @@ from phonograph.report.passages import Passage, pack
 
 MOST_FILES = 20_000
 MOST_TIER_BYTES = 24 << 20
-MOST_CLIPS = 1_200
+MOST_CLIPS = 900
 BIT_RATES = {15 * 60: 32_000, 3.25 * 3600: 10_000}
 """The worst quarter of an hour is kept clear enough to read formants in; up to three hours more, to listen to."""
 

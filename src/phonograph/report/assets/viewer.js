@@ -160,8 +160,9 @@ class Viewer {
     const edges = [0, ...word.phones.map(([, end]) => end)].map((milliseconds) => word.start + milliseconds / 1000);
     return word.phones.map(([name], n) => {
       const title = `${name}: ${Math.round(1000 * (edges[n + 1] - edges[n]))} ms`;
-      const onclick = () => this.play(edges[n], edges[n + 1]);
-      return this.place(element("button", "phone", name, { title, onclick }), edges[n], edges[n + 1]);
+      const button = element("button", "phone", "", { title, onclick: () => this.play(edges[n], edges[n + 1]) });
+      button.append(element("span", "", name));
+      return this.place(button, edges[n], edges[n + 1]);
     });
   }
 
