@@ -127,10 +127,8 @@ def _read_unknown(word: str, key: str, shouting: bool) -> Readings:
         return [spell(word), key]
     if not word.isupper() or len(word) > _LONGEST_ACRONYM:
         return [key]
-    if _PRONOUNCEABLE.fullmatch(key):
-        is_letters = len(word) <= 3 and not shouting
-    else:
-        is_letters = len(word) <= 4 or not shouting
+    is_odd = not _PRONOUNCEABLE.fullmatch(key)
+    is_letters = (is_odd and len(word) <= 4) if shouting else (is_odd or len(word) <= 3)
     return [spell(word), key] if is_letters else [key, spell(word)]
 
 
