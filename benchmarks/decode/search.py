@@ -25,7 +25,7 @@ SETTINGS = [
     {},
     *({"beam": beam, "unknown_words": False} for beam in (6, 8, 10, 12)),
     *({"beam": 10, "max_active": paths, "unknown_words": False} for paths in (3, 5, 10, 20, 50)),
-    *({"beam": beam, "max_active": 1000, "unknown_words": False} for beam in (14, 16)),
+    *({"beam": beam, "max_active": paths, "unknown_words": False} for beam in (12, 15) for paths in (100, 300, 1000)),
 ]
 
 

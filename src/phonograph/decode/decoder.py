@@ -117,7 +117,10 @@ class Decoder:
         return stream.finish()
 
     def nbest(self, log_probs: ArrayLike, n: int = 10) -> list[Hypothesis]:
-        """Return up to `n` different texts: that of `decode`, then the others by falling score."""
+        """Return up to `n` different texts, best first.
+
+        That of `decode` is first, unless the wider search finds a better one, as it may in heavy noise.
+        """
         if n < 1:
             raise InputError(f"n must be 1 or more, not {n}.")
         best = self.decode(log_probs)
