@@ -6,11 +6,11 @@ import subprocess
 import sys
 import time
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from phonograph.annotation import WriteOptions, render
 from phonograph.dataio import load_audio, read_corpus
 
 RATE = 16_000
@@ -52,6 +52,11 @@ def join(sentences):
     return np.concatenate([each.samples for each in sentences]), "\n".join(each.text for each in sentences)
 
 
+def align_joined(aligner, sentences):
+    samples, text = join(sentences)
+    return json.loads(render(aligner.align(samples, text, sample_rate=RATE), "json", WriteOptions()))["words"]
+
+
 def judge(words, sentences):
     """Return the share of spoken words whose middle lies in their own sentence, and of unspoken ones that are missing.
 
@@ -70,7 +75,7 @@ def judge(words, sentences):
     return np.mean(spoken), np.mean(unspoken) if unspoken else None
 
 
-def boundary_errors(reference, output):
+def score(reference, output):
     """Return the figures of `phonograph score`. Files that are lost show as labels that are not matched."""
     result = subprocess.run([*PHONOGRAPH, "score", reference, output, "--json"], capture_output=True, text=True)
     return json.loads(result.stdout)
@@ -78,7 +83,3 @@ def boundary_errors(reference, output):
 
 def describe(figures):
     return ", ".join(f"{tier} {each['mean_ms']} ms ({each['matched']:.1%} matched)" for tier, each in figures.items())
-
-
-def audio_files(corpus):
-    return sorted(Path(corpus).rglob("*.flac"))

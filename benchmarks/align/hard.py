@@ -12,10 +12,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from common import PHONOGRAPH, RATE, Sentence, audio_files, boundary_errors, describe, join, judge, read_sentences, run
+from common import PHONOGRAPH, RATE, Sentence, align_joined, describe, join, judge, read_sentences, run, score
 
 from phonograph import Aligner
-from phonograph.annotation import WriteOptions, render
 
 NOTHING = np.zeros(0, np.float32)
 
@@ -32,16 +31,11 @@ def degraded_audio(aligner, timit, scratch):
         "8 kHz": lambda samples: (soxr.resample(samples, RATE, 8000), 8000),
     }
     for name, degrade in conditions.items():
-        for path in audio_files(timit / "corpus"):
+        for path in sorted((timit / "corpus").rglob("*.flac")):
             samples, rate = degrade(soundfile.read(path, dtype="float32")[0])
             alignment = aligner.align(samples, path.with_suffix(".txt"), sample_rate=rate)
             alignment.save(scratch / name / path.relative_to(timit / "corpus").with_suffix(".TextGrid"))
-        print(f"{name}: {describe(boundary_errors(timit / 'reference', scratch / name))}")
-
-
-def align_joined(aligner, sentences):
-    samples, text = join(sentences)
-    return json.loads(render(aligner.align(samples, text, sample_rate=RATE), "json", WriteOptions()))["words"]
+        print(f"{name}: {describe(score(timit / 'reference', scratch / name))}")
 
 
 def imperfect_text(aligner, sentences):

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import soundfile
-from common import PHONOGRAPH, RATE, boundary_errors, describe, run
+from common import PHONOGRAPH, RATE, describe, run, score
 
 from phonograph.dataio import load_audio, read_corpus
 
@@ -54,7 +54,7 @@ def main():
         ours = None
         for name, command in commands.items():
             run(command(arguments.timit / "corpus", scratch / name))
-            print(f"{name}: {describe(boundary_errors(arguments.timit / 'reference', scratch / name))}")
+            print(f"{name}: {describe(score(arguments.timit / 'reference', scratch / name))}")
             cost = run(command(scratch / "hour", scratch / f"{name}-hour"))
             ours = ours or cost.cpu
             print(

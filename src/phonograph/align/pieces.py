@@ -57,7 +57,8 @@ def _place(placer: Placer, words: Words, spool: Spool, here: Anchor, goal: Ancho
     numbers = np.arange(here.word, goal.word)
     if len(numbers) > MOST_WORDS:
         numbers = np.append(numbers[: MOST_WORDS // 2], numbers[-MOST_WORDS // 2 :])
-    steps = placer.place([words[number] for number in numbers], spool.read(here.frame, goal.frame), open_end=open_end)
+    tried = [words[number] for number in numbers.tolist()]
+    steps = placer.place(tried, spool.read(here.frame, goal.frame), open_end=open_end)
     steps["word"] = np.append(numbers, BETWEEN)[steps["word"]]
     steps["start"] += here.frame
     steps["end"] += here.frame

@@ -17,10 +17,12 @@ from phonograph.graphs.transcript import Choice, Tolerance, Unfolder, build_tran
 Scores = NDArray[np.float32]
 
 BEAM = 60.0
-FLOOR = -14.0  # No one frame may veto a word: speakers do not say what dictionaries list.
-FILLER_COST = 1.3  # For each frame. Right words are less of a surprise than this, and wrong ones more.
-EXTRA, OMIT, OMIT_WORD = -20.0, -30.0, -0.5
-DOUBT = 25.0
+FLOOR = -10.0  # No one frame may veto a word: speakers do not say what dictionaries list.
+# A frame of right words scores about 0.7 below its best token, and one of wrong words 2 to 4. The filler lies between.
+# Right words may fit badly for a moment, but seldom for long, so a long filler costs less for each frame.
+BRIEF_FILLER, LONG_FILLER, LENGTHEN = -2.1, -1.4, -60.0
+EXTRA, OMIT, OMIT_WORD = -15.0, -30.0, -0.5
+DOUBT = 30.0
 SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
 HELD_FRAMES = 3  # A CTC model marks a unit with a spike; the sound lasts about this much longer.
 
@@ -33,8 +35,9 @@ class Placer:
     """
 
     def __init__(self, topology: Topology) -> None:
-        column = topology.num_tokens
-        added = (Unit("<filler>", (column,), ((0, 0, 0.0),)), Unit("<skip>", (column + 1,), ()))
+        brief, long = topology.num_tokens, topology.num_tokens + 1
+        moves = ((0, 0, 0.0), (0, 2, 0.0), (0, 1, LENGTHEN), (1, 1, 0.0), (1, 2, 0.0))
+        added = (Unit("<filler>", (brief, long, brief), moves), Unit("<skip>", (brief,), ()))
         self.filler, self._skip = len(topology.units) + 1, len(topology.units) + 2
         self._blank = topology.blank
         self._pause = None if topology.pause is None else topology.ids[topology.pause]
@@ -109,14 +112,14 @@ def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:
 
 
 def _relative(scores: Scores) -> Scores:
-    """Measure each frame's scores from its best, and add the columns of the filler and the skip."""
+    """Measure each frame's scores from its best, and add the filler's two columns."""
     relative = np.empty((len(scores), scores.shape[1] + 2), np.float32)
     np.maximum(scores - scores.max(axis=1, keepdims=True), FLOOR, out=relative[:, :-2])
-    relative[:, -2:] = -FILLER_COST
+    relative[:, -2:] = BRIEF_FILLER, LONG_FILLER
     return relative
 
 
 def _in_doubt(path_scores: Scores) -> bool:
     """Whether over some stretch the filler beats the path by enough for a detour to pay."""
-    lead = np.cumsum(np.append(0.0, -FILLER_COST - path_scores))
+    lead = np.cumsum(np.append(0.0, LONG_FILLER - path_scores))
     return bool((lead - np.minimum.accumulate(lead)).max() > DOUBT)

@@ -45,7 +45,7 @@ class Tolerance(NamedTuple):
 
 PAUSE = -2.0
 PAUSE_IN_PHRASE = -6.0
-STRIDES = (1, 4, 16, 64)  # With strides, a path passes over a long omission in a few frames.
+BLOCK = 8
 BETWEEN = -1
 FEW_UNITS = 200
 
@@ -82,24 +82,28 @@ def build_transcript_graph(
             if phrase and pause:
                 arcs += [_Arc(state, state, pause, PAUSE_IN_PHRASE, word, BETWEEN) for state in inner]
     if tolerance:
-        arcs += _detours(len(words), num_states, tolerance)
-        num_states += len(gaps)
+        arcs += _detours(len(gaps), num_states, tolerance)
+        num_states += len(gaps[::BLOCK])
     arcs += [_Arc(gap, num_states, -1, 0.0) for gap in (gaps if open_end else gaps[-1:])]
     sources, destinations, labels, scores, word_of, choice_of = map(np.array, zip(*arcs, strict=True))
     return Fsa.from_arcs(num_states + 1, sources, destinations, labels, scores, word=word_of, choice=choice_of)[0]
 
 
-def _detours(num_words: int, lane: int, tolerance: Tolerance) -> list[_Arc]:
-    """Return a filler in each gap, and a lane of states from `lane` on, which runs beside the words."""
+def _detours(num_gaps: int, first_hub: int, tolerance: Tolerance) -> list[_Arc]:
+    """Return a filler in each gap, and skips from each gap to every later one.
+
+    To keep the arcs few, a skip that leaves its block of gaps goes by way of the blocks' hubs, in up to three frames.
+    """
     filler, skip, extra, omit, omit_word = tolerance
-    arcs = [_Arc(gap, gap, filler, extra) for gap in range(num_words + 1)]
-    for word in range(num_words):
-        arcs.append(_Arc(word, word + 1, skip, omit + omit_word))
-        arcs.append(_Arc(word, lane + word + 1, skip, omit + omit_word))
-        if word:
-            arcs.append(_Arc(lane + word, word + 1, skip, omit_word))
-            reached = (stride for stride in STRIDES if word + stride < num_words)
-            arcs += [_Arc(lane + word, lane + word + stride, skip, stride * omit_word) for stride in reached]
+    hubs = {gap: first_hub + gap // BLOCK for gap in range(0, num_gaps, BLOCK)}
+    arcs = [_Arc(gap, gap, filler, extra) for gap in range(num_gaps)]
+    for start, hub in hubs.items():
+        block = range(start, min(start + BLOCK, num_gaps))
+        arcs += [_Arc(hub, gap, skip, (gap - start) * omit_word) for gap in block]
+        arcs += [_Arc(hub, later, skip, (gap - start) * omit_word) for gap, later in hubs.items() if gap > start]
+        for gap in block:
+            goals = range(gap + 1, min(block.stop + 1, num_gaps))
+            arcs += [_Arc(gap, hubs.get(goal, goal), skip, omit + (goal - gap) * omit_word) for goal in goals]
     return arcs
 
 

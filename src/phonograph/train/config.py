@@ -10,7 +10,7 @@ from phonograph.files import StrPath, read_text
 from phonograph.models.folder import Shape
 
 _CHOICES = {"loss": ("mmi", "ctc", "mbr"), "precision": ("auto", "float32")}
-_RANGES = {
+_RANGES: dict[str, tuple[float, float]] = {
     "steps": (0, 10**9),
     "minutes": (0, 10**6),
     "seed": (0, 2**32 - 1),
@@ -77,7 +77,8 @@ class Config:
             for key in settings.keys() - names:
                 known = get_close_matches(key, names, 1) or names
                 raise InputError(f'there is no setting "{key}". Did you mean {" or ".join(known)}?')
-            return cls(**{key: tuple(value) if isinstance(value, list) else value for key, value in settings.items()})
+            settings |= {key: tuple(value) for key, value in settings.items() if isinstance(value, list)}
+            return cls(**settings)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: {error}") from error
 
