@@ -75,6 +75,13 @@ def test_the_built_in_model_transcribes_with_a_language_model(chapter):
     assert Recognizer("english", model).transcribe(audio, sample_rate=16_000).text == text
 
 
+@pytest.mark.filterwarnings("error")
+def test_given_no_words_a_trained_model_expects_those_of_its_transcripts(chapter):
+    audio, text = chapter[1]
+    heard = Recognizer("english").transcribe(audio, sample_rate=16_000).text.upper()
+    assert len(set(heard.split()) & set(text.split())) >= 5
+
+
 @pytest.mark.parametrize("name", ["english", "facebook/wav2vec2-base-960h"])
 def test_a_listed_phrase_is_heard_and_other_speech_is_not(chapter, name):
     listener = Recognizer(load_model(name), phrases=["Go, do you hear", "stop", "go to your room", "lights on"])

@@ -22,6 +22,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.lm import NgramModel
 from phonograph.models.base import AcousticModel
+from phonograph.models.folder import WORDS
 from phonograph.models.loading import gather_lexicon
 from phonograph.models.trained import TrainedModel
 
@@ -45,7 +46,8 @@ class Recognizer:
     Args:
         model: A Hugging Face CTC model's id or folder, a built-in name, what `phonograph train` wrote, or a
             loaded model.
-        lm, lexicon, hotwords, phrases, options: As for `Decoder`.
+        lm, lexicon, hotwords, phrases, options: As for `Decoder`. Given no words at all, a model that `phonograph
+            train` made expects those of its transcripts.
     """
 
     def __init__(
@@ -61,6 +63,8 @@ class Recognizer:
         self.model = model = models.load_model(model) if isinstance(model, str | os.PathLike) else model
         if isinstance(model, TrainedModel):
             options.setdefault("g2p", model.description.pronunciation_model(model.folder))
+            if lm is None and lexicon is None and phrases is None and (model.folder / WORDS).is_file():
+                lm = model.folder / WORDS
             if lm is not None or phrases is not None:  # Otherwise the lexicon would be the only words there are.
                 lexicon = gather_lexicon(model, lexicon, options.get("encoding"))
         self.decoder = Decoder(
