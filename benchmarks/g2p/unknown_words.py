@@ -14,6 +14,12 @@ from pathlib import Path
 
 from phonograph.g2p import read_lexicon, write_lexicon
 
+# Phonetisaurus's own decoder. Its Python wrapper does not wait for it, and so hides its CPU time.
+DECODER = """
+import os, sys, phonetisaurus
+os.execvpe("phonetisaurus-g2pfst", ["g2pfst", sys.argv[1], "--wordlist=/dev/stdin"], phonetisaurus.guess_environment())
+"""
+
 
 def run(*command, stdin=""):
     """Return what a command prints, and the CPU seconds that it and its children took."""
@@ -26,7 +32,7 @@ def report(name, model, train, guess, test):
     if not model.exists():
         print(f"{name}: trained in {run(*train)[1]:.0f} s")
     output, seconds = run(*guess, stdin="\n".join(test))
-    guesses = {word: tuple(phones) for word, *phones in map(str.split, output.splitlines())}
+    guesses = {row[0]: tuple(row[-1].split()) for row in (line.split("\t") for line in output.splitlines())}
     wrong = sum(guesses.get(word) not in [variant.phones for variant in variants] for word, variants in test.items())
     size = sum(path.stat().st_size for path in (model.iterdir() if model.is_dir() else [model]))
     print(
@@ -48,8 +54,8 @@ def main():
     if arguments.peers:
         theirs, model = [arguments.peers, "-m", "phonetisaurus"], arguments.work / f"{name}.fst"
         write_lexicon(tidy := model.with_suffix(".dict"), read_lexicon(arguments.train))
-        options = ["--model", model, "--casing", "ignore"]
-        report("Phonetisaurus", model, [*theirs, "train", *options, tidy], [*theirs, "predict", *options], test)
+        train = [*theirs, "train", "--model", model, "--casing", "ignore", tidy]
+        report("Phonetisaurus", model, train, [arguments.peers, "-c", DECODER, f"--model={model}"], test)
 
 
 if __name__ == "__main__":
