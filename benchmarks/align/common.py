@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,6 +15,14 @@ from phonograph.dataio import load_audio, read_corpus
 RATE = 16_000
 PHONOGRAPH = [sys.executable, "-m", "phonograph"]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# A child starts with its parent's peak memory, so commands are started by a small process.
+METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -33,13 +40,11 @@ class Sentence(NamedTuple):
 
 def run(command, environment=ONE_THREAD):
     """Run a command, and return what it and its children took."""
-    started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(list(map(str, command)), env=os.environ | environment, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {' '.join(process.args)}")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    words = [str(word) for word in command]
+    meter = subprocess.run([sys.executable, "-c", METER, *words], env=os.environ | environment, capture_output=True)
+    if meter.returncode:
+        sys.exit(f"This failed: {' '.join(words)}\n{meter.stderr.decode()}")
+    return Cost(*map(float, meter.stdout.split()))
 
 
 def read_sentences(corpus):

@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from phonograph.align import placer
+from phonograph.align import pieces, placer
 from phonograph.align.pieces import place_words
 from phonograph.align.placer import Placer
 from phonograph.align.spool import Spool
@@ -45,6 +45,23 @@ def test_speech_that_the_text_lacks_moves_no_word(hmm_planter, place, untranscri
     scores, starts = hmm_planter.speak(words[:place] + hmm_planter.words(untranscribed) + words[place:])
     expected = np.delete(starts, range(place, place + untranscribed))
     np.testing.assert_allclose(word_starts(hmm_planter, words, scores), expected, atol=3)
+
+
+def test_a_gap_too_long_for_one_piece_takes_no_word(hmm_planter, monkeypatch):
+    monkeypatch.setattr(pieces, "MOST_SCORES", 0)
+    words = hmm_planter.words(200)
+    decoy = [*hmm_planter.words(300), words[100], *hmm_planter.words(300)]
+    scores, starts = hmm_planter.speak(words[:100] + decoy + words[100:])
+    np.testing.assert_allclose(word_starts(hmm_planter, words, scores), np.delete(starts, range(100, 701)), atol=3)
+
+
+def test_a_long_silence_is_passed_in_windows(planter, monkeypatch):
+    monkeypatch.setattr(pieces, "MOST_SCORES", 0)
+    words = planter.words(5)
+    scores, starts = planter.speak(words)
+    silence = np.zeros((9000, scores.shape[1]), np.float32)
+    silence[:, 0] = 10
+    np.testing.assert_allclose(word_starts(planter, words, np.concatenate([silence, scores])), starts + 9000, atol=1)
 
 
 def test_a_text_that_repeats_itself_stays_in_step(hmm_planter):

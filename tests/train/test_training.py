@@ -120,6 +120,15 @@ def test_a_changed_transcript_starts_the_training_anew(corpus, tiny, tmp_path):
     assert observer.steps[0] == 1
 
 
+def test_a_run_with_other_settings_does_not_cost_the_checkpoint(corpus, tiny, tmp_path):
+    job = Job((corpus,), tmp_path / "model", config=tiny)
+    for each in (job, replace(job, config=replace(tiny, steps=60))):
+        with pytest.raises(KeyboardInterrupt):
+            train(each, Stopper(last=3))
+    train(job, observer := Stopper())
+    assert observer.steps[0] > 1 and not list(job.output.glob(".*"))
+
+
 def test_bad_files_are_listed_and_the_rest_are_trained_on(corpus, tmp_path):
     (corpus / "0.flac").write_bytes(b"not audio")
     (corpus / "1.txt").write_text("far too long " * 100)
@@ -149,8 +158,24 @@ def test_a_long_recording_is_cut_at_its_transcripts_times(examples, tiny, tmp_pa
     assert train(Job((tmp_path / "corpus",), tmp_path / "model", config=tiny)).utterances == 7
 
 
+def test_a_textgrid_of_words_is_one_utterance(corpus, examples, tiny, tmp_path):
+    align_hello("english", examples).save(corpus / "0.TextGrid")
+    (corpus / "0.txt").unlink()
+    summary = train(Job((corpus,), tmp_path / "model", config=tiny))
+    assert summary.utterances == 6 and not [remark for remark in summary.remarks if remark.verdict != "fits badly"]
+
+
+@pytest.mark.parametrize(("text", "letters"), [("你好", "nihao"), ("한글", "\u1112\u1161\u11ab\u1100\u1173\u11af")])
+def test_scripts_with_thousands_of_signs_are_taken_apart(corpus, tiny, tmp_path, text, letters):
+    for path in corpus.glob("*.txt"):
+        path.write_text(text, encoding="utf-8")
+    train(Job((corpus,), tmp_path / "model", config=tiny))
+    assert Aligner(tmp_path / "model").model.spell(text) == tuple(letters)
+
+
 def test_the_output_never_replaces_other_files(corpus, tiny, tmp_path):
     (tmp_path / "README.md").write_text("mine")
+    (tmp_path / "model.json").write_text('{"format": "another tool"}')
     base = shutil.copytree(FIXTURES / "model-1", tmp_path / "base")
     for job in (Job((corpus,), tmp_path), Job((corpus,), corpus), Job((corpus,), base, base=base)):
         with pytest.raises(InputError, match="replace"):

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from phonograph.align.passages import Passage, split_passages
 from phonograph.align.pieces import place_words
 from phonograph.align.placer import Placer
-from phonograph.align.results import Clock, find_untranscribed, make_words
+from phonograph.align.results import Clock, find_untranscribed, make_words, rate_file
 from phonograph.align.script import Scripter
 from phonograph.align.sound import Sound
 from phonograph.align.spool import Spool
@@ -83,9 +81,9 @@ class Aligner:
                         self._align_passage(passage, spool, sound.duration, words, untranscribed)
         words.sort(key=lambda word: word.span)
         untranscribed.sort(key=lambda interval: interval.start)
-        confidence = float(np.mean([word.confidence for word in words if word.confidence is not None]))
+        confidence = rate_file(words, untranscribed)
         return Alignment(
-            sound.path, sound.duration, tuple(words), tuple(untranscribed), transcript, round(confidence, 3), sound.cut
+            sound.path, sound.duration, tuple(words), tuple(untranscribed), transcript, confidence, sound.cut
         )
 
     def _read(self, transcript: str | os.PathLike[str] | Transcript) -> Transcript:

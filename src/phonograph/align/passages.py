@@ -1,24 +1,29 @@
 """Dividing a transcript into the parts that are aligned on their own."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import groupby
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from phonograph.align.script import Line
 from phonograph.annotation import Segment, Transcript
 from phonograph.errors import InputError
 
 
-class Passage(NamedTuple):
-    """Consecutive words, with the speaker of each, and the stretch and channel of the audio that they lie in."""
+@dataclass
+class Passage:
+    """Words in the order spoken, with the speaker of each, and the stretch and channel that they lie in."""
 
-    lines: Sequence[Line]
-    speakers: Sequence[str | None]
-    start: float = 0.0
-    end: float | None = None
-    channel: int | None = None
+    start: float
+    end: float
+    channel: int | None
+    lines: list[Line] = field(default_factory=list)
+    speakers: list[str | None] = field(default_factory=list)
+
+    def extend(self, lines: Sequence[Line], speaker: str | None, end: float) -> None:
+        self.lines += lines
+        self.speakers += [speaker] * len(lines)
+        self.end = max(self.end, end)
 
     @property
     def speaker(self) -> str | None:
@@ -28,30 +33,37 @@ class Passage(NamedTuple):
     def within(self, duration: float) -> tuple[float, float]:
         """Return its start and end in a recording that lasts so long."""
         start = min(max(self.start, 0.0), duration)
-        return start, duration if self.end is None else min(max(self.end, start), duration)
+        return start, min(max(self.end, start), duration)
 
 
 def split_passages(transcript: Transcript, lines: Sequence[Line], channels: Mapping[str, int]) -> list[Passage]:
-    """Return a passage for each timed segment. Without times that can be trusted, the whole text is one."""
+    """Return a passage for each timed segment. Without times that can be trusted, a channel's whole text is one."""
     if unknown := [name for name in channels if name not in transcript.speakers]:
         known = ", ".join(f'"{name}"' for name in transcript.speakers) or "none"
         raise InputError(f'{transcript.path or "The transcript"}: it has no tier "{unknown[0]}"; its tiers: {known}.')
     segments = transcript.segments or (Segment((0, len(transcript.text))),)
     starts = [segment.span[0] for segment in segments]
-    homes = [max(bisect_right(starts, line.span[0]) - 1, 0) for line in lines]
+    contents: list[list[Line]] = [[] for _ in segments]
+    for line in lines:
+        contents[max(bisect_right(starts, line.span[0]) - 1, 0)].append(line)
 
-    def place(segment: Segment) -> Segment:
-        """Return where the words of a segment may lie."""
+    passages: list[Passage] = []
+    latest: dict[object, Passage] = {}
+    for segment, own in sorted(zip(segments, contents, strict=True), key=lambda pair: pair[0].start or 0.0):
         channel = channels.get(segment.speaker or "", segment.channel)
-        if transcript.rough or (segment.start is None and segment.end is None):
-            return Segment((0, len(transcript.text)), channel=channel if one_speaker else None)
-        return replace(segment, channel=channel)
+        timed = not transcript.rough and (segment.start is not None or segment.end is not None)
+        start, end = _times(segment, transcript) if timed else (0.0, math.inf)
+        # One voice cannot overlap itself. Without times, all the voices of a channel are taken in turn.
+        voice = (channel, segment.speaker) if timed else channel
+        if voice not in latest or start >= latest[voice].end:
+            passages.append(Passage(start, end, channel))
+            latest[voice] = passages[-1]
+        latest[voice].extend(own, segment.speaker, end)
+    return [passage for passage in passages if passage.lines]
 
-    one_speaker = len(transcript.speakers) <= 1
-    places = [place(segment) for segment in segments]
-    passages = []
-    for where, pairs in groupby(zip(lines, homes, strict=True), lambda pair: places[pair[1]]):
-        own_lines, own_homes = zip(*pairs, strict=True)
-        speakers = [segments[home].speaker for home in own_homes]
-        passages.append(Passage(own_lines, speakers, where.start or 0.0, where.end, where.channel))
-    return passages
+
+def _times(segment: Segment, transcript: Transcript) -> tuple[float, float]:
+    start, end = segment.start or 0.0, math.inf if segment.end is None else segment.end
+    if math.isnan(start) or math.isnan(end):
+        raise InputError(f"{transcript.path or 'The transcript'}: a segment cannot run from {start} s to {end} s.")
+    return start, end

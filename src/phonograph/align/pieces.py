@@ -15,7 +15,8 @@ from phonograph.graphs.transcript import BETWEEN, Choice
 # In frames.
 SHORTEST, WHOLE, LONGEST = 1200, 3600, 6000
 OVERLAP = 150  # An anchor is only about right, so the end of each piece is aligned again with the next.
-MOST_WORDS = 400  # In one piece.
+MOST_WORDS, MOST_SCORES = 400, 2**23  # In one piece. With few enough words, a piece may be longer than `LONGEST`.
+SURE_PHONES = 15
 
 Words = Sequence[Sequence[Choice]]
 
@@ -25,16 +26,37 @@ def place_words(placer: Placer, topology: Topology, words: Words, spool: Spool, 
     settled = [np.zeros(0, STEP)]
     here, end = Anchor(frames.start, 0), Anchor(frames.stop, len(words))
     for goal in (*_waypoints(topology, words, spool, frames), end):
-        # With no anchor in reach, go on in windows that may end after any word.
-        while goal.frame - here.frame > LONGEST:
-            window = Anchor(here.frame + WHOLE, min(goal.word, here.word + MOST_WORDS))
-            steps, here = _keep_start(_place(placer, words, spool, here, window, open_end=True), here, window)
+        while goal.frame - here.frame > (reach := _reach(topology, goal.word - here.word)):
+            window = Anchor(here.frame + reach - (LONGEST - WHOLE), min(goal.word, here.word + MOST_WORDS))
+            steps, here = _keep_start(_feel_ahead(placer, words, spool, here, window), here, window)
             settled.append(steps)
         steps = _place(placer, words, spool, here, goal)
         if goal is not end:
             steps, here = _keep_start(steps, here, goal)
         settled.append(steps)
     return np.concatenate(settled)
+
+
+def _reach(topology: Topology, num_words: int) -> int:
+    """Return the most frames of a piece. Whatever fits in one is searched whole, so no early choice binds it."""
+    return LONGEST if num_words > MOST_WORDS else max(MOST_SCORES // topology.num_tokens, LONGEST)
+
+
+def _feel_ahead(placer: Placer, words: Words, spool: Spool, here: Anchor, window: Anchor) -> Steps:
+    """With no anchor in reach, align a window that may end after any word.
+
+    The words that are taken can never be given back, so a few that follow other speech are taken for a chance match.
+    """
+    steps = _place(placer, words, spool, here, window, open_end=True)
+    spoken = steps["word"] != BETWEEN
+    runs = np.cumsum(~spoken & (steps["unit"] == placer.filler))[spoken]
+    sure = steps["word"][spoken][(runs == 0) | (np.bincount(runs)[runs] >= SURE_PHONES)]
+    stop = max(here.word, sure.max(initial=BETWEEN) + 1)
+    return (
+        steps
+        if steps["word"].max(initial=BETWEEN) < stop
+        else _place(placer, words, spool, here, window._replace(word=stop))
+    )
 
 
 def _waypoints(topology: Topology, words: Words, spool: Spool, frames: range) -> Iterator[Anchor]:
@@ -68,6 +90,8 @@ def _place(placer: Placer, words: Words, spool: Spool, here: Anchor, goal: Ancho
 def _keep_start(steps: Steps, here: Anchor, goal: Anchor) -> tuple[Steps, Anchor]:
     """Drop the overlap, and return what is left with the place at which the next piece starts."""
     limit = goal.frame - OVERLAP
+    if not len(steps):  # Under CTC, silence is no step.
+        return steps, here._replace(frame=limit)
     first = max(int(np.searchsorted(steps["start"], limit, side="right")) - 1, 0)
     word = steps["word"][first]
     if word != BETWEEN:

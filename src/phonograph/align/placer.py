@@ -21,7 +21,7 @@ FLOOR = -10.0  # No one frame may veto a word: speakers do not say what dictiona
 # A frame of right words scores about 0.7 below its best token, and one of wrong words 2 to 4. The filler lies between.
 # Right words may fit badly for a moment, but seldom for long, so a long filler costs less for each frame.
 BRIEF_FILLER, LONG_FILLER, LENGTHEN = -2.1, -1.4, -60.0
-EXTRA, OMIT, OMIT_WORD = -15.0, -30.0, -0.5
+EXTRA, OMIT, OMIT_WORD = -15.0, -30.0, -1.5
 DOUBT = 30.0
 SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
 HELD_FRAMES = 3  # A CTC model marks a unit with a spike; the sound lasts about this much longer.
@@ -41,6 +41,7 @@ class Placer:
         self.filler, self._skip = len(topology.units) + 1, len(topology.units) + 2
         self._blank = topology.blank
         self._pause = None if topology.pause is None else topology.ids[topology.pause]
+        self._silence = _silent_token(topology)
         self._unfold = Unfolder(replace(topology, units=topology.units + added))
         self._tolerance = Tolerance(self.filler, self._skip, EXTRA, OMIT, OMIT_WORD)
 
@@ -80,7 +81,9 @@ class Placer:
         starts = steps["start"].astype(np.intp)
         heard = tokens != self._blank
         frames = np.add.reduceat(heard, starts, dtype=np.intp)
-        steps["surprise"] = -np.add.reduceat(scores[np.arange(len(tokens)), tokens] * heard, starts) / frames
+        own = scores[np.arange(len(tokens)), tokens]
+        steps["surprise"] = -np.add.reduceat(own * heard, starts) / frames
+        steps["presence"] = np.add.reduceat((own - scores[:, self._silence]) * heard, starts) / frames
         kept = steps["unit"] != self._skip
         if self._blank is not None:
             steps["end"] = np.minimum(steps["end"], starts + frames + HELD_FRAMES)
@@ -100,6 +103,12 @@ class Placer:
             ends = np.bincount(unit_of_state[graph.destinations], total.arc_counts, count + 1)[:count].cumsum()
             steps["start"], steps["end"] = np.append(0.0, ends[:-1]), np.append(ends[:-1], len(scores))
         return steps
+
+
+def _silent_token(topology: Topology) -> int:
+    if topology.blank is None and topology.pause:
+        return topology.units[topology.ids[topology.pause] - 1].tokens[0]
+    return topology.blank or 0
 
 
 def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -1,6 +1,7 @@
 """From the steps of a path to the words, phones and confidences that users see."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from phonograph.annotation import Interval, Phone, Word
 from phonograph.graphs.transcript import BETWEEN
 
 BRIDGED_SECONDS = 0.3  # Untranscribed stretches that lie closer together are one.
+SHORTEST_SECONDS = 0.04
 EVEN_ODDS, STEEPNESS = 2.2, 2.5  # The surprise at which a word's confidence is a half, and how fast it falls there.
+LEAST_PRESENCE = 0.5
 ISLAND_PHONES = 6
 
 Counts = NDArray[np.integer]
@@ -51,9 +54,8 @@ def make_words(
         # A phone lasts until the next one starts, so that phones tile their word even where it holds a pause.
         edges = [*starts[first:stop], ends[stop - 1]]
         phones = tuple(map(Phone, line.labels[choices[first]], edges, edges[1:]))
-        words.append(
-            Word(line.text, line.span, "aligned", edges[0], edges[-1], confidence, line.guessed, speaker, phones)
-        )
+        guessed = line.guessed or not phones
+        words.append(Word(line.text, line.span, "aligned", edges[0], edges[-1], confidence, guessed, speaker, phones))
     return words
 
 
@@ -70,7 +72,15 @@ def find_untranscribed(steps: Steps, filler: int, clock: Clock, speaker: str | N
             start = stretches.pop().start
         stretches.append(Interval(start, end, speaker))
         last_gap = gap
-    return stretches
+    return [stretch for stretch in stretches if stretch.end - stretch.start >= SHORTEST_SECONDS]
+
+
+def rate_file(words: Sequence[Word], untranscribed: Sequence[Interval]) -> float:
+    """Return the words' mean confidence, lowered by up to a half for the share of the speech that the text lacks."""
+    lacking = sum(interval.end - interval.start for interval in untranscribed)
+    spoken = sum(end - start for start, end, _ in filter(None, (word.entry for word in words)))
+    mean = fmean(word.confidence for word in words if word.confidence is not None)
+    return round(mean * (1 - lacking / (lacking + spoken) / 2 if lacking else 1), 3)
 
 
 def _confidences(steps: Steps, num_words: int, filler: int) -> NDArray[np.float64]:
@@ -78,11 +88,18 @@ def _confidences(steps: Steps, num_words: int, filler: int) -> NDArray[np.float6
     is_phone = steps["choice"] != BETWEEN
     words = steps["word"][is_phone]
     counts = np.maximum(np.bincount(words, minlength=num_words), 1)
-    surprises = np.bincount(words, steps["surprise"][is_phone], num_words) / counts
-    confidences = 1 / (1 + np.exp(STEEPNESS * (surprises - EVEN_ODDS)))
+    surprises, presences = (
+        np.bincount(words, steps[name][is_phone], num_words) / counts for name in ("surprise", "presence")
+    )
+    # Where nobody speaks, no token scores far below another, so a word must also be likelier than silence.
+    confidences = _logistic(STEEPNESS * (EVEN_ODDS - surprises)) * _logistic(STEEPNESS * (presences - LEAST_PRESENCE))
     is_extra = (steps["unit"] == filler) & (steps["word"] == BETWEEN)
     confidences[words] *= _discount_islands(words, np.cumsum(is_extra)[is_phone], is_extra.sum(), num_words)
     return np.round(confidences, 3)
+
+
+def _logistic(values: NDArray[np.floating]) -> NDArray[np.float64]:
+    return 1 / (1 + np.exp(-values))
 
 
 def _discount_islands(words: Counts, extras_before: Counts, num_extras: int, num_words: int) -> NDArray[np.float64]:

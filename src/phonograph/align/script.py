@@ -1,17 +1,14 @@
 """A text as a model can say it: each word with its ways to be spoken, in the model's units."""
 
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from phonograph.g2p import strip_stress
+from phonograph.g2p import Pronouncer, Pronunciation, strip_stress
 from phonograph.graphs.transcript import Choice
 from phonograph.models import AcousticModel
+from phonograph.models.alphabet import Alphabet
 from phonograph.text import spoken_forms, tokenize
-
-if TYPE_CHECKING:
-    from phonograph.g2p import Pronouncer, Pronunciation
-    from phonograph.text import Token
 
 Variants = tuple[tuple[tuple[str, ...], float], ...]
 
@@ -37,7 +34,7 @@ class Scripter:
         filler: The unit that stands in for a word that nothing can pronounce, so that it still gets a time.
     """
 
-    def __init__(self, model: AcousticModel, pronouncer: "Pronouncer | None", filler: int) -> None:
+    def __init__(self, model: AcousticModel, pronouncer: Pronouncer | None, filler: int) -> None:
         self._model, self._pronouncer, self._filler = model, pronouncer, filler
         self._choose = lru_cache(2**16)(self._choose_anew)
         self._spell = lru_cache(2**16)(model.spell)
@@ -47,28 +44,35 @@ class Scripter:
         if self._pronouncer is None:
             tokens = tokenize(text)
             return [
-                Line(token.text, token.span) if token.is_note else self._line(token, self._spell_out(token.text, forms))
-                for token, forms in zip(tokens, spoken_forms(tokens), strict=True)
+                Line(token.text, token.span) if token.is_note else self._spelt(token.text, token.span, readings)
+                for token, readings in zip(tokens, spoken_forms(tokens), strict=True)
             ]
-        return [
-            Line(word.text, word.span)
-            if word.is_note
-            else self._line(word, word.variants or self._spell_out(word.text, ()), guessed=word.guessed)
-            for word in self._pronouncer.pronounce(text)
-        ]
+        return [self._pronounced(word) for word in self._pronouncer.pronounce(text)]
 
-    def _spell_out(self, word: str, readings: Iterable[str]) -> Variants:
-        """A word of letters is spelt as it is written; digits and symbols, as any of their readings."""
-        if not self._model.spells:
-            return ()
-        forms = [word] * (not any(map(str.isdigit, word))) + list(readings) + [word]
-        return tuple((spelling, 0.0) for spelling in dict.fromkeys(map(self._spell, forms)) if spelling)
+    def _pronounced(self, word: Pronunciation) -> Line:
+        if word.is_note:
+            return Line(word.text, word.span)
+        if not word.variants and self._model.spells:
+            return self._spelt(word.text, word.span, ())
+        line = Line(word.text, word.span, *self._choose(word.variants, _has_digits(word.text)), word.guessed)
+        return line if line.choices else self._or_anything(line)
 
-    def _line(self, word: "Token | Pronunciation", variants: Variants, *, guessed: bool = False) -> Line:
-        choices, labels = self._choose(variants, any(map(str.isdigit, word.text)))
-        if choices:
-            return Line(word.text, word.span, choices, labels, guessed)
-        return Line(word.text, word.span, (Choice((self._filler,)),), ((),), guessed=True)
+    def _spelt(self, text: str, span: tuple[int, int], readings: Iterable[str]) -> Line:
+        """Readings are English, and a model that spells may be of any language, so a number may be anything."""
+        is_number = _has_digits(text)
+        spellings = map(self._spell, readings if is_number else (text, *readings))
+        line = Line(text, span, *self._choose(tuple((spelling, 0.0) for spelling in spellings), is_number))
+        if is_number or not line.choices:
+            return self._or_anything(line)
+        return line._replace(guessed=bool(self._alphabet.fold(text)[1]))
+
+    def _or_anything(self, line: Line) -> Line:
+        """Let the filler stand for the word, so that it gets a time however it is said."""
+        return line._replace(choices=(*line.choices, Choice((self._filler,))), labels=(*line.labels, ()))
+
+    @cached_property
+    def _alphabet(self) -> Alphabet:
+        return Alphabet.of(self._model.topology)
 
     def _choose_anew(self, variants: Variants, phrase: bool) -> tuple[tuple[Choice, ...], tuple[tuple[str, ...], ...]]:
         """Variants that differ only in what the model does not hear, such as stress, are one choice."""
@@ -80,3 +84,7 @@ class Scripter:
                 distinct.setdefault(units, (phones, weight))
         choices = tuple(Choice(units, weight, phrase) for units, (_, weight) in distinct.items())
         return choices, tuple(phones for phones, _ in distinct.values())
+
+
+def _has_digits(text: str) -> bool:
+    return not text.isalpha() and any(map(str.isdigit, text))

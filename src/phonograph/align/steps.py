@@ -10,7 +10,8 @@ STEP = np.dtype(
         ("choice", np.int32),  # The index of the word's pronunciation, or `BETWEEN` for a pause or filler.
         ("start", np.float64),  # In frames.
         ("end", np.float64),
-        ("surprise", np.float32),  # How far the unit scores below what the model expected, in a mean frame.
+        ("surprise", np.float32),  # How far the unit scores below the best token, in a mean frame,
+        ("presence", np.float32),  # and how far above silence.
     ]
 )
 Steps = NDArray[np.void]

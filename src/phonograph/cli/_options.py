@@ -21,6 +21,16 @@ def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None
         raise click.BadParameter(f'there is no encoding "{name}". Try one such as cp1251 or shift_jis.') from None
 
 
+def _channels(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
+    channels = {}
+    for value in values:
+        tier, _, number = value.rpartition("=")
+        if not tier or not number.strip().isdecimal():
+            raise click.BadParameter(f'"{value}" is not a tier and a channel, such as Guest=1. The first channel is 0.')
+        channels[tier.strip()] = int(number)
+    return channels
+
+
 encoding_option = click.option(
     "--encoding", metavar="NAME", callback=_known_encoding, help="Of text that is not UTF-8, UTF-16 or Windows-1252."
 )
@@ -37,6 +47,19 @@ reading_options = _together(
     encoding_option,
     click.option("--audio-root", metavar="DIR", type=PATH, help="Where a manifest's relative paths start."),
     click.option("--run-commands", is_flag=True, help="Run the shell commands that a Kaldi or Lhotse corpus lists."),
+)
+speaker_options = _together(
+    click.option(
+        "--tier", "tiers", metavar="NAME", multiple=True, help="Use only this tier of a TextGrid; repeatable."
+    ),
+    click.option(
+        "--channel",
+        "channels",
+        metavar="TIER=N",
+        multiple=True,
+        callback=_channels,
+        help="A speaker's own audio channel: 0 is left and 1 is right; repeatable.",
+    ),
 )
 worker_options = _together(
     click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: all cores]"),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from phonograph.cli._extras import Extras
-from phonograph.cli._options import PATH, line_length_option, reading_options, seconds, worker_options
+from phonograph.cli._options import PATH, line_length_option, reading_options, seconds, speaker_options, worker_options
 from phonograph.cli._progress import say
 from phonograph.cli._startup import load_quickly, use_one_thread
 from phonograph.errors import InputError
@@ -17,16 +17,6 @@ if TYPE_CHECKING:
     from phonograph.batch import AlignJob
 
 FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
-
-
-def _channels(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
-    channels = {}
-    for value in values:
-        tier, _, number = value.rpartition("=")
-        if not tier or not number.strip().isdecimal():
-            raise click.BadParameter(f'"{value}" is not a tier and a channel, such as Guest=1. The first channel is 0.')
-        channels[tier.strip()] = int(number)
-    return channels
 
 
 @click.command("align", no_args_is_help=True)
@@ -42,15 +32,7 @@ def _channels(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
 @click.option("--lexicon", metavar="FILE", type=PATH, help="Pronunciations, which win over the built-in ones.")
 @click.option("--guesses", metavar="FILE", type=PATH, help="Write the guessed pronunciations, as a lexicon to correct.")
 @click.option("--report", metavar="FILE.html", type=PATH, help="Write a page to look and listen, worst files first.")
-@click.option("--tier", "tiers", metavar="NAME", multiple=True, help="Align only this tier of a TextGrid; repeatable.")
-@click.option(
-    "--channel",
-    "channels",
-    metavar="TIER=N",
-    multiple=True,
-    callback=_channels,
-    help="A speaker's own audio channel: 0 is left and 1 is right; repeatable.",
-)
+@speaker_options
 @click.option(
     "--hop",
     metavar="SECONDS",

@@ -21,6 +21,16 @@ _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
 _PLAIN_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "ł": "l", "ı": "i", "ß": "ss"}
 
 
+def take_apart(character: str) -> str:
+    """Write a character of a script that has thousands in a few letters: Hangul's own, or for Han its pinyin."""
+    name = unicodedata.name(character, "")
+    if name.startswith("CJK UNIFIED"):
+        from anyascii import anyascii
+
+        return anyascii(character).lower()
+    return unicodedata.normalize("NFD", character) if name.startswith("HANGUL") else character
+
+
 class Boundary(Enum):
     """How a model shows where words meet."""
 
@@ -80,6 +90,10 @@ class Alphabet:
         return 2 * sum(name.startswith(_UNSPACED_SCRIPTS) for name in names) <= len(names)
 
     @cached_property
+    def _has_ideographs(self) -> bool:
+        return any(unicodedata.name(character, "").startswith("CJK") for character in self.characters)
+
+    @cached_property
     def pieces(self) -> dict[str, list[int]]:
         """The units of each text, whatever its letter case."""
         pieces: dict[str, list[int]] = {}
@@ -117,7 +131,8 @@ class Alphabet:
             return character
         if character.isspace() or character == "/" or unicodedata.category(character) in ("Pd", "Pc"):
             return " "
-        parts = _PLAIN_LETTERS.get(character) or unicodedata.normalize("NFKD", character).lower()
+        parts = _PLAIN_LETTERS.get(character) or (character if self._has_ideographs else take_apart(character))
+        parts = unicodedata.normalize("NFKD", parts).lower()
         return "".join(part for part in parts if part in self.characters)
 
     def delimit(self, spelling: str) -> str:

@@ -8,10 +8,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from phonograph.errors import InputError
+
 Floats = NDArray[np.float32]
 
 LOUDEST_FRAMES = 30  # The level is that of the 30th loudest frame, which neither a click nor a silence moves.
 FLOOR = 1e-7  # Of the level. Anything fainter, digital silence included, reads as the floor.
+STEADY_FRAMES, STEADY_RANGE = 300, 5.0  # Even speech that is no louder than the noise varies by more, in some band.
 SCALE = 4  # About the spread of a band's logarithm.
 
 
@@ -23,6 +26,10 @@ class Filterbank:
     hop: int = 160
     window: int = 320
     bands: int = 40
+
+    def __post_init__(self) -> None:
+        if not (0 < self.hop <= self.window <= self.sample_rate and 0 < self.bands <= self.window):
+            raise InputError(f"{self} is no filterbank.")
 
     @property
     def step(self) -> float:
@@ -60,7 +67,11 @@ class Filterbank:
 
     def __call__(self, samples: Floats) -> Floats:
         """Return frames x bands for a whole recording."""
-        return np.concatenate([np.empty((0, self.bands), np.float32), *self.stream([samples])])
+        return self.join([samples])
+
+    def join(self, blocks: Iterable[Floats]) -> Floats:
+        """Return all that `stream` yields."""
+        return np.concatenate([np.empty((0, self.bands), np.float32), *self.stream(blocks)])
 
     def _power(self, samples: Floats) -> Floats:
         frames = sliding_window_view(samples, self.window)[:: self.hop]
@@ -81,6 +92,16 @@ def normalise(power: Floats, keep: slice = slice(None)) -> Floats:
     speech = np.clip(np.log10(energy / level + FLOOR) + 3, 0, 1)
     mean = speech @ logs / speech.sum() if speech.any() else 0
     return (logs[keep] - mean) / SCALE
+
+
+def is_steady(power: Floats) -> bool:
+    """Whether these are seconds of hiss or hum alone, which `normalise` would raise to the level of speech."""
+    frames, bands = len(power) // 10 * 10, power.shape[1] // 4 * 4
+    if frames < STEADY_FRAMES:
+        return False
+    patches = power[:frames, :bands].reshape(-1, 10, bands).sum(axis=1).reshape(frames // 10, -1, 4).sum(axis=2)
+    faint, loud = np.sort(patches, axis=0)[[len(patches) // 10, -2]]
+    return bool((loud <= STEADY_RANGE * faint).all())
 
 
 def network_input(power: Floats, context: int, stride: int, start: int = 0, stop: int | None = None) -> Floats:

@@ -71,8 +71,9 @@ class Description:
         text = read_text(path, limit=2**24)
         try:
             fields = json.loads(text)
-            version = fields["format"] == FORMAT and fields["version"]
-            if version == VERSION:
+            if fields["format"] != FORMAT:
+                raise ValueError(fields["format"])
+            if (version := fields["version"]) == VERSION:
                 return cls._from_fields(fields)
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{path}: this does not describe a model that `phonograph train` made.") from error

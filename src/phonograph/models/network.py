@@ -1,5 +1,6 @@
 """The acoustic network, defined once, in torch. Aligning runs its ONNX export."""
 
+import torch
 from torch import Tensor, nn
 
 from phonograph.models.folder import STRIDE, Shape
@@ -38,5 +39,14 @@ class Network(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         """Map frames x bands, a multiple of `STRIDE` frames, to frames x tokens of unnormalised scores."""
         narrow = self.front(features[None, None].permute(0, 3, 1, 2))
-        wide = self.wide(narrow).permute(0, 2, 3, 1).reshape(1, 1, -1, narrow.shape[1]).permute(0, 3, 1, 2)
-        return self.back(narrow + wide).permute(0, 2, 3, 1)[0, 0]
+        if self.training:
+            context = self._widen(narrow)
+        else:  # The wide path's result depends on where its steps fall, so two placings of them are averaged.
+            both = self._widen(torch.cat([narrow, narrow.roll(-STRIDE // 2, 3)]))
+            context = (both[:1] + both[1:].roll(STRIDE // 2, 3)) / 2
+        return self.back(narrow + context).permute(0, 2, 3, 1)[0, 0]
+
+    def _widen(self, narrow: Tensor) -> Tensor:
+        """Run the wide path, each of whose frames gives `STRIDE` narrow ones."""
+        batch, width = narrow.shape[:2]
+        return self.wide(narrow).permute(0, 2, 3, 1).reshape(batch, 1, -1, width).permute(0, 3, 1, 2)

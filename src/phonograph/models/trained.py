@@ -9,7 +9,7 @@ import numpy as np
 from phonograph.emissions import Emissions
 from phonograph.errors import InputError
 from phonograph.models.alphabet import Alphabet
-from phonograph.models.features import Floats, network_input
+from phonograph.models.features import Floats, is_steady, network_input
 from phonograph.models.folder import GRAPH, STRIDE, Description
 
 CHUNK = 2000  # Frames scored at a time,
@@ -32,8 +32,11 @@ class TrainedModel:
         graph = (folder / GRAPH).read_bytes()
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            trial = self._score(np.zeros((1, self.description.filterbank.bands), np.float32), 0, 1)
         except Exception as error:  # ONNX Runtime's errors have no common base.
-            raise InputError(f"{folder / GRAPH}: this file is damaged, or is not a network.") from error
+            raise InputError(f"{folder / GRAPH}: this file is damaged, or is not that model's network.") from error
+        if trial.scores.shape[1] != self.topology.num_tokens:
+            raise InputError(f"{folder / GRAPH}: this is the network of a model with other units.")
 
     def spell(self, word: str) -> tuple[str, ...]:
         return self._alphabet.spell(word)
@@ -57,6 +60,6 @@ class TrainedModel:
 
     def _score(self, power: Floats, start: int, stop: int) -> Emissions:
         context = self.description.shape.context
-        features = network_input(power, context, STRIDE, start, stop)
+        features = network_input(np.zeros_like(power) if is_steady(power) else power, context, STRIDE, start, stop)
         (scores,) = self._session.run(None, {"features": features})
         return Emissions(scores[context : context + stop - start], self.topology, self.step)

@@ -17,6 +17,7 @@ from phonograph.train.config import Config
 from phonograph.train.team import Team
 
 MOST_HELD_OUT = 200
+MOST_PADDED = 4  # In batches. Where lengths differ greatly, fewer clips are taken.
 NOISE_ALONE = 0.03  # The share of utterances that are replaced by an empty room.
 ROUNDING = 256  # Convolution libraries prepare anew for each length of input, so few lengths are used.
 
@@ -77,9 +78,11 @@ class Batches:
     def _choose(self, rng: np.random.Generator, shortest_share: float) -> NDArray[np.int64]:
         """Draw clips of about one length, so that little is padded, and all about equally often."""
         middle = np.searchsorted(self._ends, rng.uniform(0, shortest_share) * self._ends[-1])
-        count = max(round(self.frames / self.clips.frames[self.trained[middle]]), 2, self._team.size)
+        fewest = max(2, self._team.size)
+        count = max(round(self.frames / self.clips.frames[self.trained[middle]]), fewest)
         reach = len(self.trained) // 12 + 2
-        return self.trained[rng.integers(max(middle - reach, 0), min(middle + reach, len(self.trained)), count)]
+        numbers = self.trained[rng.integers(max(middle - reach, 0), min(middle + reach, len(self.trained)), count)]
+        return numbers[: max(int(MOST_PADDED * self.frames / self.clips.frames[numbers].max()), fewest)]
 
     def _vary(self, number: int, rng: np.random.Generator) -> tuple[Version, list[int]]:
         if rng.random() < NOISE_ALONE:

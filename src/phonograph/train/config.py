@@ -75,8 +75,10 @@ class Config:
         try:
             settings = {key.lower().replace("-", "_"): value for key, value in tomllib.loads(text).items()}
             for key in settings.keys() - names:
-                known = get_close_matches(key, names, 1) or names
-                raise InputError(f'there is no setting "{key}". Did you mean {" or ".join(known)}?')
+                close = get_close_matches(key, names, 1)
+                advice = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(names)}."
+                raise InputError(f'there is no setting "{key}". {advice}')
+            settings |= {key: str(settings[key]).lower() for key in _CHOICES.keys() & settings.keys()}
             settings |= {key: tuple(value) for key, value in settings.items() if isinstance(value, list)}
             return cls(**settings)
         except (ValueError, RecursionError) as error:

@@ -1,17 +1,30 @@
 """What a training is asked to do, and whom it tells."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from phonograph.batch.fingerprints import digest, fingerprint
 from phonograph.dataio import Problem, Recording, read_corpus
 from phonograph.errors import InputError
 from phonograph.files import check_not_input
-from phonograph.models.folder import CARD, DESCRIPTION, find_folder
+from phonograph.models.folder import (
+    BUILT_IN,
+    CARD,
+    DESCRIPTION,
+    G2P,
+    GRAPH,
+    LEXICON,
+    WEIGHTS,
+    WORDS,
+    Description,
+    find_folder,
+)
 from phonograph.train.config import Config
 
 WORK, LOGS, REMARKS = ".training", "logs", "remarks.csv"
+WRITTEN = (DESCRIPTION, GRAPH, WEIGHTS, CARD, G2P, LEXICON, WORDS, REMARKS)
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,7 @@ class Job:
         lexicon: A file, or "english" for the built-in pronouncer. With none, letters are the units.
         base: A model to adapt, whose units are kept.
         encoding, audio_root, run_commands: As for `read_corpus`.
+        tiers, channels: As for `align_corpus`.
     """
 
     corpora: tuple[Path, ...]
@@ -34,6 +48,8 @@ class Job:
     encoding: str | None = None
     audio_root: Path | None = None
     run_commands: bool = False
+    tiers: Collection[str] = ()
+    channels: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def work(self) -> Path:
@@ -69,13 +85,23 @@ class Job:
         check_not_input(self.output, [self.base_folder, *self.corpora])
         if self.output.is_file():
             raise InputError(f"{self.output}: this is a file, and a model needs a folder. Give another name.")
-        ours = (self.output / DESCRIPTION).exists() or self.work.exists()
-        if not ours and (taken := [name for name in (CARD, REMARKS, "g2p", LOGS) if (self.output / name).exists()]):
+        if str(self.output) in BUILT_IN:
+            raise InputError(
+                f'{self.output}: "--model {self.output}" would mean the built-in model. Give another name.'
+            )
+        check_not_input(self.output / LEXICON, [self.lexicon_path])
+        if not self._holds_our_files() and (taken := [name for name in WRITTEN if (self.output / name).exists()]):
             raise InputError(f"{self.output}: this is no model, and its {taken[0]} would be replaced. Give another.")
+
+    def _holds_our_files(self) -> bool:
+        with suppress(InputError, OSError):
+            return bool(Description.load(self.output))
+        return any(self.output.glob(f"{WORK}*"))
 
     def signature(self) -> str:
         """Return a digest that changes with any input or setting, so that only the same training is resumed."""
-        signature = fingerprint(self.config, self.encoding, self.lexicon_path or self.lexicon, self.base_folder)
+        reading = self.encoding, sorted(self.tiers), sorted(self.channels.items())
+        signature = fingerprint(self.config, reading, self.lexicon_path or self.lexicon, self.base_folder)
         for item in self.recordings():
             paths = [path for path in getattr(item, "inputs", ()) if path.exists()]
             states = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, paths)]

@@ -1,15 +1,19 @@
 """Reading corpora into clips, and noting each utterance that has to be left out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
-from phonograph.annotation import Segment, Transcript
-from phonograph.dataio import Problem, Recording, load_audio
+from phonograph.annotation import Segment, Transcript, select_tiers
+from phonograph.dataio import Problem, Recording, stream_audio
 from phonograph.errors import InputError
-from phonograph.models.features import Filterbank
+from phonograph.models.features import Filterbank, Floats
 from phonograph.train.clips import Clip, ClipWriter
+from phonograph.train.job import Job
 from phonograph.train.vocabulary import Vocabulary
 
+JOINED_GAP, JOINED_SECONDS = 1.0, 15.0
 LONGEST_SECONDS = 60
 FRAMES_PER_UNIT = 3  # Units take two frames, and augmentation may quicken them.
 
@@ -27,59 +31,69 @@ class Remark(NamedTuple):
 
 
 def prepare_clips(
-    recordings: Iterable[Recording | Problem],
-    vocabulary: Vocabulary,
-    filterbank: Filterbank,
-    writer: ClipWriter,
-    advance: Callable[[], object],
+    job: Job, vocabulary: Vocabulary, filterbank: Filterbank, writer: ClipWriter, advance: Callable[[], object]
 ) -> list[Remark]:
     """Write a clip for each utterance that can be trained on, and return a remark on each that cannot."""
     remarks = []
-    for recording in recordings:
-        for result in _read(recording, vocabulary, filterbank):
-            if isinstance(result, Clip):
-                writer.add(result)
-            else:
-                remarks.append(result)
+    for recording in job.recordings():
+        if isinstance(recording, Problem):
+            remarks.append(Remark(str(recording.path), "unreadable", recording.message))
+            continue
+        try:
+            utterances = _cut(recording, job, filterbank)
+        except (InputError, OSError) as error:
+            remarks.append(Remark(recording.id, "unreadable", Problem.from_error(recording.inputs[0], error).message))
+            continue
+        for name, text, power in utterances:
+            try:
+                writer.add(Clip(name, _number_words(text, power, vocabulary, filterbank.step), power))
+            except InputError as error:
+                remarks.append(Remark(name, "left out", str(error)))
         advance()
     return remarks
 
 
-def _read(recording: Recording | Problem, vocabulary: Vocabulary, filterbank: Filterbank) -> Iterator[Clip | Remark]:
-    if isinstance(recording, Problem):
-        yield Remark(str(recording.path), "unreadable", recording.message)
-        return
-    try:
-        transcript = recording.read_transcript()
-        segments = _timed_segments(transcript)
-        for segment in segments:
-            name = f"{recording.id} at {segment.start or 0:.2f} s" if len(segments) > 1 else recording.id
-            start = max(segment.start or 0.0, 0.0)
-            # One second more than the limit is enough to know that it is passed.
-            end = max(min(start + LONGEST_SECONDS + 1, 1e9 if segment.end is None else segment.end), start)
-            samples = load_audio(recording.audio, filterbank.sample_rate, channel=segment.channel, start=start, end=end)
-            clip = Clip(name, [], filterbank(samples))
-            yield _with_words(clip, transcript.text[slice(*segment.span)], vocabulary, filterbank.step)
-    except (InputError, OSError) as error:
-        yield Remark(recording.id, "unreadable", Problem.from_error(recording.inputs[0], error).message)
+def _cut(recording: Recording, job: Job, filterbank: Filterbank) -> list[tuple[str, str, Floats]]:
+    """Return each utterance's name, text and band powers. A channel is decoded once, since few formats can seek."""
+
+    @cache
+    def read(channel: int | None) -> Floats:
+        return filterbank.join(stream_audio(recording.audio, filterbank.sample_rate, channel=channel))
+
+    transcript = select_tiers(recording.read_transcript(), job.tiers)
+    segments, utterances = _stretches(transcript), []
+    for segment in segments:
+        power = read(job.channels.get(segment.speaker or "", segment.channel))
+        start, stop = (
+            None if time is None else max(round(time / filterbank.step), 0) for time in (segment.start, segment.end)
+        )
+        name = f"{recording.id} at {segment.start or 0:.2f} s" if len(segments) > 1 else recording.id
+        utterances.append((name, transcript.text[slice(*segment.span)], power[start:stop]))
+    return utterances
 
 
-def _timed_segments(transcript: Transcript) -> tuple[Segment, ...]:
-    if any(segment.start is not None or segment.end is not None for segment in transcript.segments):
-        return transcript.segments
-    return (Segment((0, len(transcript.text))),)
+def _stretches(transcript: Transcript) -> list[Segment]:
+    """Rough times, as those of subtitles or single words, may cut through speech, so neighbours are joined."""
+    if all(segment.start is None and segment.end is None for segment in transcript.segments):
+        return [Segment((0, len(transcript.text)))]
+    stretches: list[Segment] = []
+    for segment in transcript.segments:
+        if transcript.rough and stretches and _runs_on(last := stretches[-1], segment):
+            stretches[-1] = replace(last, span=(last.span[0], segment.span[1]), end=segment.end)
+        else:
+            stretches.append(segment)
+    return stretches
 
 
-def _with_words(clip: Clip, text: str, vocabulary: Vocabulary, step: float) -> Clip | Remark:
-    seconds = len(clip.power) * step
-    try:
-        if seconds > LONGEST_SECONDS:
-            raise InputError(f"it lasts over {LONGEST_SECONDS} s; give its transcript times, as in a TextGrid or SRT")
-        words, units = vocabulary.number(text)
-        if len(clip.power) < FRAMES_PER_UNIT * units:
-            raise InputError(f"its text needs {FRAMES_PER_UNIT * units * step:.1f} s, but it lasts {seconds:.1f} s")
-        if not clip.power.any():
-            raise InputError("it is silent")
-    except InputError as error:
-        return Remark(clip.name, "left out", str(error))
-    return clip._replace(words=words)
+def _runs_on(last: Segment, segment: Segment) -> bool:
+    if last.start is None or last.end is None or segment.start is None or last.speaker != segment.speaker:
+        return False
+    return last.start <= segment.start < min(last.end + JOINED_GAP, last.start + JOINED_SECONDS)
+
+
+def _number_words(text: str, power: Floats, vocabulary: Vocabulary, step: float) -> list[int]:
+    if len(power) * step > LONGEST_SECONDS:
+        raise InputError(f"it lasts over {LONGEST_SECONDS} s; give its transcript times, as in a TextGrid or SRT")
+    if not power.any():
+        raise InputError("it is silent" if len(power) else "its times hold no audio")
+    return vocabulary.number(text, len(power) // FRAMES_PER_UNIT)

@@ -10,7 +10,7 @@ import numpy as np
 
 from phonograph.annotation.csvfile import as_text
 from phonograph.files import write_text
-from phonograph.models.folder import WORDS
+from phonograph.models.folder import WORDS, Description
 from phonograph.train.job import REMARKS, Job
 from phonograph.train.loop import Trainer
 from phonograph.train.prepare import Remark
@@ -43,10 +43,10 @@ def write_remarks(folder: Path, remarks: Iterable[Remark]) -> None:
     write_text(folder / REMARKS, table.getvalue().encode(errors="replace").decode())
 
 
-def make_card(job: Job, trainer: Trainer, hours: float, units: Iterable[str]) -> str:
+def make_card(job: Job, trainer: Trainer, hours: float, description: Description) -> str:
     """Return the README of a model. It names no path, since models are shared."""
     config = job.config
-    start = "adapted from an earlier model" if job.base else "from a flat start"
+    start = "adapted from an earlier model, whose credits and licence hold too" if job.base else "from a flat start"
     parameters = sum(weights.numel() for weights in trainer.network.parameters())
     lines = [
         "# An acoustic model for phonograph\n",
@@ -54,8 +54,8 @@ def make_card(job: Job, trainer: Trainer, hours: float, units: Iterable[str]) ->
         f"- Speech: {hours:.1f} hours, in {len(trainer.batches.trained):,} utterances",
         f"- Training: `{config.loss}`, {trainer.step:,} steps of {config.batch_seconds:g} s, seed {config.seed}",
         f"- Network: {parameters:,} parameters",
-        f"- Units: `{' '.join(units)}`",
+        f"- Units: `{' '.join(description.topology.ids)}`",
         f"- `{WORDS}` lists the words of the transcripts, with how common each is",
-        f"- Licence: {config.licence or 'not stated'}",
+        f"- Licence: {description.licence or 'not stated'}",
     ]
     return "\n".join([*lines, "", config.credits.strip()]).strip() + "\n"

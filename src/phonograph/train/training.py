@@ -20,7 +20,7 @@ from phonograph.files import atomic_folder, write_text
 from phonograph.losses import InfeasibleWarning
 from phonograph.models.folder import CARD, LEXICON
 from phonograph.train.batches import Batches
-from phonograph.train.job import LOGS, Job, Observer
+from phonograph.train.job import LOGS, WORK, Job, Observer
 from phonograph.train.loop import Schedule, Trainer
 from phonograph.train.objectives import Ctc, Mbr, Mmi, Objective
 from phonograph.train.prepare import Remark
@@ -142,9 +142,10 @@ def _finish(job: Job, workspace: Workspace, trainer: Trainer, spent: float) -> S
         shutil.copytree(workspace.staged, folder, dirs_exist_ok=True)
         samples = (trainer.batches.draw(step).features.cpu().numpy() for step in range(CALIBRATION_BATCHES))
         export_network(trainer.network, workspace.description, samples, folder)
-        write_text(folder / CARD, make_card(job, trainer, _hours(workspace), workspace.description.topology.ids))
+        write_text(folder / CARD, make_card(job, trainer, _hours(workspace), workspace.description))
         write_remarks(folder, remarks)
     if not (workspace.staged / LEXICON).exists():  # An earlier model in this folder may have had one.
         (job.output / LEXICON).unlink(missing_ok=True)
-    shutil.rmtree(job.work)
+    for work in job.output.glob(f"{WORK}*"):
+        shutil.rmtree(work)
     return Summary(trainer.step, len(workspace.clips), reviewed, remarks)

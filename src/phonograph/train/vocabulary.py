@@ -6,6 +6,7 @@ from functools import cache
 
 from phonograph.errors import InputError
 from phonograph.g2p import Pronouncer, strip_stress
+from phonograph.models.alphabet import take_apart
 from phonograph.text import fold, tokenize
 
 MOST_TEXTS = 50_000
@@ -28,11 +29,11 @@ class Vocabulary:
         self.numbers: dict[Variants, int] = {}
         self.texts: list[str] = []
 
-    def number(self, text: str) -> tuple[list[int], int]:
-        """Return the numbers of the words of `text`, and the fewest units that say them all.
+    def number(self, text: str, most_units: int) -> list[int]:
+        """Return the numbers of the words of `text`.
 
         Raises:
-            InputError: If there are no words, or one cannot be said.
+            InputError: If there are no words, one cannot be said, or they need more than `most_units`.
         """
         words = list(self._read(text))
         if not words:
@@ -40,10 +41,11 @@ class Vocabulary:
         for written, variants in words:
             if not variants:
                 raise InputError(f'"{written}" cannot be pronounced; write it out in letters, or add it to a lexicon')
+        if (needed := sum(min(len(units) for units, _ in variants) for _, variants in words)) > most_units:
+            raise InputError(f"its text has {needed} phones or letters, and there is time for {most_units}")
         if len(self.texts) < MOST_TEXTS:
             self.texts.append(" ".join(written for written, _ in words))
-        numbers = [self.numbers.setdefault(variants, len(self.numbers)) for _, variants in words]
-        return numbers, sum(min(len(units) for units, _ in variants) for _, variants in words)
+        return [self.numbers.setdefault(variants, len(self.numbers)) for _, variants in words]
 
 
 def read_phones(
@@ -88,6 +90,7 @@ def read_letters(spell: Callable[[str], Units] | None = None) -> Reader:
 
 
 def _letters(word: str) -> Units:
-    """Hangul's syllables are taken apart into its letters; marks, such as Indic vowel signs, count as letters."""
-    parts = (unicodedata.normalize("NFD", sign) if "가" <= sign <= "힣" else sign for sign in fold(word))
-    return tuple(letter for part in parts for letter in part if unicodedata.category(letter)[0] in "LM")
+    """Marks, such as Indic vowel signs, count as letters."""
+    return tuple(
+        letter for sign in fold(word) for letter in take_apart(sign) if unicodedata.category(letter)[0] in "LM"
+    )

@@ -1,16 +1,20 @@
 """Turning a job's corpora into what the loop reads, once, so that a resumed training starts at its checkpoint."""
 
 import json
+import math
 import shutil
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from phonograph.batch.fingerprints import digest
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import write_text
 from phonograph.g2p import Pronouncer, read_lexicon, write_lexicon
-from phonograph.lm import estimate, write_arpa
+from phonograph.lm import estimate, read_arpa, write_arpa
+from phonograph.lm.model import MARKERS
 from phonograph.models import load_pronouncer
 from phonograph.models.features import Filterbank
 from phonograph.models.folder import G2P, LEXICON, WORDS, Description, Source
@@ -26,6 +30,7 @@ VERSION = 1
 PREPARED, STAGED = "prepared.json", "model"
 PAUSE = "<sil>"
 MOST_UNITS = 400  # The denominator grows with the square of their number.
+BASE_WORDS = 200_000  # In the word list of an adapted model, the base's list counts as so many words of text.
 GUESSER_WORDS, GUESSER_SHARE = 4000, 0.1  # The guesser learns from so many words, in this share of the time at most.
 
 
@@ -53,31 +58,49 @@ class Workspace(NamedTuple):
 
 def prepare_workspace(job: Job, observer: Observer) -> None:
     """Fill the job's work folder, unless this very job has already done so."""
-    signature, prepared = [VERSION, job.signature()], job.work / PREPARED
-    if prepared.exists() and json.loads(prepared.read_bytes())["signature"] == signature:
+    signature = [VERSION, job.signature()]
+    if _take_up(job.work, signature, observer):
         return
-    if prepared.exists():
-        observer.say("The inputs or settings differ from those of the unfinished training here, so this starts anew.")
-    for stale in (job.work, job.output / LOGS):
-        shutil.rmtree(stale, ignore_errors=True)
+    shutil.rmtree(job.work, ignore_errors=True)
+    try:
+        _fill(job, signature, observer)
+    except InputError:
+        shutil.rmtree(job.work)
+        raise
+    for curves in (job.output / LOGS).glob("events.out.tfevents.*"):
+        curves.unlink()
+
+
+def _fill(job: Job, signature: list[object], observer: Observer) -> None:
     (staged := job.work / STAGED).mkdir(parents=True)
     base = TrainedModel(job.base_folder, str(job.base)) if job.base_folder else None
     vocabulary = Vocabulary(_adapting_reader(job, base, staged) if base else _new_reader(job, staged, observer))
     filterbank = base.description.filterbank if base else Filterbank()
     with write_clips(job.work) as writer:
-        remarks = prepare_clips(job.recordings(), vocabulary, filterbank, writer, observer.read_recording)
+        remarks = prepare_clips(job, vocabulary, filterbank, writer, observer.read_recording)
     if not len(Clips(job.work, filterbank.bands)):
-        shutil.rmtree(job.work)
         first = f" The first of {len(remarks):,} is {remarks[0].name}: {remarks[0].reason}" if remarks else ""
         raise InputError(f"{job.corpora[0]}: no utterance can be trained on.{first}")
     description = base.description if base else _describe(job, vocabulary)
-    replace(description, licence=job.config.licence).save(staged)
-    if base and (base.folder / WORDS).is_file():
-        shutil.copyfile(base.folder / WORDS, staged / WORDS)
-    else:
-        write_arpa(estimate(vocabulary.texts, order=1), staged / WORDS)
+    replace(description, licence=job.config.licence or description.licence).save(staged)
+    write_arpa(estimate([*vocabulary.texts, *(_words_of(base) if base else ())], order=1), staged / WORDS)
     fields = {"signature": signature, "vocabulary": list(vocabulary.numbers), "remarks": remarks}
-    write_text(prepared, json.dumps(fields))
+    write_text(job.work / PREPARED, json.dumps(fields))
+
+
+def _take_up(work: Path, signature: list[object], observer: Observer) -> bool:
+    """Put this job's unfinished training in `work`, if it has one. Another's is set aside, lest a typo cost days."""
+    if (work / PREPARED).exists():
+        found = json.loads((work / PREPARED).read_bytes())["signature"]
+        if found == signature:
+            return True
+        observer.say("The unfinished training here had other inputs or settings. It is kept until this one ends.")
+        work.rename(f"{work}-{digest(found)}")
+    if (earlier := Path(f"{work}-{digest(signature)}")).exists():
+        shutil.rmtree(work, ignore_errors=True)
+        earlier.rename(work)
+        return True
+    return False
 
 
 def _new_reader(job: Job, staged: Path, observer: Observer) -> Reader:
@@ -104,6 +127,16 @@ def _adapting_reader(job: Job, base: TrainedModel, staged: Path) -> Reader:
     pronouncer = load_pronouncer(base, job.lexicon_path, job.encoding)
     spell = base.spell if base.spells else None
     return read_phones(pronouncer, base.topology.ids, spell) if pronouncer else read_letters(spell)
+
+
+def _words_of(base: TrainedModel) -> Iterator[str]:
+    """Yield a text in which the words of a model are about as common as they were in its transcripts."""
+    if (base.folder / WORDS).is_file():
+        model = read_arpa(base.folder / WORDS)
+        unigrams = model.ngrams(1)
+        for number, score in zip(unigrams.words[:, 0].tolist(), unigrams.scores.tolist(), strict=True):
+            if model.words[number] not in MARKERS:
+                yield f"{model.words[number]} " * math.ceil(BASE_WORDS * math.exp(score))
 
 
 def _describe(job: Job, vocabulary: Vocabulary) -> Description:
