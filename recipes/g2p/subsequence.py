@@ -30,7 +30,7 @@ from phonograph.train.g2p_network import has_fast_bfloat16
 NEIGHBOURS = 4
 BATCH = 48
 PRETRAINING_EPOCHS, TUNING_EPOCHS = 5, 2
-SUBSEQUENCE_WEIGHT = 2.0
+SUBSEQUENCE_WEIGHT = 1.0
 
 
 class Excerpt(NamedTuple):
@@ -91,6 +91,16 @@ def _stack(column: list[Tensor]) -> Tensor:
     return pad_sequence(column, batch_first=True) if column[0].ndim else torch.stack(column)
 
 
+def counts_words_right(scores: Tensor, phones: Tensor, starts: Tensor) -> Tensor:
+    """Tell in which sentences the separators before the homograph are right.
+
+    The loss finds its word by counting them. This small model often misplaces one in a rare word, and the loss
+    would then teach the homograph's phones to a neighbour.
+    """
+    is_before = torch.arange(phones.shape[1]) < starts[:, None]
+    return ~(is_before & ((scores.argmax(2) == SEPARATOR) != (phones == SEPARATOR))).any(1)
+
+
 def train(model: SentenceG2p, batches: list[Batch], epochs: int, rate: float, weight: float, seed: int) -> SentenceG2p:
     torch.manual_seed(seed)
     optimizer = torch.optim.AdamW(model.parameters(), fused=True)
@@ -101,8 +111,8 @@ def train(model: SentenceG2p, batches: list[Batch], epochs: int, rate: float, we
         with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bfloat16()):
             scores = model(letters, words, phones)
         loss = nll_loss(scores, phones, lengths / phones.shape[1])
-        if weight:
-            loss = loss + weight * on_homograph(phones, lengths, scores, starts, ends)
+        if weight and (kept := counts_words_right(scores, phones, starts)).any():
+            loss = loss + weight * on_homograph(phones[kept], lengths[kept], scores[kept], starts[kept], ends[kept])
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
