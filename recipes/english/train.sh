@@ -1,12 +1,12 @@
 #!/bin/bash
 # Trains the built-in model `english` from a flat start, and puts it in the package.
 #
-#     recipes/english/train.sh SPEECH MODEL_DIR
+#     recipes/english/train.sh SPEECH MODELS_DIR
 #
 # SPEECH holds LibriSpeech/train-clean-5 (OpenSLR 31), LibriSpeech/dev-clean and dev-other (OpenSLR 12), and
 # speechocean762 (OpenSLR 101), as they unpack. Run it again to resume. PROCESSES sets how many cores or GPUs it uses.
 set -euo pipefail
-speech=$1 model=$2 here=$(dirname "$0")
+speech=$1 models=$2 here=$(dirname "$0")
 
 corpora=("$speech"/LibriSpeech/{train-clean-5,dev-other} "$speech"/speechocean762/{train,test})
 for speaker in "$speech"/LibriSpeech/dev-clean/*/; do
@@ -16,6 +16,16 @@ for speaker in "$speech"/LibriSpeech/dev-clean/*/; do
     esac
 done
 
-torchrun --standalone --nproc-per-node "${PROCESSES:-2}" -m phonograph train "${corpora[@]}" \
-    --lexicon english --config "$here/english.toml" -o "$model"
-cp "$model"/{model.json,network.onnx,weights.safetensors,words.arpa.gz,README.md} "$here/../../src/phonograph/models/english/"
+train() {
+    local output=$models/$1
+    shift
+    [ -f "$output/model.json" ] ||
+        torchrun --standalone --nproc-per-node "${PROCESSES:-1}" -m phonograph train "$@" -o "$output"
+}
+
+# A small model of clean speech has the closest boundaries, and a large one of all the speech hears best.
+train small "${corpora[0]}" --lexicon english --steps 3000
+train large "${corpora[@]}" --lexicon english --config "$here/large.toml"
+train english "${corpora[@]}" --from "$models/large" --teacher "$models/small" --config "$here/final.toml"
+cp "$models"/english/{model.json,network.onnx,weights.safetensors,words.arpa.gz,README.md} \
+    "$here/../../src/phonograph/models/english/"

@@ -89,6 +89,20 @@ def test_adapting_starts_from_the_base_and_keeps_added_words(corpus, examples, t
     assert Aligner(tmp_path / "model").pronouncer.pronounce("zork")[0].phones == ("W", "ER1", "L", "D")
 
 
+def test_a_teacher_gives_its_boundaries_to_a_model_of_the_same_units(corpus, examples, tiny, tmp_path):
+    config = replace(tiny, steps=120, batch_seconds=5, learning_rate=0.02, augment=0)
+    teacher = FIXTURES / "model-1"
+    for name in (None, teacher):
+        train(Job((corpus,), tmp_path / str(bool(name)), teacher=name, config=config))
+    alone, taught, wanted = (
+        np.array([phone.end for word in align_hello(model, examples).words for phone in word.phones])
+        for model in (tmp_path / "False", tmp_path / "True", teacher)
+    )
+    assert np.abs(taught - wanted).mean() < np.abs(alone - wanted).mean() / 2
+    with pytest.raises(InputError, match="same units"):
+        train(Job((corpus,), tmp_path / "other", teacher="english", config=tiny))
+
+
 def test_a_seed_gives_one_model_however_the_training_is_interrupted(corpus, tiny, tmp_path, monkeypatch):
     train(Job((corpus,), tmp_path / "straight", config=tiny))
     train(Job((corpus,), tmp_path / "other", config=replace(tiny, seed=1)))

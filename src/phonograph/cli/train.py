@@ -21,6 +21,7 @@ _QUIET_SECONDS = 10.0
 @click.option("--lexicon", metavar="FILE", help='Pronunciations, or "english".  [default: letters are the units]')
 @click.option("--loss", type=click.Choice(["mmi", "ctc", "mbr"], case_sensitive=False), help="[default: mmi]")
 @click.option("--from", "base", metavar="MODEL", help='Adapt this model, such as "english".')
+@click.option("--teacher", metavar="MODEL", help="Learn to put boundaries where this model does.")
 @click.option("--minutes", metavar="N", type=click.FloatRange(0, min_open=True), help="Finish in about this time.")
 @click.option("--steps", metavar="N", type=click.IntRange(1), help="Train this many steps, repeatably.")
 @click.option("--seed", metavar="N", type=click.IntRange(0, 2**32 - 1), help="Of the random numbers.  [default: 0]")

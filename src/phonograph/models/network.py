@@ -46,6 +46,10 @@ class Network(nn.Module):
             context = (both[:1] + both[1:].roll(STRIDE // 2, 3)) / 2
         return self.back(narrow + context).permute(0, 2, 3, 1)[0, 0]
 
+    def favour(self, token: int, score: float) -> None:
+        """Set the score that a token starts from."""
+        self.back.get_parameter("1.bias").data[token] = score
+
     def _widen(self, narrow: Tensor) -> Tensor:
         """Run the wide path, each of whose frames gives `STRIDE` narrow ones."""
         batch, width = narrow.shape[:2]

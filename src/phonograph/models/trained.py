@@ -32,7 +32,7 @@ class TrainedModel:
         graph = (folder / GRAPH).read_bytes()
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-            trial = self._score(np.zeros((1, self.description.filterbank.bands), np.float32), 0, 1)
+            trial = self.score(np.zeros((1, self.description.filterbank.bands), np.float32), 0, 1)
         except Exception as error:  # ONNX Runtime's errors have no common base.
             raise InputError(f"{folder / GRAPH}: this file is damaged, or is not that model's network.") from error
         if trial.scores.shape[1] != self.topology.num_tokens:
@@ -48,17 +48,18 @@ class TrainedModel:
         for block in filterbank.stream(blocks):
             power = np.concatenate([power, block])
             while len(power) >= done + CHUNK + MARGIN:
-                yield self._score(power[: done + CHUNK + MARGIN], done, done + CHUNK)
+                yield self.score(power[: done + CHUNK + MARGIN], done, done + CHUNK)
                 power, done = power[done + CHUNK - MARGIN :], MARGIN
             yield nothing  # So that a caller with live audio has its turn.
         if len(power) > done:
-            yield self._score(power, done, len(power))
+            yield self.score(power, done, len(power))
 
     @cached_property
     def _alphabet(self) -> Alphabet:
         return Alphabet.of(self.topology)
 
-    def _score(self, power: Floats, start: int, stop: int) -> Emissions:
+    def score(self, power: Floats, start: int, stop: int) -> Emissions:
+        """Score the frames from `start` to `stop` of these band powers."""
         context = self.description.shape.context
         features = network_input(np.zeros_like(power) if is_steady(power) else power, context, STRIDE, start, stop)
         (scores,) = self._session.run(None, {"features": features})

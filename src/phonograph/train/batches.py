@@ -1,6 +1,6 @@
 """Choosing, augmenting and packing the utterances of each step. A step's batch depends on the seed and step alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from torch import Tensor
 
 from phonograph.models.features import Floats, network_input
 from phonograph.models.folder import STRIDE, Description
+from phonograph.models.trained import TrainedModel
 from phonograph.train.anchor import SIZE, describe_frames
 from phonograph.train.augment import Augmenter, Version
 from phonograph.train.clips import Clips
@@ -29,11 +30,13 @@ class Batch(NamedTuple):
         features: Frames x bands. Each utterance has its own context, so none hears another.
         places: Utterances x frames: where each frame lies in `features`.
         anchors: Utterances x frames x what the anchor reads.
+        taught: Utterances x frames x tokens: the teacher's scores for the undamaged audio, if there is a teacher.
     """
 
     features: Tensor
     places: Tensor
     anchors: Tensor
+    taught: Tensor | None
     lengths: NDArray[np.int64]
     words: list[list[int]]
 
@@ -45,7 +48,10 @@ class Batches:
         trained, held_out: Numbers of clips, from the shortest up.
     """
 
-    def __init__(self, clips: Clips, description: Description, config: Config, team: Team) -> None:
+    def __init__(
+        self, clips: Clips, description: Description, config: Config, team: Team, teacher: TrainedModel | None = None
+    ) -> None:
+        self._teacher = teacher
         self.clips, self._context, self._seed, self._team = clips, description.shape.context, config.seed, team
         self.frames = config.batch_seconds / description.filterbank.step
         order = np.argsort(clips.frames, kind="stable")
@@ -101,9 +107,20 @@ class Batches:
         starts = np.cumsum([0, *map(len, inputs)])
         features = np.pad(np.concatenate(inputs), ((0, -starts[-1] % ROUNDING), (0, 0)))
         places = starts[:-1, None] + self._context + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
-        anchors = np.zeros((*places.shape, SIZE), np.float32)
-        for row, version in zip(anchors, versions, strict=True):
+        anchors = self._read_clean(versions, describe_frames, SIZE)
+        taught = None
+        if teacher := self._teacher:
+            tokens = teacher.topology.num_tokens
+            taught = self._read_clean(versions, lambda power: teacher.score(power, 0, len(power)).scores, tokens)
+        return Batch(self._moved(features), self._moved(places), anchors, taught, lengths, list(words))
+
+    def _read_clean(self, versions: Sequence[Version], read: Callable[[Floats], Floats], size: int) -> Tensor:
+        """Return utterances x frames x `size`, with zeros where there is no undamaged audio."""
+        values = np.zeros((len(versions), max(len(version.heard) for version in versions), size), np.float32)
+        for row, version in zip(values, versions, strict=True):
             if version.clean is not None:
-                row[: len(version.clean)] = describe_frames(version.clean)
-        tensors = (torch.from_numpy(values).to(self._team.device) for values in (features, places, anchors))
-        return Batch(next(tensors), next(tensors), next(tensors), lengths, list(words))
+                row[: len(version.clean)] = read(version.clean)
+        return self._moved(values)
+
+    def _moved(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values).to(self._team.device)

@@ -16,10 +16,14 @@ from phonograph.models.features import Floats
 from phonograph.models.folder import GRAPH, STRIDE, WEIGHTS, Description
 from phonograph.models.network import Network
 
+BLANK_HEAD_START = 4.0
+
 
 def build_network(description: Description, weights_folder: Path | None = None) -> Network:
     """Return a new network, or the one that a model's folder holds."""
     network = Network(description.filterbank.bands, description.topology.num_tokens, description.shape)
+    if description.topology.blank is not None:  # Otherwise some phone may take on the blank's part, and keep it.
+        network.favour(description.topology.blank, BLANK_HEAD_START)
     if weights_folder:
         try:
             network.load_state_dict(safetensors.torch.load((weights_folder / WEIGHTS).read_bytes()))

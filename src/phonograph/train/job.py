@@ -36,6 +36,7 @@ class Job:
         output: The model's folder. Until the training ends it holds the features and the checkpoint.
         lexicon: A file, or "english" for the built-in pronouncer. With none, letters are the units.
         base: A model to adapt, whose units are kept.
+        teacher: A model with the same units, whose boundaries are to be learnt.
         encoding, audio_root, run_commands: As for `read_corpus`.
         tiers, channels: As for `align_corpus`.
     """
@@ -48,6 +49,7 @@ class Job:
     encoding: str | None = None
     audio_root: Path | None = None
     run_commands: bool = False
+    teacher: Path | str | None = None
     tiers: Collection[str] = ()
     channels: Mapping[str, int] = field(default_factory=dict)
 
@@ -62,6 +64,10 @@ class Job:
     @property
     def base_folder(self) -> Path | None:
         return None if self.base is None else find_folder(self.base)
+
+    @property
+    def teacher_folder(self) -> Path | None:
+        return None if self.teacher is None else find_folder(self.teacher)
 
     @property
     def lexicon_path(self) -> Path | None:
@@ -79,10 +85,11 @@ class Job:
             )
 
     def check(self) -> None:
-        """Refuse an output whose files might be the user's, and a base that is none of our models."""
-        if self.base_folder and not (self.base_folder / DESCRIPTION).is_file():
-            raise InputError(f'{self.base}: only "english" or a folder that `phonograph train` wrote can be adapted.')
-        check_not_input(self.output, [self.base_folder, *self.corpora])
+        """Refuse an output whose files might be the user's, and a base or teacher that is none of our models."""
+        for folder in (self.base_folder, self.teacher_folder):
+            if folder and not (folder / DESCRIPTION).is_file():
+                raise InputError(f'{folder}: this is neither "english" nor a folder that `phonograph train` wrote.')
+        check_not_input(self.output, [self.base_folder, self.teacher_folder, *self.corpora])
         if self.output.is_file():
             raise InputError(f"{self.output}: this is a file, and a model needs a folder. Give another name.")
         if str(self.output) in BUILT_IN:
@@ -101,7 +108,9 @@ class Job:
     def signature(self) -> str:
         """Return a digest that changes with any input or setting, so that only the same training is resumed."""
         reading = self.encoding, sorted(self.tiers), sorted(self.channels.items())
-        signature = fingerprint(self.config, reading, self.lexicon_path or self.lexicon, self.base_folder)
+        signature = fingerprint(
+            self.config, reading, self.lexicon_path or self.lexicon, self.base_folder, self.teacher_folder
+        )
         for item in self.recordings():
             paths = [path for path in getattr(item, "inputs", ()) if path.exists()]
             states = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, paths)]

@@ -16,6 +16,7 @@ from phonograph.train.team import Team
 from phonograph.train.vocabulary import Variants
 
 PAUSE_PROBABILITY = 0.3
+PRIOR_WEIGHT = 0.3
 ANCHOR_WEIGHT = 0.3
 CROSS_ENTROPY_WEIGHT = 0.3
 MBR_WEIGHT, MBR_FROM = 1.0, 0.7  # MBR refines a model that is already good, so it joins late.
@@ -48,21 +49,35 @@ class Objective(nn.Module):
 
 
 class Ctc(Objective):
-    """CTC on the likeliest pronunciation of each word."""
+    """CTC on the likeliest pronunciation of each word.
 
-    def __init__(self, topology: Topology, vocabulary: Sequence[Variants]) -> None:
+    At a hundred frames a second, plain CTC soon gives nearly all frames to one token and learns no more. So the loss
+    sees each token's probability divided by a power of how much the network has lately used it.
+    """
+
+    usage: Tensor
+
+    def __init__(self, topology: Topology, vocabulary: Sequence[Variants], team: Team) -> None:
         super().__init__()
         token_of = {unit.name: unit.tokens[0] for unit in topology.units}
-        self._tokens = [[token_of[unit] for unit in variants[0][0]] for variants in vocabulary]
+        self._tokens, self._team = [[token_of[unit] for unit in variants[0][0]] for variants in vocabulary], team
+        self.register_buffer("usage", torch.ones(topology.num_tokens))
 
     def forward(self, scores: Tensor, batch: Batch, progress: float, trust: float) -> Tensor:
-        return -self.fit(scores, batch).nan_to_num(neginf=0.0).sum()
+        log_probs = scores.log_softmax(-1)
+        frames = torch.cat([row[:length] for row, length in zip(log_probs.detach(), batch.lengths, strict=True)])
+        self.usage.mul_(0.9).add_(self._team.add_up(frames.exp().sum(0)))
+        log_prior = ((self.usage + 1) / (self.usage + 1).sum()).log()
+        return self._losses(log_probs - PRIOR_WEIGHT * log_prior, batch).nan_to_num(posinf=0.0).sum()
 
     def fit(self, scores: Tensor, batch: Batch) -> Tensor:
+        return -self._losses(scores.log_softmax(-1), batch)
+
+    def _losses(self, log_probs: Tensor, batch: Batch) -> Tensor:
         targets = [[token for word in words for token in self._tokens[word]] for words in batch.words]
         joined = torch.tensor([token for target in targets for token in target], dtype=torch.long)
-        log_probs = scores.log_softmax(-1).transpose(0, 1)
-        return -ctc_loss(log_probs, joined, batch.lengths, [len(target) for target in targets], reduction="none")
+        lengths = [len(target) for target in targets]
+        return ctc_loss(log_probs.transpose(0, 1), joined, batch.lengths, lengths, reduction="none")
 
 
 class Mmi(Objective):
@@ -90,9 +105,7 @@ class Mmi(Objective):
         self._loss = LFMMILoss(self._compiler)
 
     def forward(self, scores: Tensor, batch: Batch, progress: float, trust: float) -> Tensor:
-        guide = ANCHOR_WEIGHT * self.anchor(batch.anchors)
-        if trust < 1:
-            guide -= (1 - trust) * scores.detach()
+        guide = self._judge(scores.detach(), batch, trust) - scores.detach()
         mmi = self._loss.score_segments(scores, _spell(batch.words), _rows(batch), posteriors=True, guide=guide)
         assert mmi.posteriors is not None
         # With the prior added here, the scores learn to be likelihoods, and silence cannot grow by being common.
@@ -105,12 +118,16 @@ class Mmi(Objective):
         return mmi.numerators - mmi.denominators
 
     def settle(self, scores: Tensor | None, batch: Batch) -> None:
-        guide = ANCHOR_WEIGHT * self.anchor(batch.anchors) + (0 if scores is None else scores)
+        guide = self._judge(0.0 if scores is None else scores, batch, trust=1.0)
         numerators, _ = self._compiler.compile(_spell(batch.words), replicate_den=False)
         self._teach_anchor(batch, total_score(numerators, guide, batch.lengths, posteriors=True).posteriors, memory=0.9)
 
     def describe(self, utterances: int, frames: int) -> str:
         return str(self._loss.footprint(utterances, frames, self._team.device))
+
+    def _judge(self, scores: Tensor | float, batch: Batch, trust: float) -> Tensor:
+        """Return the scores by which the numerator places the phones: a teacher's, or ours with the anchor's."""
+        return trust * scores + ANCHOR_WEIGHT * self.anchor(batch.anchors) if batch.taught is None else batch.taught
 
     def _teach_anchor(self, batch: Batch, posteriors: Tensor, memory: float) -> None:
         spoken = posteriors.new_tensor([bool(words) for words in batch.words])

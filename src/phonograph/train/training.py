@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonograph.errors import needs_extra
+from phonograph.errors import InputError, needs_extra
 
 with needs_extra("train", "Training"):
     import torch
@@ -19,6 +19,7 @@ with needs_extra("train", "Training"):
 from phonograph.files import atomic_folder, write_text
 from phonograph.losses import InfeasibleWarning
 from phonograph.models.folder import CARD, LEXICON
+from phonograph.models.trained import TrainedModel
 from phonograph.train.batches import Batches
 from phonograph.train.job import LOGS, WORK, Job, Observer
 from phonograph.train.loop import Schedule, Trainer
@@ -71,10 +72,10 @@ def train(job: Job, observer: Observer | None = None) -> Summary | None:
 def make_trainer(job: Job, workspace: Workspace, team: Team) -> Trainer:
     """Return a trainer before its first step."""
     config, topology = job.config, workspace.description.topology
-    batches = Batches(workspace.clips, workspace.description, config, team)
+    batches = Batches(workspace.clips, workspace.description, config, team, _load_teacher(job, workspace))
     objective: Objective
     if config.loss == "ctc":
-        objective = Ctc(topology, workspace.vocabulary)
+        objective = Ctc(topology, workspace.vocabulary, team)
     else:
         texts = map(workspace.clips.words, batches.trained[:: len(batches.trained) // BIGRAM_TEXTS + 1])
         objective = (Mbr if config.loss == "mbr" else Mmi)(topology, workspace.vocabulary, texts, team)
@@ -82,6 +83,18 @@ def make_trainer(job: Job, workspace: Workspace, team: Team) -> Trainer:
         torch.manual_seed(config.seed)
         network = build_network(workspace.description, job.base_folder)
     return Trainer(network, objective, batches, config, team, adapting=job.base is not None)
+
+
+def _load_teacher(job: Job, workspace: Workspace) -> TrainedModel | None:
+    if job.teacher_folder is None:
+        return None
+    teacher, own = TrainedModel(job.teacher_folder, str(job.teacher)), workspace.description
+    if own.topology.blank is not None or (teacher.topology, teacher.description.filterbank) != (
+        own.topology,
+        own.filterbank,
+    ):
+        raise InputError(f"{job.teacher}: a teacher needs the loss mmi or mbr, and the same units as the new model.")
+    return teacher
 
 
 def _hours(workspace: Workspace) -> float:
