@@ -18,10 +18,10 @@ Scores = NDArray[np.float32]
 
 BEAM = 60.0
 FLOOR = -10.0  # No one frame may veto a word: speakers do not say what dictionaries list.
-# A frame of right words scores about 0.7 below its best token, and one of wrong words 2 to 4. The filler lies between.
+# A frame of right words scores under 1 below its best token, and one of wrong words 2 or more. The filler lies between.
 # Right words may fit badly for a moment, but seldom for long, so a long filler costs less for each frame.
-BRIEF_FILLER, LONG_FILLER, LENGTHEN = -2.1, -1.4, -60.0
-EXTRA, OMIT, OMIT_WORD = -15.0, -30.0, -1.5
+BRIEF_FILLER, LONG_FILLER, LENGTHEN = -2.8, -1.4, -70.0
+EXTRA, OMIT, OMIT_WORD = -25.0, -30.0, -1.5
 DOUBT = 30.0
 SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
 HELD_FRAMES = 3  # A CTC model marks a unit with a spike; the sound lasts about this much longer.
