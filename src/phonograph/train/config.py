@@ -86,7 +86,7 @@ class Config:
 
 
 def _check(name: str, value: Any, kind: type) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | float if kind is float else kind):
+    if type(value) not in ((int, float) if kind is float else (kind,)):
         wanted = {int: "a whole number", float: "a number", str: "text", tuple: "a list"}[kind]
         raise InputError(f"{name} must be {wanted}, not {value!r}.")
     if name in _CHOICES and value not in _CHOICES[name]:
