@@ -12,11 +12,11 @@ from phonograph.align.steps import STEP, Steps
 from phonograph.emissions import Topology
 from phonograph.graphs.transcript import BETWEEN, Choice
 
-# In frames.
+# In frames: the usual piece; the most that needs no anchors; and the most for any number of words.
 SHORTEST, WHOLE, LONGEST = 1200, 3600, 6000
 OVERLAP = 150  # An anchor is only about right, so the end of each piece is aligned again with the next.
 MOST_WORDS, MOST_SCORES = 400, 2**23  # In one piece. With few enough words, a piece may be longer than `LONGEST`.
-SURE_PHONES = 15
+SURE_PHONES = 15  # So many in a row are no chance match.
 
 Words = Sequence[Sequence[Choice]]
 
@@ -52,11 +52,9 @@ def _feel_ahead(placer: Placer, words: Words, spool: Spool, here: Anchor, window
     runs = np.cumsum(~spoken & (steps["unit"] == placer.filler))[spoken]
     sure = steps["word"][spoken][(runs == 0) | (np.bincount(runs)[runs] >= SURE_PHONES)]
     stop = max(here.word, sure.max(initial=BETWEEN) + 1)
-    return (
-        steps
-        if steps["word"].max(initial=BETWEEN) < stop
-        else _place(placer, words, spool, here, window._replace(word=stop))
-    )
+    if steps["word"].max(initial=BETWEEN) < stop:
+        return steps
+    return _place(placer, words, spool, here, window._replace(word=stop))
 
 
 def _waypoints(topology: Topology, words: Words, spool: Spool, frames: range) -> Iterator[Anchor]:

@@ -1,11 +1,11 @@
 """The `phonograph` command. Each subcommand is the `command` of one module, imported only when it is asked for."""
 
-import warnings
 from importlib import import_module
 from typing import Any
 
 import click
 
+from phonograph.cli._startup import print_warnings_plainly
 from phonograph.errors import PhonographError
 
 COMMANDS = ["align", "transcribe", "g2p", "check", "score", "train", "train-g2p", "train-lm", "compile"]
@@ -19,7 +19,7 @@ class _Commands(click.Group):
         return import_module(f"phonograph.cli.{cmd_name.replace('-', '_')}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+        print_warnings_plainly()
         try:
             return super().invoke(ctx)
         except PhonographError as error:

@@ -23,6 +23,11 @@ def use_one_thread() -> None:
         os.environ.setdefault(name, value)
 
 
+def print_warnings_plainly() -> None:
+    """Leave the file and line of our code out of warnings."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+
+
 def load_quickly(load: Callable[[], T], token: Path | None = None) -> T:
     """Call `load`, and from then on say so if a kernel has to be compiled, and print warnings as plain lines.
 
@@ -31,7 +36,7 @@ def load_quickly(load: Callable[[], T], token: Path | None = None) -> T:
     Args:
         token: A file that does not exist. Of several processes, only the one that creates it speaks.
     """
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    print_warnings_plainly()
     gc.disable()
     try:
         _listen_for_compiling(token)
@@ -70,7 +75,7 @@ def _listen_for_compiling(token: Path | None) -> None:
 
 
 def _announce(token: Path | None) -> None:
-    with suppress(FileExistsError):
+    with suppress(FileExistsError, FileNotFoundError):  # Another process has spoken, or the run is over.
         if token:
             token.touch(exist_ok=False)
         clear_progress_bar = "\r\x1b[2K" if sys.stderr.isatty() else ""

@@ -90,8 +90,10 @@ class Alphabet:
         return 2 * sum(name.startswith(_UNSPACED_SCRIPTS) for name in names) <= len(names)
 
     @cached_property
-    def _has_ideographs(self) -> bool:
-        return any(unicodedata.name(character, "").startswith("CJK") for character in self.characters)
+    def _reads_pinyin(self) -> bool:
+        """Models that `phonograph train` made do. They are known by marking no words, and having no Han characters."""
+        names = (unicodedata.name(character, "") for character in self.characters)
+        return self.boundary is Boundary.NOTHING and not any(name.startswith("CJK") for name in names)
 
     @cached_property
     def pieces(self) -> dict[str, list[int]]:
@@ -131,7 +133,7 @@ class Alphabet:
             return character
         if character.isspace() or character == "/" or unicodedata.category(character) in ("Pd", "Pc"):
             return " "
-        parts = _PLAIN_LETTERS.get(character) or (character if self._has_ideographs else take_apart(character))
+        parts = _PLAIN_LETTERS.get(character) or (take_apart(character) if self._reads_pinyin else character)
         parts = unicodedata.normalize("NFKD", parts).lower()
         return "".join(part for part in parts if part in self.characters)
 
