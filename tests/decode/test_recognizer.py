@@ -64,6 +64,11 @@ def test_silent_or_very_short_audio_transcribes_to_nothing(recognizer, samples):
     assert recognizer.transcribe(audio, sample_rate=16_000).text == ""
 
 
+def test_a_transcription_of_an_array_keeps_its_sound_for_plots(recognizer):
+    result = recognizer.transcribe(np.zeros(8_000), sample_rate=8_000)
+    assert (result.duration, len(result.sound(start=0.5))) == (1, 8_000)
+
+
 def test_an_array_needs_its_rate(recognizer):
     with pytest.raises(InputError, match="sample_rate"):
         recognizer.transcribe(np.zeros(16_000))

@@ -10,9 +10,9 @@ from phonograph.align.pieces import place_words
 from phonograph.align.placer import Placer
 from phonograph.align.results import Clock, find_untranscribed, make_words, rate_file
 from phonograph.align.script import Scripter
-from phonograph.align.sound import Sound
 from phonograph.align.spool import Spool
 from phonograph.annotation import Alignment, Interval, Transcript, Word, read_transcript
+from phonograph.dataio.sound import Sound
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.models import load_model, load_pronouncer

@@ -1,12 +1,12 @@
-"""The audio given to an aligner, whether a file or an array."""
+"""The audio given to an aligner or a recognizer, whether a file or an array."""
 
 import os
 from collections.abc import Iterator
 from typing import Any
 
 from phonograph.annotation.alignment import SOUND_RATE
-from phonograph.dataio import AudioSource, Samples, convert_audio, load_audio, stream_audio
-from phonograph.dataio.sources import name_of
+from phonograph.dataio.audio import Samples, convert_audio, load_audio, stream_audio
+from phonograph.dataio.sources import AudioSource, name_of
 from phonograph.errors import InputError
 
 BLOCK = 2**18
@@ -27,7 +27,7 @@ class Sound:
             raise InputError("An array of samples needs its sample_rate.")
         self.name, self.path, self.duration = name_of(audio), str(audio) if is_named else None, 0.0
 
-    def stream(self, sample_rate: int, channel: int | None) -> Iterator[Samples]:
+    def stream(self, sample_rate: int, channel: int | None = None) -> Iterator[Samples]:
         """Yield one channel, or all mixed, at `sample_rate`."""
         if self._rate is None:
             self.duration = yield from stream_audio(self._audio, sample_rate, channel=channel)
