@@ -202,3 +202,18 @@ def test_one_label_gets_one_reading_in_real_sentences(shared):
         right += sum(phones.count(reading) for reading, phones in commonest.items())
         total += sum(map(len, said.values()))
     assert right > 0.96 * total > 1400
+
+
+def test_sign_that_stands_apart_is_said_by_its_number():
+    assert [(word.text, word.is_note) for word in ENGLISH.pronounce("$ 5")] == [("$", True), ("5", False)]
+    assert say("$ 5") == say("$ 5", Pronouncer(lexicon={"5": "F AY1 V", "$": "D AA1 L ER0"})) == say("five dollars")
+
+
+def test_arpabet_in_lower_case_is_arpabet_but_ipa_is_left_alone():
+    assert say("zork's", Pronouncer(lexicon={"zork": "z ao1 r k"})) == "Z AO1 R K S"
+    assert say("zork", Pronouncer(lexicon={"zork": "z ɔ r k"})) == "z ɔ r k"
+
+
+def test_list_of_words_is_no_lexicon():
+    with pytest.raises(InputError, match="not a list"):
+        Pronouncer(lexicon=["zork"])

@@ -12,6 +12,12 @@ LIKELIEST = """
     $5-10 billion ~ five to ten billion dollars
     $5. Million were lost ~ five dollars million were lost
     £13.60 and 5€ and $.01 ~ thirteen pounds sixty pence and five euros and one cent
+    ($ 5) or US$ 2.5 million ~ five dollars or two point five million U S dollars
+    € 1.000,50 ~ one thousand euros fifty cents
+    3 € 50 ~ three euros fifty
+    1 000 000 or 2 500 000, 3 100 ~ one million or two million five hundred thousand three one hundred
+    5 000 100 ~ five million one hundred
+    AT&T's ~ A T and T's
     $1/hr ~ one dollar per hour
     -3.05 ~ minus three point zero five
     the 101st and 1,000th ~ the one hundred first and one thousandth
@@ -47,7 +53,7 @@ def readings(text):
 
 @pytest.mark.parametrize(("written", "spoken"), [line.strip().split(" ~ ") for line in LIKELIEST.strip().splitlines()])
 def test_likeliest_reading(written, spoken):
-    assert " ".join(options[0] for options in readings(written)) == spoken
+    assert " ".join(options[0] for options in readings(written) if options[0]) == spoken
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,8 @@ def load_lexicon(
     """Return the entries of a file or of a mapping."""
     if isinstance(lexicon, Mapping):
         return as_lexicon(lexicon, phones=phones)
+    if isinstance(lexicon, list | tuple | set):
+        raise InputError(f"A lexicon is a file, or a mapping of words to their units, not a {type(lexicon).__name__}.")
     return read_lexicon(lexicon, phones=phones, encoding=encoding)
 
 

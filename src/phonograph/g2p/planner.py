@@ -8,7 +8,8 @@ from phonograph.g2p.plans import Plan, Source
 from phonograph.g2p.variants import Variants
 from phonograph.g2p.vocabulary import Cache, Vocabulary
 from phonograph.text import Token, bare, fold, is_cut_off, peel
-from phonograph.text.readings import Context, Readings
+from phonograph.text.quantities import detached_sign
+from phonograph.text.readings import SILENT, Context, Readings
 from phonograph.text.spoken import expand, find_core, is_plain
 from phonograph.text.tokens import LONGEST_WORD
 
@@ -37,6 +38,8 @@ class Planner:
             return self.cache.keep(text, plan)
         context = Context(tokens, position)
         spoken = [] if is_fixed else expand(context)
+        if spoken == SILENT:
+            return _NOTE
         plan = self._plan_own(text, spoken, context) or self._plan(text, spoken, context)
         return self.cache.keep(text, plan) if is_fixed and not self._has_telling_case(text) else plan
 
@@ -59,8 +62,9 @@ class Planner:
 
     def _plan_own(self, text: str, spoken: Readings, context: Context) -> Plan | None:
         lexicon = self._vocabulary.lexicon
-        # The "million" of "$2 million" must bring its dollars, even if the lexicon has it.
-        if not lexicon or (spoken and context.follows_number and spoken[0].startswith(f"{bare(text).lower()} ")):
+        # The "million" of "$2 million" and the "2" of "$ 2" must bring their dollars, even if the lexicon has them.
+        is_scale = spoken and context.follows_number and spoken[0].startswith(f"{bare(text).lower()} ")
+        if not lexicon or is_scale or (spoken and detached_sign(context)):
             return None
         variants = _find_first(lexicon.find, peel(text))
         return Plan("lexicon", variants) if variants else None

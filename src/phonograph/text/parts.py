@@ -19,12 +19,13 @@ _IN_ADDRESSES = _SYMBOLS | parse_table(". = dot; / = slash; : = colon; - = dash 
 _WORDS = {"C#": ["C sharp"], "F#": ["F sharp"]}
 
 _RUNS = re.compile(rf"\^[23](?!\d)|(?!\.){NUMBER}(?:(?:st|nd|rd|th|'?s)\b)?|{WORD}|.")
+_INITIALS_BEFORE_AND = re.compile(r"^[A-Z]{2}(?=&[A-Z]\b)")  # The "AT" of "AT&T" is no word.
 _ADDRESS = re.compile(r"://|^www\.|\w@\w|\w\.(?:com|org|net|edu|gov|io|uk|de)\b", re.IGNORECASE)
 
 
 def read_parts(text: str) -> Readings:
     """Return the readings of "R&D", "B-52s" or "ann@example.org"; none if nothing in it is said."""
-    runs = _RUNS.findall(text)
+    runs = _RUNS.findall(_INITIALS_BEFORE_AND.sub(lambda match: spell(match[0]), text))
     if len(runs) == 2 and runs[0] == "#" and runs[1].isalpha():
         return join(["hashtag", ""], _read_word(runs[1], ""))
     symbols = _IN_ADDRESSES if _ADDRESS.search(text) else _SYMBOLS

@@ -1,10 +1,11 @@
 """Rules for numbers that count: plain ones, ordinals, fractions, money and measures."""
 
+from itertools import takewhile
 from re import Match, escape, findall
 
 from phonograph.text import numbers
 from phonograph.text.numbers import NUMBER, SCALES, amount, cardinal
-from phonograph.text.readings import Context, Readings, distinct, join, rule
+from phonograph.text.readings import SILENT, Context, Readings, distinct, join, rule
 from phonograph.text.tokens import bare
 from phonograph.text.units import CURRENCIES, UNITS, Currency, inflect, read_rate, read_unit
 
@@ -18,7 +19,7 @@ _SCALE_LETTERS = {
 # In lower case, the words that `read_after_number` may read as other words.
 AFTER_NUMBERS = {"x", *_SCALE_LETTERS, *(symbol.lower() for symbol in UNITS)}
 _CURRENCY = "|".join(map(escape, CURRENCIES))
-_PRICE = rf"{NUMBER}|\d+,\d\d"
+_PRICE = rf"{NUMBER}|\d+(?:\.\d{{3}})*,\d\d"
 _SCALE = "|".join(_SCALE_LETTERS)
 
 
@@ -30,9 +31,24 @@ def _counts_next_word(context: Context) -> bool:
 @rule(NUMBER)
 def number(match: Match[str], context: Context) -> Readings:
     readings = numbers.numeral(match[0])
-    if match[0] == "000" and context.before.isdecimal():
-        return ["thousand", *readings]  # As in "10 000".
+    if grouped := _read_group(match[0], context):
+        return grouped if grouped == SILENT else grouped + readings
     return distinct(amount(match[0]) + readings) if len(match[0]) > 3 and _counts_next_word(context) else readings
+
+
+def _read_group(group: str, context: Context) -> Readings:
+    """Read a part of "2 500 000". Only a group of zeros tells such a number from several in a row."""
+    later = [*takewhile(_is_group, (context.shift(step).after for step in range(len(SCALES))))]
+    if group == "000" and context.before.isdecimal():
+        zeros = takewhile("000".__eq__, (context.shift(-step).before for step in range(len(SCALES))))
+        power = len([*zeros, *later])
+        return SILENT if later[:1] == ["000"] else [*SCALES[power : power + 1]]
+    has_own_scale = group.isdecimal() and len(group) <= 3 and later[-1:] == ["000"] and later[0] != "000"
+    return join(amount(group), SCALES[len(later) - 1]) if has_own_scale else []
+
+
+def _is_group(word: str) -> bool:
+    return len(word) == 3 and word.isdecimal()
 
 
 @rule(r"(\d+),(\d{1,2})")
@@ -93,8 +109,15 @@ def money_with_sign_after(match: Match[str], context: Context) -> Readings:
 
 
 def _with_point(price: str) -> str:
-    """Write a European "5,50" as "5.50"."""
-    return price.replace(",", ".") if price[-3:-2] == "," and "." not in price else price
+    """Write a European "1.005,50" as "1005.50"."""
+    return price.replace(".", "").replace(",", ".") if price[-3:-2] == "," and price[-2] != "." else price
+
+
+def detached_sign(context: Context) -> str:
+    """Return the "$" before the "5" of "$ 5"; not that of "3 $ 5", which belongs to the number before it."""
+    sign = context.before.lstrip('("“')
+    is_price = sign.lower() in CURRENCIES and context.written(0)[:1].isdecimal()
+    return sign if is_price and not context.shift(-1).follows_number else ""
 
 
 def _currency_after_scale(currency: Currency) -> Readings:
@@ -150,7 +173,7 @@ def height(match: Match[str], context: Context) -> Readings:
 
 def read_after_number(text: str, context: Context) -> Readings:
     """Read the "kg" of "5 kg", or the "million" of "$260 million", which is where the dollars are said."""
-    number = context.before.lower()
+    number = (detached_sign(context.shift(-1)) + context.before).lower()
     sign = max((sign for sign in CURRENCIES if sign in number), key=len, default=None)
     if sign and text.lower() in _SCALE_LETTERS:
         return join(_SCALE_LETTERS[text.lower()], _currency_after_scale(CURRENCIES[sign]))

@@ -10,6 +10,7 @@ from phonograph.text.tokens import Token, bare
 Readings = list[str]
 
 MOST_READINGS = 10
+SILENT = [""]  # The readings of a token that its neighbour says, such as the sign of "$ 5".
 
 
 class Context(NamedTuple):

@@ -9,7 +9,7 @@ from phonograph.text import codes, dates, quantities
 from phonograph.text.abbreviations import may_be_abbreviation, numbered, read_abbreviation, read_roman
 from phonograph.text.numbers import NUMBER, amount, numeral
 from phonograph.text.parts import WORD, read_parts
-from phonograph.text.readings import Context, Readings, apply_rules, distinct, join, rule
+from phonograph.text.readings import SILENT, Context, Readings, apply_rules, distinct, join, rule
 from phonograph.text.tokens import LONGEST_WORD, SIGNS, Token, bare, fold, normalize
 from phonograph.text.units import CURRENCIES, read_unit
 
@@ -25,7 +25,8 @@ _LOOK_ALIKES = str.maketrans("–º", "-°", "®™")
 def spoken_forms(tokens: Sequence[Token]) -> list[Readings]:
     """Return each token's readings in English, likeliest first; none for a note.
 
-    A reading is plain words. A lone capital in it is a letter to be said by name.
+    A reading is plain words. A lone capital in it is a letter to be said by name. The sign of "$ 5" has an empty
+    one, since the number says it.
 
     >>> from phonograph.text import tokenize
     >>> [readings[0] for readings in spoken_forms(tokenize("Up to $260 million!"))]
@@ -48,7 +49,9 @@ def is_plain(text: str) -> bool:
 
 def expand(context: Context) -> Readings:
     """Return the readings of the token at `context`; none if it is one word that is read as it is written."""
-    text = context.written(0)
+    if quantities.detached_sign(context.shift(1)):
+        return SILENT
+    text = quantities.detached_sign(context) + context.written(0)
     core = find_core(text) if len(text) <= LONGEST_WORD else ""
     readings = _read_digits(core, context) if any(map(str.isdecimal, core)) else []
     readings = readings or _read_letters(core, context)
