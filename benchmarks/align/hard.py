@@ -52,6 +52,11 @@ def imperfect_text(aligner, sentences):
         print(f"{name}: {placed:.2%} of spoken words in place, {missing:.2%} of unspoken ones marked missing")
 
 
+def uneven_levels(aligner, sentences):
+    uneven = [each._replace(samples=each.samples * 0.05 ** (number % 2)) for number, each in enumerate(sentences)]
+    print(f"every other sentence 26 dB quieter: {judge(align_joined(aligner, uneven), uneven)[0]:.2%} in place")
+
+
 def wrong_words(aligner, sentences):
     """One word of each sentence is replaced by another, drawn from the running text."""
     rng = np.random.default_rng(0)
@@ -102,6 +107,7 @@ def main():
         if arguments.speech:
             sentences = read_sentences(arguments.speech)
             imperfect_text(aligner, sentences)
+            uneven_levels(aligner, sentences)
             wrong_words(aligner, sentences)
             one_long_file(arguments.model, sentences, arguments.hours, Path(scratch))
 

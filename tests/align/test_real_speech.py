@@ -51,6 +51,12 @@ def test_joined_sentences_keep_the_times_that_they_have_alone(aligner, sentences
     assert joined.duration > 100 and errors.mean() < 0.006 and errors.max() < 0.3
 
 
+def test_a_speaker_who_is_far_quieter_than_the_other_is_aligned(aligner, sentences):
+    (near, near_text), (far, far_text) = sentences[1], sentences[-1]
+    alignment = aligner.align(np.concatenate([near, 0.07 * far]), f"{near_text} {far_text}", sample_rate=RATE)
+    assert not alignment.missing and alignment.confidence > 0.8
+
+
 def test_spontaneous_speech_loses_no_word(aligner, shared):
     audio = shared / "data/formats/recordings/acoustic_corpus.wav"
     alignment = aligner.align(audio, audio.with_suffix(".lab"))

@@ -20,7 +20,7 @@ BEAM = 60.0
 FLOOR = -10.0  # No one frame may veto a word: speakers do not say what dictionaries list.
 # A frame of right words scores under 1 below its best token, and one of wrong words 2 or more. The filler lies between.
 # Right words may fit badly for a moment, but seldom for long, so a long filler costs less for each frame.
-BRIEF_FILLER, LONG_FILLER, LENGTHEN = -2.8, -1.4, -70.0
+BRIEF_FILLER, LONG_FILLER, LENGTHEN = -3.4, -1.4, -80.0
 EXTRA, OMIT, OMIT_WORD = -25.0, -30.0, -1.5  # See `Tolerance`.
 DOUBT = 30.0  # The filler's lead over the strict path at which the tolerant one is tried.
 SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.

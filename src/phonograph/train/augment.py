@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from phonograph.models.features import Filterbank, Floats
+from phonograph.train.config import Config
 
 NOISE_FRAMES = 3000
 TINY = np.float32(1e-20)
@@ -21,14 +22,14 @@ class Version(NamedTuple):
 
 
 class Augmenter:
-    """Varies the pace, the voice and the silence of every utterance, and damages a `share` of them.
+    """Varies the pace, the voice and the silence of every utterance, and damages some of them.
 
     Args:
         draw_speech: Returns the power of some other utterance, for babble.
     """
 
-    def __init__(self, filterbank: Filterbank, share: float, draw_speech: Callable[[Generator], Floats]) -> None:
-        self._filterbank, self._share, self._draw_speech = filterbank, share, draw_speech
+    def __init__(self, filterbank: Filterbank, config: Config, draw_speech: Callable[[Generator], Floats]) -> None:
+        self._filterbank, self._config, self._draw_speech = filterbank, config, draw_speech
         self._hertz = filterbank.edges[1:-1]
 
     def __call__(self, power: Floats, rng: Generator) -> Version:
@@ -42,7 +43,10 @@ class Augmenter:
         if rng.random() < 0.05:  # A noise gate, or synthetic speech.
             heard = heard * (heard.sum(axis=1, keepdims=True) > level * 10 ** rng.uniform(-5, -3.5))
         heard, clean = _add_silence(heard, power, rng) if rng.random() < 0.15 else (heard, power)
-        if rng.random() < self._share:
+        if self._config.uneven and rng.random() < self._config.uneven:
+            heard, quietest = _turn_down(heard, rng)
+            level *= quietest
+        if rng.random() < self._config.augment:
             heard = self._damage(heard, level, rng)
         return Version(heard.astype(np.float32), clean)
 
@@ -105,6 +109,16 @@ def _add_silence(heard: Floats, clean: Floats, rng: Generator) -> tuple[Floats, 
     quiet = np.quantile(clean, 0.05, axis=0, keepdims=True).astype(np.float32)
     padded = np.concatenate([quiet.repeat(before, axis=0), clean, quiet.repeat(after, axis=0)])
     return np.pad(heard, ((before, after), (0, 0))), padded
+
+
+def _turn_down(power: Floats, rng: Generator) -> tuple[Floats, float]:
+    """Make all but the start or the end of an utterance quieter, from a lull on, and return it with the factor."""
+    factor, forwards = 10 ** (-rng.uniform(8, 32) / 10), rng.random() < 0.5
+    energy = power.sum(axis=1)[:: 1 if forwards else -1]
+    earliest = int(len(energy) * rng.uniform(0.2, 0.45))
+    lull = earliest + energy[earliest : earliest + 40].argmin()
+    gains = factor ** np.clip((np.arange(len(energy)) - lull) / 6 + 0.5, 0, 1)
+    return power * gains[:: 1 if forwards else -1, None].astype(np.float32), factor
 
 
 def _reverberate(power: Floats, step: float, rng: Generator) -> Floats:

@@ -59,7 +59,7 @@ class Batches:
         chosen = np.sort(np.random.default_rng(config.seed).choice(len(clips), count, replace=False))
         self.trained, self.held_out = np.delete(order, chosen), order[chosen]
         self._ends = np.cumsum(clips.frames[self.trained])
-        self._augment = Augmenter(description.filterbank, config.augment, self._draw_power)
+        self._augment = Augmenter(description.filterbank, config, self._draw_power)
 
     def draw(self, step: int, *, easy: bool = False) -> Batch:
         """Return this process's share of a step. An `easy` batch has short utterances, as they were recorded."""

@@ -19,6 +19,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "narrow": (8, 2048),
     "wide": (8, 4096),
     "augment": (0, 1),
+    "uneven": (0, 1),
     "held_out": (0, 0.5),
 }
 
@@ -33,6 +34,7 @@ class Config:
         batch_seconds: Of speech in one step, over all processes.
         narrow, wide, dilations: The network's `Shape`. A model that is adapted keeps its own.
         augment: The share of utterances to which noise, reverberation or a poor channel is added.
+        uneven: The share of utterances of which a part is made far quieter, as a distant second speaker is.
         held_out: The share of utterances that are only measured.
         precision: "auto" uses bfloat16 where the hardware has it.
         licence, credits: For the model's card.
@@ -48,6 +50,7 @@ class Config:
     wide: int = 160
     dilations: tuple[int, ...] = (1, 1, 2)
     augment: float = 0.3
+    uneven: float = 0.0
     held_out: float = 0.02
     precision: str = "auto"
     licence: str = ""
