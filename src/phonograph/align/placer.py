@@ -87,9 +87,11 @@ class Placer:
         kept = steps["unit"] != self._skip
         if self._blank is not None:
             steps["end"] = np.minimum(steps["end"], starts + frames + HELD_FRAMES)
-        elif kept.any():
-            return self._at_posterior_means(steps[kept], scores)
-        return steps[kept]
+            return steps[kept]
+        # Two pauses in a row would have more timings than one, and so draw frames from their neighbours.
+        steps = steps[kept]
+        steps = steps[(steps["unit"] != self._pause) | (np.diff(steps["unit"], prepend=0) != 0)]
+        return self._at_posterior_means(steps, scores) if len(steps) else steps
 
     def _at_posterior_means(self, steps: Steps, scores: Scores) -> Steps:
         """Put each boundary at its mean over all timings of these units, which is finer than a frame."""
