@@ -50,6 +50,24 @@ def test_attributes_follow_their_arcs_and_other_values_ride_along():
     assert not hasattr(result, "phones")
 
 
+@pytest.mark.parametrize("wrap", [lambda graph: graph, lambda graph: fsa.create_fsa_vec([graph])])
+def test_labels_and_scores_serve_as_tensors(wrap):
+    graph = wrap(Fsa.from_str(FORK))
+    labels = graph.labels.clone()
+    labels[labels >= 2] = 0
+    assert torch.equal(graph.labels, torch.tensor([2, 1, -1]))
+    graph.labels = labels
+    assert graph.labels.cpu().numpy().tolist() == [0, 1, -1]
+    assert torch.cat([graph.scores, graph.scores.detach()]).tolist() == [-1, -2, 0] * 2
+    assert type(graph.scores.sum()) is np.float32
+    with pytest.raises(AttributeError, match="on the graph itself"):
+        graph.scores.requires_grad_()
+    shift = torch.zeros_like(graph.scores, requires_grad=True)
+    graph.scores = graph.scores + shift
+    graph.get_tot_scores(log_semiring=False).sum().backward()
+    assert shift.grad.tolist() == [1, 0, 1]
+
+
 def test_stochastic_scores_are_a_softmax_for_each_state():
     graph, logits = Fsa.from_str(FORK), torch.tensor([300.0, 301.0, -5.0], dtype=torch.float64, requires_grad=True)
 
@@ -68,7 +86,7 @@ def test_a_vector_reads_and_sets_the_values_of_all_its_graphs():
     vector.scores = np.arange(6.0)
     assert vector[1].scores.tolist() == [3, 4, 5]
     vector.requires_grad_().get_tot_scores(log_semiring=False).sum().backward()
-    assert vector.scores.grad.tolist() == [0, 1, 1, 0, 1, 1]
+    assert vector.grad.tolist() == vector.scores.grad.tolist() == [0, 1, 1, 0, 1, 1]
     assert not vector.detach().requires_grad
 
 

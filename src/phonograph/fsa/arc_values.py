@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError, needs_extra
+from phonograph.fsa.arc_array import ArcArray
 from phonograph.fsa.ragged import Ints, Ragged
 
 # A NumPy array, a Ragged or a torch tensor; torch is optional, so its type cannot be named here.
@@ -42,10 +43,16 @@ def checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
             raise InputError(f"{name} cannot be ragged: give one number for each arc.")
     elif name in _LABELS or not (is_tensor(values) and values.is_floating_point()):
         values = _as_array(name, values.detach().cpu() if is_tensor(values) else values)
+        values = values if name in ("sources", "destinations") else tensor_like(values)
     shape = (len(values),) if isinstance(values, Ragged) else tuple(values.shape)
     if shape != (num_arcs,):
         raise InputError(f"{name} needs one value for each of {num_arcs} arcs, but has the shape {shape}.")
     return values
+
+
+def tensor_like(values: ArcValues) -> ArcValues:
+    """Return a NumPy array as one that torch takes too, and a tensor or a Ragged as it is."""
+    return values.view(ArcArray) if type(values) is np.ndarray else values
 
 
 def _as_array(name: str, values: ArcValues) -> np.ndarray:
@@ -69,7 +76,7 @@ def leaf(values: ArcValues, requires_grad: bool) -> ArcValues:
 
 def detached(values: ArcValues) -> NDArray[np.float32]:
     """Return numbers as float32 NumPy, sharing their memory where possible."""
-    return values.detach().float().cpu().contiguous().numpy() if is_tensor(values) else values
+    return values.detach().float().cpu().contiguous().numpy() if is_tensor(values) else np.asarray(values)
 
 
 def follow(values: ArcValues, arc_map: ArcMap) -> ArcValues:

@@ -51,7 +51,7 @@ class FsaVec(Methods, Sequence[Fsa]):
         if name in graphs[0].extras:
             return graphs[0].extras[name]
         if name in ("sources", "destinations", "labels", "scores", "weights", *graphs[0].attributes):
-            return arc_values.concatenate([getattr(graph, name) for graph in graphs])
+            return arc_values.tensor_like(arc_values.concatenate([getattr(graph, name) for graph in graphs]))
         raise AttributeError(f"This vector has no attribute {name!r}.")
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -80,6 +80,10 @@ class FsaVec(Methods, Sequence[Fsa]):
     @property
     def num_arcs(self) -> int:
         return sum(graph.num_arcs for graph in self)
+
+    @property
+    def grad(self) -> Any:
+        return getattr(vars(self).get("scores"), "grad", None)
 
     @property
     def requires_grad(self) -> bool:
