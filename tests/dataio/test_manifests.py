@@ -151,3 +151,9 @@ def test_real_manifests_read_as_the_standard_library_reads_them(shared):
         rows = csv.DictReader(path.read_text().splitlines(), skipinitialspace=True)
         expected = {row.pop("ID"): row | {"duration": float(row["duration"])} for row in rows}
         assert load_data_csv(path) == expected
+
+
+def test_stray_quotes_swallow_no_row_of_a_table_with_spaces_after_its_commas(tmp_path):
+    (tmp_path / "a.csv").write_text('ID, duration, wrd\na, 1.0, "hello\nb, 2.0, there"\n')
+    with pytest.raises(InputError, match=r"line 2: a quote opens here and closes on line 3"):
+        load_data_csv(tmp_path / "a.csv")

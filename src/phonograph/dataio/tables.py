@@ -40,7 +40,8 @@ class Table:
     def rows(self) -> Iterator[tuple[int, list[str] | InputError]]:
         """Yield each row's line number, and a field for each column or what is wrong with it. Skip empty rows."""
         lines, separator, columns = self.lines, self.separator, self.columns
-        spaced, width, parser = separator + " ", len(columns), _QuotedRows(lines, separator)
+        spaced, width = separator + " ", len(columns)
+        parser = _QuotedRows(lines, separator, spaced in lines[self.header_line - 1])
         taken = self.header_line
         while taken < len(lines):
             line = lines[taken]
@@ -144,10 +145,12 @@ def _check_distinct(columns: list[str], place: str) -> None:
 class _QuotedRows:
     """The rows that need a real CSV parser, which may take several lines for one."""
 
-    def __init__(self, lines: list[str], separator: str) -> None:
+    def __init__(self, lines: list[str], separator: str, spaced_header: bool) -> None:
         self._lines, self._separator, self._taken = lines, separator, 0
         self._reader = self._new_reader()
-        self._starts_with_id = re.compile(rf"\S+?{re.escape(separator)}(?! )").match
+        # A space after the separator marks prose, unless the table is written that way.
+        after_id = re.escape(separator) + ("" if spaced_header else "(?! )")
+        self._starts_with_id = re.compile(rf"\S+?{after_id}").match
 
     def parse(self, first: int, width: int) -> tuple[list[str], int]:
         """Return the fields of the row that starts at line `first`, from 0, and the line after it."""
