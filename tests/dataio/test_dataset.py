@@ -91,3 +91,9 @@ def test_padding_can_be_chosen_by_key():
     assert (batch.a.data[0].tolist(), batch.b.data[0].tolist(), batch.c.shape) == ([1, -1, -1], [1, 1, 1], (2, 1))
     with pytest.raises(InputError, match="first axis"):
         PaddedBatch([{"a": torch.ones(1, 2)}, {"a": torch.ones(1, 3)}])
+
+
+def test_datasets_add_up_as_torchs_do():
+    dataset = DynamicItemDataset(DATA, output_keys=["id"])
+    joined = dataset + dataset.filtered_sorted(select_n=1)
+    assert [joined[index]["id"] for index in range(len(joined))] == list("abca")

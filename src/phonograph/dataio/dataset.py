@@ -11,6 +11,7 @@ from phonograph.dataio.manifests import load_data_csv, load_data_json
 from phonograph.dataio.pipeline import DynamicItem, Keys, Step, as_item, plan, run
 from phonograph.errors import InputError
 from phonograph.files import StrPath
+from phonograph.tensors import import_torch
 
 OutputKeys = str | Iterable[str] | Mapping[str, str] | None
 
@@ -78,6 +79,9 @@ class DynamicItemDataset:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         # Without this, an IndexError inside a dynamic item would end a loop early and silently.
         return (self[index] for index in range(len(self)))
+
+    def __add__(self, other: Any) -> Any:
+        return import_torch().utils.data.ConcatDataset([self, other])
 
     def add_dynamic_item(self, func: Any, takes: Keys | None = None, provides: Sequence[Keys] | None = None) -> None:
         """Add a decorated function, or any function with the keys that it `takes` and `provides`."""
