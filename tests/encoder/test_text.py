@@ -88,3 +88,11 @@ def test_tokens_load_in_the_order_of_their_indices(encoder, tmp_path):
     encoder.insert_blank()
     encoder.save(tmp_path / "e.txt")
     assert load_text_encoder_tokens(tmp_path / "e.txt") == ["<blank>", "b", "c", "a"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_constructor_warns_only_of_a_label_that_loses_the_index_it_was_given():
+    encoder = CTCTextEncoder(blank_label=0, unk_label="<unk>", bos_label=1, eos_label=2)
+    assert encoder.lab2ind == {"<blank>": 0, "<bos>": 1, "<eos>": 2, "<unk>": 3}
+    with pytest.warns(UserWarning, match="'<blank>' had to move"):
+        CTCTextEncoder(blank_label=0, unk_label="<unk>", bos_label=0, eos_label=1)

@@ -1,5 +1,7 @@
 """Encoding sequences of tokens, with labels for where a sentence begins and ends."""
 
+import re
+import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
@@ -33,7 +35,10 @@ class TextEncoder(CategoricalEncoder):
         if "bos_label" in special_labels:
             bos, eos = special_labels["bos_label"], special_labels["eos_label"]
             if means_index(bos):
-                self.insert_bos_eos(bos_index=bos, eos_index=eos)
+                with warnings.catch_warnings():
+                    if "unk_label" in special_labels:  # It was given no index, so it may make way in silence.
+                        warnings.filterwarnings("ignore", re.escape(f"The special label {self.unk_label!r} had"))
+                    self.insert_bos_eos(bos_index=bos, eos_index=eos)
             else:
                 self.add_bos_eos(bos, eos)
 
