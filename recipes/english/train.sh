@@ -24,7 +24,7 @@ train() {
 }
 
 # A small model of clean speech has the closest boundaries, and a large one of all the speech hears best.
-train small "${corpora[0]}" --lexicon english --steps 3000
+train small "${corpora[0]}" --lexicon english --config "$here/small.toml"
 train large "${corpora[@]}" --lexicon english --config "$here/large.toml"
 train english "${corpora[@]}" --from "$models/large" --teacher "$models/small" --config "$here/final.toml"
 cp "$models"/english/{model.json,network.onnx,weights.safetensors,words.arpa.gz,README.md} \

@@ -50,7 +50,7 @@ class Config:
     wide: int = 160
     dilations: tuple[int, ...] = (1, 1, 2)
     augment: float = 0.3
-    uneven: float = 0.0
+    uneven: float = 0.2
     held_out: float = 0.02
     precision: str = "auto"
     licence: str = ""
