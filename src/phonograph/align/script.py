@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from phonograph.g2p import Pronouncer, Pronunciation, strip_stress
+from phonograph.g2p import Pronouncer, Pronunciation
+from phonograph.g2p.variants import as_units
 from phonograph.graphs.transcript import Choice
 from phonograph.models import AcousticModel
 from phonograph.models.alphabet import Alphabet
@@ -77,12 +78,10 @@ class Scripter:
     def _choose_anew(self, variants: Variants, phrase: bool) -> tuple[tuple[Choice, ...], tuple[tuple[str, ...], ...]]:
         """Variants that differ only in what the model does not hear, such as stress, are one choice."""
         ids = self._model.topology.ids
-        distinct: dict[tuple[int, ...], tuple[tuple[str, ...], float]] = {}
-        for phones, weight in variants:
-            units = tuple(ids.get(phone) or ids.get(strip_stress(phone), 0) for phone in phones)
-            if units and all(units):
-                distinct.setdefault(units, (phones, weight))
-        choices = tuple(Choice(units, weight, phrase) for units, (_, weight) in distinct.items())
+        distinct = as_units(variants, ids)
+        choices = tuple(
+            Choice(tuple(ids[unit] for unit in units), weight, phrase) for units, (_, weight) in distinct.items()
+        )
         return choices, tuple(phones for phones, _ in distinct.values())
 
 

@@ -15,6 +15,7 @@ Floats = NDArray[np.float32]
 LOUDEST_FRAMES = 30  # The level is that of the 30th loudest frame, which neither a click nor a silence moves.
 FLOOR = 1e-7  # Of the level. Anything fainter, digital silence included, reads as the floor.
 STEADY_FRAMES, STEADY_RANGE = 300, 5.0  # Even speech that is no louder than the noise varies by more, in some band.
+TINY = np.float32(1e-20)  # A power that keeps logarithms and ratios of silence finite.
 SCALE = 4  # About the spread of a band's logarithm.
 
 
@@ -87,7 +88,7 @@ def normalise(power: Floats, keep: slice = slice(None)) -> Floats:
     """
     energy = power.sum(axis=1)
     rank = max(len(energy) - LOUDEST_FRAMES, len(energy) // 2)
-    level = max(np.partition(energy, rank)[rank], 1e-4 * energy.max(), np.float32(1e-20))
+    level = max(np.partition(energy, rank)[rank], 1e-4 * energy.max(), TINY)
     logs = np.log(power / level + FLOOR)
     speech = np.clip(np.log10(energy / level + FLOOR) + 3, 0, 1)
     mean = speech @ logs / speech.sum() if speech.any() else 0

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from phonograph.models.features import Filterbank, Floats
+from phonograph.models.features import TINY, Filterbank, Floats
 from phonograph.train.config import Config
 
 NOISE_FRAMES = 3000
-TINY = np.float32(1e-20)
 
 
 class Version(NamedTuple):

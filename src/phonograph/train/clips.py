@@ -9,10 +9,9 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from phonograph.models.features import Floats
+from phonograph.models.features import TINY, Floats
 
 POWER, RECORDS, INDEX = "power.f16", "records.jsonl", "index.npy"
-TINY = np.float32(1e-20)
 
 
 class Clip(NamedTuple):

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
 from phonograph.errors import InputError
-from phonograph.g2p import Pronouncer, strip_stress
+from phonograph.g2p import Pronouncer
+from phonograph.g2p.variants import as_units
 from phonograph.models.alphabet import take_apart
 from phonograph.text import fold, tokenize
 
@@ -60,12 +61,7 @@ def read_phones(
 
     @cache
     def unstressed(variants: Variants) -> Variants:
-        distinct: dict[Units, float] = {}
-        for phones, weight in variants:
-            units = tuple(phone if known and phone in known else strip_stress(phone) for phone in phones)
-            if units and (known is None or all(unit in known for unit in units)):
-                distinct.setdefault(units, weight)
-        return tuple(distinct.items())
+        return tuple((units, weight) for units, (_, weight) in as_units(variants, known).items())
 
     def read(text: str) -> Iterator[tuple[str, Variants]]:
         for word in pronouncer.pronounce(text):
