@@ -1,9 +1,11 @@
 import bz2
+import errno
 import gzip
 import lzma
 import os
 import random
 import stat
+import tracemalloc
 
 import pytest
 
@@ -109,3 +111,56 @@ def test_an_output_may_not_be_an_input_under_another_name(tmp_path):
     files.check_not_input(tmp_path / "c.txt", [source])
     with pytest.raises(InputError, match="would replace the input"):
         files.check_not_input(link, [None, tmp_path / "absent", source])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("size", [16, 17, 64])
+def test_lines_come_whole_wherever_the_blocks_end(tmp_path, monkeypatch, encoding, size):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", size)
+    rng = random.Random(size)
+    for ends in (["\n"], ["\r\n"], ["\r"], ["\n", "\r\n", "\r"]):
+        lines = ["".join(rng.choices("aé€\f", k=rng.randint(1, 30))) + "." + rng.choice(ends) for _ in range(40)]
+        (tmp_path / "a").write_bytes("".join([*lines, "end"]).encode(encoding))
+        assert list(files.read_lines(tmp_path / "a")) == [*lines, "end"]
+
+
+def test_an_endless_line_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_LINE_BYTES", 1 << 20)
+    (tmp_path / "a").write_bytes(gzip.compress(b"a" * (3 << 20)))
+    with pytest.raises(InputError, match="a line is longer than 1 MiB"):
+        list(files.read_lines(tmp_path / "a"))
+
+
+@pytest.mark.parametrize("read", [files.read_text, lambda path, limit: next(files.read_lines(path, limit=limit))])
+def test_a_packed_file_past_the_limit_is_refused_without_being_held(tmp_path, read):
+    (tmp_path / "a").write_bytes(gzip.compress(b"a\n" * (1 << 19)) * 200)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="more than 150 MiB"):
+        read(tmp_path / "a", limit=150 << 20)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 80 << 20
+
+
+def test_the_new_content_of_a_private_file_is_never_open_to_others(tmp_path):
+    (path := tmp_path / "a.txt").touch(0o600)
+    with files.atomic_path(path) as scratch:
+        scratch.write_text("secret")
+        assert stat.S_IMODE(scratch.stat().st_mode) == 0o600
+
+
+def test_a_write_protected_file_is_not_replaced(tmp_path, monkeypatch):
+    (path := tmp_path / "a.txt").write_text("old")
+    path.chmod(0o444)
+    if os.geteuid() == 0:  # Nothing is protected from root.
+        monkeypatch.setattr(os, "access", lambda path, mode: os.stat(path).st_mode & stat.S_IWUSR)  # noqa: PTH116
+    with pytest.raises(PermissionError):
+        files.write_text(path, "new")
+    assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize("atomic", [files.atomic_path, files.atomic_folder])
+def test_a_full_disk_is_reported_with_the_name_of_the_output(tmp_path, atomic):
+    with pytest.raises(OSError) as caught, atomic(tmp_path / "out"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert caught.value.filename == str(tmp_path / "out") and list(tmp_path.iterdir()) == []
