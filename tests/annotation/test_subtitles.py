@@ -115,9 +115,43 @@ def test_a_cue_without_speech_moves_with_its_neighbours(read, speak, cues):
     assert cues(alignment)[1] == (7.0, 8.0, "[music]")
 
 
-def test_without_room_a_note_joins_a_neighbour_and_unspoken_words_go(read, speak, cues):
-    alignment = speak(read("a.srt", numbered("One", "[music]", "never", "two")), unspoken=["never"], pace=1)
-    assert cues(alignment) == [(1, 2, "One"), (2, 3, "[music]\ntwo")]
+def test_without_a_pause_unspoken_cues_borrow_time_from_a_neighbour(read, speak, cues):
+    transcript = read("a.srt", numbered("[title]", "One", "[music]", "never", "two"))
+    assert cues(speak(transcript, unspoken=["never"], start=0, pace=2)) == [
+        *[(0, 0.2, "[title]"), (0.2, 1.6, "One")],
+        *[(1.6, 1.8, "[music]"), (1.8, 2, "never"), (2, 4, "two")],
+    ]
+
+
+def test_cues_that_the_recording_has_no_room_for_are_reported(read, speak, cues):
+    alignment = speak(read("a.srt", numbered("One", *["never"] * 20)), unspoken=["never"], pace=1)
+    with pytest.warns(UserWarning, match=r"a\.srt: 20 cue"):
+        assert cues(alignment) == [(1, 2, "One")]
+
+
+def test_a_cue_that_was_added_at_the_end_of_the_file_keeps_its_place_in_time(read, speak, cues):
+    added = "3\n00:00:03,000 --> 00:00:04,000\n[sign]\n"
+    alignment = speak(read("a.srt", numbered("One", "two") + added), pace=1, pauses={"One": 1})
+    assert cues(alignment) == [(1, 2, "One"), (2, 3, "[sign]"), (3, 4, "two")]
+
+
+def test_times_that_were_shifted_below_zero_count_as_zero(read):
+    transcript = read("a.srt", "1\n-00:00:03,000 --> -00:00:01,000\nOne\n\n2\n-00:00:01,000 --> 00:00:01,000\ntwo\n")
+    assert [cue[:3] for cue in transcript.cues] == [(0, 0, "One"), (0, 1, "two")]
+
+
+@pytest.mark.parametrize(
+    ("cue", "spoken"),
+    [
+        ("- JOHN: Hello\n- MARY (V.O.): there", "- Hello - there"),
+        (">> MAN #2: (DOOR SLAMS) Go", ">> Go"),
+        ("<i>(whispering)</i>\nGo", "Go"),
+        ("{y:i}Fish&nbsp;&amp;\\hchips,\\NR&D", "Fish & chips, R&D"),
+        ("He said: the agency (NASA)\n(as you may well know)", "He said: the agency (NASA) (as you may well know)"),
+    ],
+)
+def test_names_and_sounds_for_the_deaf_are_not_spoken(read, cue, spoken):
+    assert read("a.srt", numbered(cue)).spoken.split() == spoken.split()
 
 
 def test_empty_and_punctuation_lines_make_no_cue(speak, cues):
@@ -164,7 +198,7 @@ def test_several_speakers_get_voice_tags(speak, cues):
 
 @pytest.mark.parametrize("format", ["srt", "vtt"])
 def test_a_player_shows_tags_and_arrows_as_text(speak, read, tmp_path, format):
-    text = '=1+1 <script> --> <i> "q" R&D'
+    text = '=1+1 <script> --> <i> "q" R&D &lt;'
     speak(text, words=r"\S+").save(path := tmp_path / f"a.{format}")
     with av.open(path) as container:
         shown = [part.dialogue.decode() for packet in container.demux() if packet.size for part in packet.decode()]

@@ -86,6 +86,16 @@ def test_a_lone_tier_of_words_is_a_transcript_whose_times_bind_nothing(read):
     assert (transcript.text.split(), transcript.rough, transcript.speakers) == (["so", "it"], True, ())
 
 
+def test_the_references_and_translations_of_an_elan_export_are_not_speech(read):
+    names = "ref@MB", "tx@MB", "ft@MB", "A_phrase-gls-en", "MB", "Tone", "Tone - comments", "English translation"
+    transcript = read("a.TextGrid", format_tiers([Tier(name, ((0, 1, "so"),)) for name in names], 1.0))
+    assert transcript.speakers == ("tx@MB", "MB", "Tone")
+
+
+def test_a_lone_tier_is_the_transcript_whatever_its_name(read):
+    assert read("a.TextGrid", format_tiers(INTERVIEW[2:], 6.0)).text == "door slams"
+
+
 def test_tiers_can_be_chosen_by_name(read):
     transcript = read("a.TextGrid", LONG)
     assert select_tiers(transcript, ["notes"]).text == "door slams"

@@ -2,9 +2,11 @@
 
 from .alignment import DOUBTFUL, Alignment, Interval, Phone, Word
 from .findings import Findings
-from .formats import FORMATS, TRANSCRIPT_SUFFIXES, WriteOptions, format_of, read_transcript, render
+from .formats import FORMATS, WriteOptions, format_of, render
 from .jsonfile import parse as parse_alignment
-from .textgrid import select_tiers
+from .plaintext import parse_text
+from .reading import TRANSCRIPT_SUFFIXES, read_transcript
+from .tiers import select_tiers
 from .transcript import Cue, Segment, Tier, Transcript
 
 __all__ = [
@@ -23,6 +25,7 @@ __all__ = [
     "WriteOptions",
     "format_of",
     "parse_alignment",
+    "parse_text",
     "read_transcript",
     "render",
     "select_tiers",

@@ -45,10 +45,13 @@ _Timed = TypeVar("_Timed", Caption, Cue)
 
 def make_captions(alignment: Alignment, line_length: int) -> list[Caption]:
     """Return cues for the spoken words, in order of time. Only those of different speakers can overlap."""
+    asides = set(alignment.transcript.asides)
     captions = [
         Caption(run[0].start, run[-1].end, _wrap(run, line_length), speaker)
         for speaker, words in alignment.by_speaker().items()
-        for passage in _passages(_pieces(words, alignment.transcript.text))
+        for passage in _passages(
+            _pieces([word for word in words if word.span not in asides], alignment.transcript.text)
+        )
         for run in _cut(passage, line_length)
     ]
     return linger(sorted(captions, key=lambda caption: caption.start), alignment.duration)

@@ -1,6 +1,5 @@
-"""Which module reads or writes which kind of file."""
+"""Which module writes which kind of file."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -8,9 +7,8 @@ from typing import NamedTuple
 from phonograph.annotation import csvfile, ctm, durations, jsonfile, subtitles, textgrid
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.options import WriteOptions
-from phonograph.annotation.transcript import Transcript
 from phonograph.errors import InputError
-from phonograph.files import StrPath, check_not_input, read_text, write_text
+from phonograph.files import StrPath, check_not_input, write_text
 
 
 class Format(NamedTuple):
@@ -35,12 +33,6 @@ FORMATS = {
     "text": Format(".txt", _render_text),
 }
 
-TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".textgrid", ".srt", ".vtt")
-MAX_TRANSCRIPT_BYTES = 1 << 28
-
-_TEXTGRID_START = re.compile(r'\s*File type = "ooTextFile')
-_SUBTITLES_START = re.compile(r"\s*(?:WEBVTT\b|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->)")
-
 
 def format_of(path: StrPath) -> str:
     """Return the key in `FORMATS` that the extension of `path` stands for."""
@@ -64,18 +56,3 @@ def save(alignment: Alignment, path: StrPath, format: str | None, options: Write
     """Write `alignment` atomically, but never over its own recording or transcript."""
     check_not_input(path, [alignment.audio, alignment.transcript.path])
     write_text(path, render(alignment, format or format_of(path), options))
-
-
-def read_transcript(path: StrPath, encoding: str | None = None) -> Transcript:
-    """Read plain text, a TextGrid, or SRT or WebVTT subtitles; the content tells which, and else the extension.
-
-    Raises:
-        InputError: If the file is not text, or breaks the rules of its format.
-    """
-    path = Path(path)
-    text = read_text(path, encoding=encoding, limit=MAX_TRANSCRIPT_BYTES)
-    if path.suffix.lower() == ".textgrid" or _TEXTGRID_START.match(text):
-        return textgrid.parse(text, path)
-    if path.suffix.lower() in (".srt", ".vtt") or _SUBTITLES_START.match(text):
-        return subtitles.parse(text, path)
-    return Transcript(text, path=path)

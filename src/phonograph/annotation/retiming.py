@@ -1,46 +1,57 @@
 """Move a subtitle file's own cues to where their words are spoken."""
 
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import groupby
 
 from phonograph.annotation.alignment import Alignment, Word
 from phonograph.annotation.captions import linger
 from phonograph.annotation.transcript import Cue
 
-_LEAST_ROOM = 0.1
+_LEAST_ROOM = 0.2
+_MOST_LENT = 0.5
 
 
 def retime(alignment: Alignment) -> list[Cue]:
-    """Return the transcript's cues, each timed by its own words.
+    """Return the transcript's cues in order of time, each timed by its own words. Those without any are left out.
 
-    A cue in which nothing is spoken, such as `[music]`, moves with the cue before it and stays between its
-    neighbours. Without room there, a note joins a neighbour and unspoken words are left out, as empty cues are.
+    A cue in which nothing is spoken, such as `[music]` or the translation of a sign, moves with the cue before it
+    and stays between its neighbours.
     """
-    cues = [
-        (cue, words) for cue, words in zip(alignment.transcript.cues, _words_by_cue(alignment), strict=True) if words
-    ]
-    times = [_spoken_time(words) for _, words in cues]
-    shift = next((time[0] - cue.start for (cue, _), time in zip(cues, times, strict=True) if time), 0.0)
+    pairs = zip(alignment.transcript.cues, _words_by_cue(alignment), strict=True)
+    cues = sorted(((cue, _spoken_time(words)) for cue, words in pairs if words), key=lambda pair: pair[0].start)
+    shift = next((time[0] - cue.start for cue, time in cues if time), 0.0)
     placed: list[Cue] = []
-    waiting: list[str] = []
-    for silent, run in groupby(range(len(cues)), key=lambda index: times[index] is None):
-        indices = list(run)
-        if not silent:
-            for index in indices:
-                cue, (start, end) = cues[index][0], times[index] or (0.0, 0.0)
-                placed.append(cue._replace(start=start, end=end, text="\n".join([*waiting, cue.text])))
-                shift, waiting = start - cue.start, []
+    silent: list[Cue] = []
+    for cue, time in cues:
+        if time is None:
+            silent.append(cue)
             continue
-        following = times[indices[-1] + 1] if indices[-1] + 1 < len(times) else None
-        room = placed[-1].end if placed else 0.0, following[0] if following else alignment.duration
-        if room[1] - room[0] >= _LEAST_ROOM * len(indices):
-            placed += _fit([cues[index][0] for index in indices], shift, *room)
-            continue
-        waiting = [cues[index][0].text for index in indices if all(word.status == "note" for word in cues[index][1])]
-        if placed and not following:
-            placed[-1] = placed[-1]._replace(text="\n".join([placed[-1].text, *waiting]))
+        placed.append(cue._replace(start=_place(silent, shift, placed, *time), end=time[1]))
+        shift, silent = time[0] - cue.start, []
+    _place(silent, shift, placed, alignment.duration, alignment.duration)
+    if lost := len(cues) - len(placed):
+        name = alignment.transcript.path or alignment.audio
+        warnings.warn(f"{name}: {lost:,} cue(s) are left out: they are not spoken, and there is no room.", stacklevel=2)
     return linger(sorted(placed, key=lambda cue: cue.start), alignment.duration)
+
+
+def _place(silent: list[Cue], shift: float, placed: list[Cue], start: float, end: float) -> float:
+    """Add silent cues before a spoken one that runs from `start` to `end`, and return when that one may start.
+
+    Where the pause is too short for them, the cue before lends them its end, or the very first cue its start.
+    """
+    earliest = placed[-1].end if placed else 0.0
+    lacking = _LEAST_ROOM * len(silent) - (start - earliest)
+    if not silent or lacking > _MOST_LENT * (placed[-1].end - placed[-1].start if placed else end - start):
+        return start
+    if lacking > 0 and placed:
+        earliest -= lacking
+        placed[-1] = placed[-1]._replace(end=earliest)
+    elif lacking > 0:
+        start += lacking
+    placed += _fit(silent, shift, earliest, start)
+    return start
 
 
 def _words_by_cue(alignment: Alignment) -> list[list[Word]]:

@@ -15,15 +15,23 @@ from phonograph.errors import InputError
 from phonograph.files import split_lines
 
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,6}))?"
-_TIMES = re.compile(rf"\s*{_TIME}\s*-{{1,3}}>\s*{_TIME}(?:\s(.*))?")
+# Subtitles that were shifted too far back have negative times, which count as zero.
+_TIMES = re.compile(rf"\s*+(?:-[\d:,.-]+?|{_TIME})\s*+-{{1,3}}>\s*+(?:-[\d:,.-]++|{_TIME})(?:\s(.*))?")
 _BROKEN_TIMES = re.compile(r"\s*+(?:\d+:\d\d:\d\d[,.]\d{3}[\s\d:,.>–—→-]*$|-?\d+:\d.*-->|.*-->\s*\d+:\d)")
 _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 
-_SRT_MARKUP = r"</?(?i:[ibus]|font)(?:\s[^<>\n]*)?>|\{\\[^{}\n]*\}"
+_SRT_MARKUP = r"</?(?i:[ibus]|font)(?:\s[^<>\n]*)?>|\{(?:\\|[A-Za-z]:)[^{}\n]*\}"
 _VTT_MARKUP = r"</?(?:[cv]|[ibu]|lang|ruby)(?:[.\s][^<>\n]*)?>|<rt>[^<]*</rt>"
 _TIME_TAG = re.compile(rf"<{_TIME}>")
 _MARKUP = re.compile(f"{_SRT_MARKUP}|{_VTT_MARKUP}")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>\n]+)>")
+# Converters leave HTML's references in SRT, and the hard spaces and line breaks of ASS.
+_REFERENCE = re.compile(r"&#?\w{1,8};")
+_ASS_SPACE = re.compile(r"\\[hN]")
+# What subtitles for the deaf add at the start of a line: "MARY (V.O.):", "(DOOR SLAMS)", and "(whispering)" alone.
+_NAME = r"[A-Z][A-Z\d.']{1,20}(?: [A-Z\d'#]{1,20})?(?: ?\([^()\n]{1,30}\))?:(?!\S)"
+_SOUND = r"\([A-Z][^a-z()\n]{2,80}\)|\(\w+(?: \w+){0,2}\)$"
+_ASIDE = re.compile(rf"^[->–— ]*+({_NAME}(?: (?:{_SOUND}))?|{_SOUND})", re.MULTILINE)
 
 # SRT has no escapes. This invisible character keeps players from taking text for a tag or for times.
 _JOINER = "\u2060"
@@ -39,7 +47,9 @@ def parse(text: str, path: Path) -> Transcript:
     preamble, *cues = _split_cues(lines, starts, is_vtt)
     parts = ((_plain(cue.text, is_vtt), cue.start, cue.end, _voice(cue.text)) for cue in cues)
     header = (preamble.text if preamble.text.startswith("WEBVTT") else "WEBVTT") if is_vtt else ""
-    return replace(Transcript.join(parts), rough=True, cues=tuple(cues), preamble=header, path=path)
+    transcript = Transcript.join(parts)
+    asides = tuple(aside.span(1) for aside in _ASIDE.finditer(transcript.text))
+    return replace(transcript, rough=True, asides=asides, cues=tuple(cues), preamble=header)
 
 
 def _is_times(line: str, place: str) -> bool:
@@ -87,12 +97,14 @@ def _take_comment(lines: list[str]) -> tuple[list[str], str]:
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
-    return round(int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}"), 6)
+    return round(int(hours or 0) * 3600 + int(minutes or 0) * 60 + float(f"0{seconds}.{fraction}"), 6)
 
 
 def _plain(text: str, is_vtt: bool) -> str:
     text = _MARKUP.sub("", _TIME_TAG.sub("", text))
-    return (html.unescape(text) if is_vtt else text).replace(_JOINER, "")
+    if is_vtt:
+        return html.unescape(text).replace(_JOINER, "")
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]), _ASS_SPACE.sub(" ", text)).replace(_JOINER, "")
 
 
 def _voice(text: str) -> str | None:
@@ -143,7 +155,7 @@ def _escape_vtt(text: str) -> str:
 
 
 def _escape_srt(text: str) -> str:
-    return re.sub(r"<(?=[/\w])|\{(?=\\)|-(?=>)", rf"\g<0>{_JOINER}", text)
+    return re.sub(r"<(?=[/\w])|\{(?=\\|\w:)|-(?=>)|\\(?=[hNn])|&(?=#?\w+;)", rf"\g<0>{_JOINER}", text)
 
 
 def _times(cue: Cue, decimal_mark: str) -> str:

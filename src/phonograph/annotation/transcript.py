@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -57,10 +58,11 @@ class Transcript:
     """What was said in one recording.
 
     Attributes:
-        text: Only what is to be spoken: no times, and no subtitle markup.
+        text: A plain file as it is; of other files, the labels or cues, without times and markup.
         segments: In the order of the text. Without any, the whole text is untimed.
         rough: Whether the segments' times are mere hints, as a subtitle's are, so that words may lie outside them.
-        tiers: Every tier of the TextGrid that this came from, to be kept in a TextGrid that is written.
+        asides: The characters that are not meant to be spoken, such as `INT:` or a time stamp, in order.
+        tiers: Every tier of the TextGrid or table that this came from, to be kept in a TextGrid that is written.
         cues: The subtitles that this came from, one for each segment.
         preamble: The header and style blocks of the WebVTT file that this came from.
     """
@@ -68,6 +70,7 @@ class Transcript:
     text: str
     segments: tuple[Segment, ...] = ()
     rough: bool = False
+    asides: tuple[Span, ...] = field(default=(), repr=False)
     tiers: tuple[Tier, ...] = field(default=(), repr=False)
     cues: tuple[Cue, ...] = field(default=(), repr=False)
     preamble: str = field(default="", repr=False)
@@ -82,6 +85,15 @@ class Transcript:
             segments.append(Segment((offset, offset + len(text)), start, end, speaker))
             offset += len(text) + 1
         return cls("\n".join(texts), tuple(segments))
+
+    @cached_property
+    def spoken(self) -> str:
+        """The text with spaces in place of its asides, so that every span holds in both."""
+        parts, reached = [], 0
+        for start, end in self.asides:
+            parts += self.text[reached:start], " " * (end - start)
+            reached = end
+        return "".join([*parts, self.text[reached:]])
 
     @property
     def speakers(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from phonograph import dataio
 from phonograph.annotation import Tier, ctm, parse_alignment, read_transcript, textgrid
+from phonograph.annotation.tiers import level_of, speaker_of
 from phonograph.annotation.transcript import Entry
 from phonograph.files import read_text, split_lines
 
@@ -31,16 +32,16 @@ def read_document(path: Path, encoding: str | None) -> Document:
     """Read one recording's transcript or alignment."""
     if path.suffix.lower() == ".json":
         alignment = parse_alignment(read_text(path, encoding=encoding), path)
-        text = " ".join(word.text for word in alignment.words if word.status != "missing")
+        text = " ".join(word.text for word in alignment.words if word.status == "aligned" or word.text[:1] in "[<")
         return Document(text, _by_level(tuple(textgrid.result_tiers(alignment))))
     if path.suffix.lower() == ".ctm":
         recordings = ctm.parse(read_text(path, encoding=encoding), path).values()
         return _of_words([entry for entries in recordings for entry in entries])
     transcript = read_transcript(path, encoding)
     if not transcript.segments:
-        return Document(transcript.text, {})
+        return Document(transcript.spoken, {})
     in_time = sorted(transcript.segments, key=lambda segment: segment.start or 0.0)
-    text = " ".join(word for segment in in_time for word in transcript.text[slice(*segment.span)].split())
+    text = " ".join(word for segment in in_time for word in transcript.spoken[slice(*segment.span)].split())
     return Document(text, _by_level(transcript.tiers))
 
 
@@ -50,8 +51,8 @@ def _of_words(entries: list[Entry]) -> Document:
 
 def _by_level(tiers: tuple[Tier, ...]) -> dict[tuple[str, str | None], tuple[Entry, ...]]:
     """Of two tiers for the same thing the first counts: the later one was kept from an input."""
-    levels = ((textgrid.level_of(tier), tier) for tier in reversed(tiers) if not tier.points)
-    return {(level, textgrid.speaker_of(tier)): tier.entries for level, tier in levels if level in ("word", "phone")}
+    levels = ((level_of(tier), tier) for tier in reversed(tiers) if not tier.points)
+    return {(level, speaker_of(tier)): tier.entries for level, tier in levels if level in ("word", "phone")}
 
 
 def list_folder(folder: Path, suffixes: tuple[str, ...], encoding: str | None) -> Documents:
@@ -101,4 +102,4 @@ def list_corpus(path: Path, encoding: str | None, complain: Callable[[str], obje
 
 
 def _of_recording(recording: dataio.Recording) -> Document:
-    return Document(" ".join(recording.read_transcript().text.split()), {})
+    return Document(" ".join(recording.read_transcript().spoken.split()), {})

@@ -1,0 +1,52 @@
+"""Which module reads which kind of transcript."""
+
+import re
+from pathlib import Path
+
+from phonograph.annotation import praat, subtitles, tabbed
+from phonograph.annotation.plaintext import parse_text
+from phonograph.annotation.tiers import read_tiers
+from phonograph.annotation.transcript import Transcript
+from phonograph.errors import InputError
+from phonograph.files import StrPath, read_text
+
+TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".textgrid", ".srt", ".vtt")
+MAX_TEXTGRID_BYTES = 128 << 20
+MAX_TEXT_BYTES = 16 << 20
+
+_TEXTGRID_START = re.compile(r'\s*+File type = "ooTextFile')
+_SUBTITLES_START = re.compile(r"\s*+(?:WEBVTT\b|(?:\d++\s++)?\d++:\d\d:\d\d[,.]\d++ *+-->)")
+# Most of these are text too, and their markup would be aligned as words.
+_CONVERT = {
+    suffix: advice
+    for suffixes, advice in {
+        ".doc .docx .odt .pages .rtf .pdf .htm .html": "Save it as plain text",
+        ".eaf": "In ELAN, export it as a Praat TextGrid",
+        ".exb .trs .xml": "Export it as a Praat TextGrid or as plain text",
+        ".ass .ssa .dfxp .ttml .sbv .scc .smi .stl .sub": "Save it as SRT or WebVTT",
+        ".ctm .json": "Give the text itself",
+    }.items()
+    for suffix in suffixes.split()
+}
+
+
+def read_transcript(path: StrPath, encoding: str | None = None) -> Transcript:
+    """Read plain text, a TextGrid, a timed table, SRT or WebVTT; the content tells which, and else the extension.
+
+    Raises:
+        InputError: If the file is none of these, is too large, or breaks the rules of its format.
+    """
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix in _CONVERT:
+        raise InputError(f"{path}: a {suffix} file is not read as a transcript. {_CONVERT[suffix]}.")
+    text = read_text(path, encoding=encoding, limit=MAX_TEXTGRID_BYTES if suffix == ".textgrid" else MAX_TEXT_BYTES)
+    if suffix == ".textgrid" or _TEXTGRID_START.match(text):
+        transcript = read_tiers(praat.parse_tiers(text, path))
+    elif suffix in (".srt", ".vtt") or _SUBTITLES_START.match(text):
+        transcript = subtitles.parse(text, path)
+    elif tabbed.is_table(text):
+        transcript = read_tiers(tabbed.parse_tiers(text, path))
+    else:
+        transcript = parse_text(text)
+    return transcript.at(path)
