@@ -11,6 +11,7 @@ from phonograph.errors import InputError
 from phonograph.models.alphabet import Alphabet
 from phonograph.models.features import Floats, is_steady, network_input
 from phonograph.models.folder import GRAPH, STRIDE, Description
+from phonograph.runtime import open_network
 
 CHUNK = 2000  # Frames scored at a time,
 MARGIN = 1000  # and frames on either side that share in their level and mean.
@@ -20,18 +21,12 @@ class TrainedModel:
     """An `AcousticModel` whose scores are log-likelihoods, up to a constant for each frame."""
 
     def __init__(self, folder: Path, name: str) -> None:
-        import onnxruntime
-
         self.name, self.folder, self.description = name, folder, Description.load(folder)
         self.topology, self.spells = self.description.topology, self.description.pronunciation == "letters"
         self.sample_rate, self.step = self.description.filterbank.sample_rate, self.description.filterbank.step
-        options = onnxruntime.SessionOptions()
-        # Files are spread over the cores, which beats spreading each small network call.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
         graph = (folder / GRAPH).read_bytes()
         try:
-            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            self._session = open_network(graph)
             trial = self.score(np.zeros((1, self.description.filterbank.bands), np.float32), 0, 1)
         except Exception as error:  # ONNX Runtime's errors have no common base.
             raise InputError(f"{folder / GRAPH}: this file is damaged, or is not that model's network.") from error
