@@ -11,7 +11,7 @@ from phonograph.align.placer import Placer
 from phonograph.align.results import Clock, find_untranscribed, make_words, rate_file
 from phonograph.align.script import Scripter
 from phonograph.align.spool import Spool
-from phonograph.annotation import Alignment, Interval, Transcript, Word, read_transcript
+from phonograph.annotation import Alignment, Interval, Transcript, Word, parse_text, read_transcript
 from phonograph.dataio.sound import Sound
 from phonograph.errors import InputError
 from phonograph.files import StrPath
@@ -65,7 +65,7 @@ class Aligner:
             InputError: If a file cannot be read, the text has no words, or it is too long for the audio.
         """
         sound, transcript = Sound(audio, sample_rate), self._read(transcript)
-        lines = self._scripter.write(transcript.text)
+        lines = self._scripter.write(transcript)
         if not any(line.choices for line in lines):
             raise InputError(f"{transcript.path or sound.name}: the transcript has no words to align.")
         passages = split_passages(transcript, lines, channels or {})
@@ -91,7 +91,7 @@ class Aligner:
             return read_transcript(transcript, self.encoding)
         if not isinstance(transcript, str | Transcript):
             raise InputError(f"A transcript is a text or the Path of a file, not {type(transcript).__name__}.")
-        return Transcript(transcript) if isinstance(transcript, str) else transcript
+        return parse_text(transcript) if isinstance(transcript, str) else transcript
 
     def _align_passage(
         self, passage: Passage, spool: Spool, duration: float, words: list[Word], untranscribed: list[Interval]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from phonograph.annotation import Transcript
 from phonograph.g2p import Pronouncer, Pronunciation
 from phonograph.g2p.variants import as_units
 from phonograph.graphs.transcript import Choice
@@ -40,8 +41,12 @@ class Scripter:
         self._choose = lru_cache(2**16)(self._choose_anew)
         self._spell = lru_cache(2**16)(model.spell)
 
-    def write(self, text: str) -> list[Line]:
-        """Return a line for each word and note of `text`."""
+    def write(self, transcript: Transcript) -> list[Line]:
+        """Return a line for each word and note. An aside, such as a speaker's name, is a note."""
+        asides = [Line(transcript.text[slice(*span)], span) for span in transcript.asides]
+        return sorted([*self._spoken(transcript.spoken), *asides], key=lambda line: line.span)
+
+    def _spoken(self, text: str) -> list[Line]:
         if self._pronouncer is None:
             tokens = tokenize(text)
             return [

@@ -68,7 +68,7 @@ def _cut(recording: Recording, job: Job, filterbank: Filterbank) -> list[tuple[s
             None if time is None else max(round(time / filterbank.step), 0) for time in (segment.start, segment.end)
         )
         name = f"{recording.id} at {segment.start or 0:.2f} s" if len(segments) > 1 else recording.id
-        utterances.append((name, transcript.text[slice(*segment.span)], power[start:stop]))
+        utterances.append((name, transcript.spoken[slice(*segment.span)], power[start:stop]))
     return utterances
 
 
