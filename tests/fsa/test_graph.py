@@ -90,6 +90,41 @@ def test_a_vector_reads_and_sets_the_values_of_all_its_graphs():
     assert not vector.detach().requires_grad
 
 
+def test_an_edit_of_a_vectors_arrays_reaches_its_graphs_and_no_other():
+    graph = Fsa.from_str(FORK).replace(lists=Ragged.from_lists([[1, 2], [], [3]]))
+    vector = fsa.create_fsa_vec([graph, graph])
+    vector.labels[vector.labels == 2] = 0
+    vector.scores[3:] -= 1
+    vector.lists.values[-1] = 9
+    vector[0].scores = [5, 6, 7]
+    assert (vector[1].to_str(), vector[1].lists.tolist()[2]) == ("0 1 0 -2.0\n0 1 1 -3.0\n1 2 -1 -1.0\n2\n", [9])
+    assert vector.scores.tolist() == [5, 6, 7, -2, -3, -1]
+    assert (graph.to_str(), graph.lists.values.tolist()) == (Fsa.from_str(FORK).to_str(), [1, 2, 3])
+    copy = pickle.loads(pickle.dumps(vector))
+    copy.scores.zero_()
+    assert not copy[1].scores.any() and vector[1].scores.any()
+    del vector.lists
+    assert not hasattr(vector[0], "lists")
+
+
+def test_a_vector_follows_the_steps_of_an_optimiser():
+    vector = fsa.create_fsa_vec([Fsa.from_str(FORK)] * 2).requires_grad_()
+    for expected in (-2, -6, -8):
+        (best := vector.get_tot_scores(log_semiring=False).sum()).backward()
+        with torch.no_grad():
+            vector.scores.sub_(vector.grad).grad = None
+        assert best.item() == expected
+
+
+def test_reading_a_vector_without_gradients_does_not_cut_them():
+    graph = Fsa.from_str(FORK).requires_grad_()
+    vector = fsa.create_fsa_vec([graph, graph])
+    with torch.no_grad():
+        assert vector.scores.tolist() == [-1, -2, 0] * 2
+    vector.get_tot_scores(log_semiring=False).sum().backward()
+    assert graph.grad.tolist() == [2, 0, 2]
+
+
 def test_arc_maps_of_a_vector_count_through_all_its_graphs():
     vector = fsa.linear_fsa([[1], [2, 0]])
     assert fsa.add_epsilon_self_loops(vector, ret_arc_map=True)[1].tolist() == [-1, 0, -1, 1, -1, 2, -1, 3, -1, 4]

@@ -215,3 +215,14 @@ def test_editing_the_labels_of_a_result_leaves_the_input_alone(operation):
     before, result = graph.to_str(), operation(graph)
     result.labels[0] = 9
     assert graph.to_str() == before
+
+
+@pytest.mark.parametrize("lone", ["neither", "first", "second"])
+def test_the_products_of_vectors_are_those_of_their_graphs(brute, lone):
+    first, second = ([brute.random(seed + shift, cyclic=True) for seed in range(300)] for shift in (0, 500))
+    first[3], second[7] = Fsa.empty(), Fsa.empty()
+    first, second = (first[:1] if lone == "first" else first), (second[:1] if lone == "second" else second)
+    products = fsa.compose(fsa.create_fsa_vec(first), fsa.create_fsa_vec(second))
+    assert len(products) == 300
+    for index, product in enumerate(products):
+        assert product.to_str() == fsa.compose(first[index % len(first)], second[index % len(second)]).to_str()

@@ -234,3 +234,23 @@ def test_a_recipe_written_for_k2_builds_the_same_denominator(lexicon):
     product = fsa.intersect(fsa.arc_sort(topo.invert_()), fsa.add_epsilon_self_loops(P), treat_epsilons_specially=False)
     theirs, ours = fsa.arc_sort(product.invert()), MmiTrainingGraphCompiler(lexicon, P).ctc_topo_P
     assert sorted(zip(theirs.labels, theirs.scores, strict=True)) == sorted(zip(ours.labels, ours.scores, strict=True))
+
+
+def test_a_numerator_is_sorted_writes_its_words_and_does_not_depend_on_its_batch(lexicon):
+    compiler = MmiTrainingGraphCompiler(lexicon, random_bigram(lexicon))
+    texts = [*TEXTS, "AB B A BE " * 200] * 2
+    nums, _ = compiler.compile(texts)
+    assert nums.properties & fsa_properties.ARC_SORTED and len(compiler.compile([])[0]) == 0
+    for text, num in zip(texts, nums, strict=True):
+        assert num.to_str() == compiler.compile([text])[0][0].to_str()
+        path = fsa.shortest_path(num.replace(scores=-np.ones(num.num_arcs)))
+        assert [lexicon.words[word] for word in path.aux_labels.values[:-1]] == text.split()
+
+
+def test_a_word_that_is_said_with_no_phone_takes_no_frame(tmp_path, total):
+    (tmp_path / "phones.txt").write_text("a 1\nb 2\n")
+    (tmp_path / "words.txt").write_text("A 1\nB 2\n<hush> 3\n")
+    (tmp_path / "L.fst.txt").write_text("0 0 1 1\n0 0 2 2\n0 0 0 3 1\n0\n")
+    compiler = MmiTrainingGraphCompiler(Lexicon(tmp_path), graphs.create_bigram_phone_lm([1, 2]), oov=None)
+    plain, hushed = compiler.compile(["A B", "<hush> A <hush> B <hush>"])[0]
+    assert total(hushed, SCORES) == pytest.approx(total(plain, SCORES) * math.exp(-3))

@@ -31,7 +31,8 @@ class Arcs(NamedTuple):
 def arcs_of(fsa: Fsa) -> Arcs:
     """Return a graph's arrays, checked, since kernels trust them."""
     fsa.check()
-    return Arcs(fsa.offsets, fsa.labels.view(np.uint32), fsa.destinations)
+    offsets = first_arcs(np.array([0, fsa.num_states]), np.array([0, fsa.num_arcs]), fsa.sources)
+    return Arcs(offsets, np.asarray(fsa.labels).view(np.uint32), fsa.destinations)
 
 
 def with_room(array: NDArray, length: int) -> NDArray:
@@ -44,15 +45,17 @@ def with_room(array: NDArray, length: int) -> NDArray:
 
 
 @inlined
+def _rank(labels: NDArray[np.uint32], destinations: Ints, arc: int) -> np.uint64:
+    return np.uint64(labels[np.uint64(arc)]) << np.uint64(32) | np.uint64(destinations[np.uint64(arc)])
+
+
+@inlined
 def _precedes(labels: NDArray[np.uint32], destinations: Ints, arc: int, other: int) -> bool:
-    if labels[arc] != labels[other]:
-        return labels[arc] < labels[other]
-    if destinations[arc] != destinations[other]:
-        return destinations[arc] < destinations[other]
-    return arc < other
+    own, theirs = _rank(labels, destinations, arc), _rank(labels, destinations, other)
+    return (own < theirs) | ((own == theirs) & (arc < other))
 
 
-@bare_kernel
+@inlined
 def sort_arcs(labels: NDArray[np.uint32], destinations: Ints, order: Ints, start: int, end: int) -> None:
     """Fill `order[start:end]` with the arcs from `start` to `end`, by label and then destination.
 
@@ -80,6 +83,18 @@ def sorted_order(arcs: Arcs) -> Ints:
     for state in range(len(arcs.offsets) - 1):
         sort_arcs(arcs.labels, arcs.destinations, order, arcs.offsets[state], arcs.offsets[state + 1])
     return order
+
+
+@kernel
+def first_arcs(state_offsets: Offsets, arc_offsets: Offsets, sources: Ints) -> Offsets:
+    """Return where the arcs of each state of some joined graphs start, and then where the last one's end."""
+    offsets = np.zeros(state_offsets[-1] + 1, np.int64)
+    for graph in range(len(state_offsets) - 1):
+        for arc in range(arc_offsets[graph], arc_offsets[graph + 1]):
+            offsets[state_offsets[graph] + sources[arc] + 1] = arc + 1
+    for state in range(1, len(offsets)):
+        offsets[state] = max(offsets[state], offsets[state - 1])
+    return offsets
 
 
 class Table(NamedTuple):

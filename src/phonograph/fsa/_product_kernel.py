@@ -10,11 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.fsa._kernels import NONE, Arcs, Table, bare_kernel, bucket, enter, inlined, with_room
-from phonograph.fsa.ragged import Ints
+from phonograph.fsa.ragged import Ints, Offsets
+
+
+class Side(NamedTuple):
+    """Graphs end to end, with each state's arcs sorted by the labels to match, and the places that those arcs had."""
+
+    state_offsets: Offsets
+    arcs: Arcs
+    order: Ints
 
 
 class Pairs(NamedTuple):
-    """The arcs of a product, and the arc of each graph that each takes, or -1."""
+    """The arcs of products, and the arc of each side that each takes, or -1."""
 
     sources: Ints
     destinations: Ints
@@ -22,17 +30,25 @@ class Pairs(NamedTuple):
     b_arcs: Ints
 
 
-def pair_up(a: Arcs, a_order: Ints, b: Arcs, b_order: Ints, skip_epsilons: bool) -> tuple[int, Pairs]:
-    """Return the count of states and the arcs of the product of two sorted graphs, whose arcs had these places."""
-    table, pairs = Table.of(np.zeros(1, np.int64)), Pairs(*np.empty((4, 4096), np.int32))
-    done, num_states, num_arcs = 0, 1, 0
-    while done < num_states:
-        done, num_states, num_arcs, more = _expand(a, b, skip_epsilons, table, pairs, done, num_states, num_arcs)
-        table = table.with_room(num_states, num_states + more)
-        pairs = Pairs(*(with_room(column, num_arcs + more) for column in pairs))
-    pairs = Pairs(*(column[:num_arcs] for column in pairs))
-    _finish(pairs, a_order, b_order, num_states)
-    return num_states + 1, pairs
+class Progress(NamedTuple):
+    """The product at hand, how many of its states have their arcs, how many it has, and the arcs of all products."""
+
+    graph: int
+    done: int
+    num_states: int
+    num_arcs: int
+
+
+def pair_up(a: Side, b: Side, count: int, skip_epsilons: bool) -> tuple[Offsets, Offsets, Pairs]:
+    """Return where the states and the arcs of `count` products start, and the arcs. A single graph is in them all."""
+    room = 1024 + 8 * min(len(a.order) * count, len(b.order) * count, len(a.order) + len(b.order))
+    table, pairs = Table.of(np.zeros(0, np.int64)), Pairs._make(np.empty(room, np.int32) for _ in Pairs._fields)
+    offsets, at = np.zeros((2, count + 1), np.int64), Progress(0, 0, 0, 0)
+    while at.graph < count:
+        at, more = _expand_all(a, b, skip_epsilons, table, pairs, offsets, at)
+        table = table.with_room(at.num_states, at.num_states + more)
+        pairs = Pairs._make(with_room(column, at.num_arcs + more) for column in pairs)
+    return offsets[0], offsets[1], Pairs._make(column[: at.num_arcs] for column in pairs)
 
 
 @inlined
@@ -40,10 +56,8 @@ def _seek(labels: NDArray[np.uint32], start: int, end: int, label: int) -> int:
     """Return the first arc whose label is at least `label`."""
     while start < end:
         middle = (start + end) >> 1
-        if labels[middle] < label:
-            start = middle + 1
-        else:
-            end = middle
+        is_below = labels[np.uint64(middle)] < label
+        start, end = start + is_below * (middle + 1 - start), middle + is_below * (end - middle)
     return start
 
 
@@ -99,17 +113,16 @@ def _find(table: Table, key: int) -> int:
     return state
 
 
-@bare_kernel
-def _expand(
-    a: Arcs, b: Arcs, skip_epsilons: bool, table: Table, pairs: Pairs, done: int, num_states: int, num_arcs: int
-) -> tuple[int, int, int, int]:
-    """Give states their arcs; return the three counts, and the arcs of the state that did not fit, if one did not."""
+@inlined
+def _expand(a: Arcs, b: Arcs, skip_epsilons: bool, table: Table, pairs: Pairs, at: Progress) -> tuple[Progress, int]:
+    """Give a product's states their arcs; return how far that got, and the arcs of a state that did not fit, or 0."""
     final_key = (len(a.offsets) - 2) << 32 | (len(b.offsets) - 2) << 1
+    graph, done, num_states, num_arcs = at
     while done < num_states:
         key = table.keys[done]
         end = _match(a, b, key, skip_epsilons, pairs, num_arcs)
         if end > len(pairs.sources) or num_states + end - num_arcs > len(table.keys):
-            return done, num_states, num_arcs, end - num_arcs
+            return Progress(graph, done, num_states, num_arcs), end - num_arcs
         for arc in range(num_arcs, end):
             next_key = _successor(a, b, key, pairs.a_arcs[arc], pairs.b_arcs[arc])
             destination = _find(table, next_key)
@@ -119,15 +132,44 @@ def _expand(
                 num_states += 1
             pairs.sources[arc], pairs.destinations[arc] = done, destination
         done, num_arcs = done + 1, end
-    return done, num_states, num_arcs, 0
+    return Progress(graph, done, num_states, num_arcs), 0
 
 
-@bare_kernel
-def _finish(pairs: Pairs, a_order: Ints, b_order: Ints, final: int) -> None:
-    for arc in range(len(pairs.sources)):
+@inlined
+def _graph(side: Side, number: int) -> Arcs:
+    number %= len(side.state_offsets) - 1
+    offsets = side.arcs.offsets[side.state_offsets[number] : side.state_offsets[number + 1] + 1]
+    return Arcs(offsets, side.arcs.labels, side.arcs.destinations)
+
+
+@inlined
+def _finish(pairs: Pairs, start: int, end: int, a_order: Ints, b_order: Ints, final: int) -> None:
+    for arc in range(start, end):
         if pairs.destinations[arc] == NONE:
             pairs.destinations[arc] = final
         if pairs.a_arcs[arc] != NONE:
             pairs.a_arcs[arc] = a_order[pairs.a_arcs[arc]]
         if pairs.b_arcs[arc] != NONE:
             pairs.b_arcs[arc] = b_order[pairs.b_arcs[arc]]
+
+
+@bare_kernel
+def _expand_all(
+    a: Side, b: Side, skip_epsilons: bool, table: Table, pairs: Pairs, offsets: Offsets, at: Progress
+) -> tuple[Progress, int]:
+    """Build one product after another, until all are done or a state does not fit."""
+    for graph in range(at.graph, offsets.shape[1] - 1):
+        a_arcs, b_arcs = _graph(a, graph), _graph(b, graph)
+        if not at.num_states and a_arcs.offsets[0] < a_arcs.offsets[-1] and b_arcs.offsets[0] < b_arcs.offsets[-1]:
+            enter(table, 0, 0)
+            at = Progress(graph, 0, 1, at.num_arcs)
+        at, more = _expand(a_arcs, b_arcs, skip_epsilons, table, pairs, at)
+        if more:
+            return at, more
+        _finish(pairs, offsets[1, graph], at.num_arcs, a.order, b.order, at.num_states)
+        offsets[0, graph + 1] = offsets[0, graph] + at.num_states + (at.num_states > 0)
+        offsets[1, graph + 1] = at.num_arcs
+        for state in range(at.num_states):
+            table.heads[bucket(table, table.keys[state])] = NONE
+        at = Progress(graph + 1, 0, 0, at.num_arcs)
+    return at, 0

@@ -4,27 +4,23 @@ An arc map says where each arc of a result came from. A flat one names one arc, 
 path, along which numbers add up and labels line up.
 """
 
-import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.errors import InputError, needs_extra
+from phonograph.errors import InputError
 from phonograph.fsa.arc_array import ArcArray
-from phonograph.fsa.ragged import Ints, Ragged
+from phonograph.fsa.ragged import Ints, Offsets, Ragged, gather
+from phonograph.tensors import import_torch, is_tensor
 
 # A NumPy array, a Ragged or a torch tensor; torch is optional, so its type cannot be named here.
 ArcValues = Any
 ArcMap = Ints | Ragged
 
 _LABELS = ("sources", "destinations", "labels", "aux_labels")
-
-
-def is_tensor(values: object) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(values, getattr(torch, "Tensor", ()))
 
 
 def is_real(values: ArcValues) -> bool:
@@ -42,17 +38,16 @@ def checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
         if name in ("sources", "destinations", "labels", "scores"):
             raise InputError(f"{name} cannot be ragged: give one number for each arc.")
     elif name in _LABELS or not (is_tensor(values) and values.is_floating_point()):
-        values = _as_array(name, values.detach().cpu() if is_tensor(values) else values)
-        values = values if name in ("sources", "destinations") else tensor_like(values)
+        values = stored(name, _as_array(name, values.detach().cpu() if is_tensor(values) else values))
     shape = (len(values),) if isinstance(values, Ragged) else tuple(values.shape)
     if shape != (num_arcs,):
         raise InputError(f"{name} needs one value for each of {num_arcs} arcs, but has the shape {shape}.")
     return values
 
 
-def tensor_like(values: ArcValues) -> ArcValues:
-    """Return a NumPy array as one that torch takes too, and a tensor or a Ragged as it is."""
-    return values.view(ArcArray) if type(values) is np.ndarray else values
+def stored(name: str, values: ArcValues) -> ArcValues:
+    """Return labels or scores in NumPy as an array that torch takes too, and all else as it is."""
+    return values.view(ArcArray) if type(values) is np.ndarray and name not in ("sources", "destinations") else values
 
 
 def _as_array(name: str, values: ArcValues) -> np.ndarray:
@@ -69,9 +64,7 @@ def _as_array(name: str, values: ArcValues) -> np.ndarray:
 
 def leaf(values: ArcValues, requires_grad: bool) -> ArcValues:
     """Return a copy of some numbers as a tensor with no history."""
-    with needs_extra("train", "A learnable graph"):
-        import torch
-    return torch.as_tensor(values).detach().clone().requires_grad_(requires_grad)
+    return import_torch().as_tensor(values).detach().clone().requires_grad_(requires_grad)
 
 
 def detached(values: ArcValues) -> NDArray[np.float32]:
@@ -88,7 +81,7 @@ def follow(values: ArcValues, arc_map: ArcMap) -> ArcValues:
         return values.take(arc_map)
     if arc_map.min(initial=0) < 0:
         values = concatenate([values, np.zeros(1, np.float32 if is_real(values) else np.int32)])
-    return values[arc_map]
+    return values[arc_map] if is_tensor(values) else gather(values, arc_map)
 
 
 def add(first: ArcValues, second: ArcValues) -> ArcValues:
@@ -102,15 +95,20 @@ def concatenate(parts: Sequence[ArcValues]) -> ArcValues:
     if any(isinstance(part, Ragged) for part in parts):
         return Ragged.join(map(Ragged.of, parts))
     parts = _alike(parts)
-    return sys.modules["torch"].cat(parts) if is_tensor(parts[0]) else np.concatenate(parts)
+    return import_torch().cat(parts) if is_tensor(parts[0]) else np.concatenate(parts)
+
+
+def split(values: ArcValues, offsets: Offsets) -> list[ArcValues]:
+    """Return views of the stretches between these offsets."""
+    if len(offsets) == 2:
+        return [values]
+    return [values[start:end] for start, end in pairwise(offsets.tolist())]
 
 
 def sum_groups(values: ArcValues, groups: Ints, num_groups: int) -> ArcValues:
     if not is_tensor(values):
         return np.bincount(groups, values, num_groups).astype(np.float32)
-    return values.new_zeros(num_groups).index_add(
-        0, sys.modules["torch"].as_tensor(groups, device=values.device), values
-    )
+    return values.new_zeros(num_groups).index_add(0, import_torch().as_tensor(groups, device=values.device), values)
 
 
 def log_softmax(values: ArcValues, groups: Ints, num_groups: int) -> ArcValues:
@@ -118,7 +116,7 @@ def log_softmax(values: ArcValues, groups: Ints, num_groups: int) -> ArcValues:
     peaks = np.full(num_groups, -np.inf, np.float32)
     np.maximum.at(peaks, groups, detached(values))
     shifted = add(values, -peaks[groups])
-    library = sys.modules["torch"] if is_tensor(values) else np
+    library = import_torch() if is_tensor(values) else np
     return shifted - library.log(sum_groups(library.exp(shifted), groups, num_groups)[groups])
 
 
@@ -129,11 +127,11 @@ def _alike(parts: Sequence[ArcValues]) -> list[ArcValues]:
 
 
 def _sum_paths(values: ArcValues, paths: Ragged) -> ArcValues:
-    return sum_groups(values[paths.values], paths.rows, len(paths))
+    return sum_groups(follow(values, paths.values), paths.rows, len(paths))
 
 
 def _join_paths(labels: Ints | Ragged, paths: Ragged) -> Ragged:
     if isinstance(labels, Ragged):
         steps = labels.take(paths.values)
         return Ragged(steps.offsets[paths.offsets], steps.values).remove_values_eq(0)
-    return Ragged(paths.offsets, labels[paths.values]).remove_values_eq(0)
+    return Ragged(paths.offsets, gather(labels, paths.values)).remove_values_eq(0)

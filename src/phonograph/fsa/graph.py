@@ -12,7 +12,7 @@ from phonograph.fsa.arc_values import ArcMap, ArcValues
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Ints, Offsets, sorted_offsets
 
-_STRUCTURE = ("sources", "destinations", "labels")
+STRUCTURE = ("sources", "destinations", "labels")
 
 
 class Fsa(Methods):
@@ -73,6 +73,14 @@ class Fsa(Methods):
         return cls(num_states, **columns), order
 
     @classmethod
+    def unchecked(cls, num_states: int, arrays: dict[str, ArcValues], extras: dict[str, Any]) -> Self:
+        """Return the graph of arrays that already have the types and the conventions of a graph's own."""
+        graph = object.__new__(cls)
+        own = {name: arrays.pop(name) for name in (*STRUCTURE, "scores")}
+        vars(graph).update(own, num_states=num_states, attributes=arrays, extras=dict(extras))
+        return graph
+
+    @classmethod
     def empty(cls) -> Self:
         """Return the graph with no states, which accepts nothing."""
         return cls(0, [], [], [])
@@ -107,7 +115,7 @@ class Fsa(Methods):
         raise AttributeError(f"This graph has no attribute {name!r}.")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in _STRUCTURE or name == "scores":
+        if name in STRUCTURE or name == "scores":
             vars(self)[name] = arc_values.checked(name, value, self.num_arcs)
         elif hasattr(type(self), name) or name in vars(self):
             super().__setattr__(name, value)
@@ -196,11 +204,5 @@ class Fsa(Methods):
         self.scores = arc_values.log_softmax(self.scores, self.sources, self.num_states)
 
     def _mapped(self, change: Callable[[ArcValues], ArcValues]) -> "Fsa":
-        graph = object.__new__(type(self))
-        vars(graph).update(
-            {name: change(vars(self)[name]) for name in (*_STRUCTURE, "scores")},
-            num_states=self.num_states,
-            attributes={name: change(values) for name, values in self.attributes.items()},
-            extras=dict(self.extras),
-        )
-        return graph
+        arrays = {name: vars(self)[name] for name in STRUCTURE} | self.columns
+        return self.unchecked(self.num_states, {name: change(values) for name, values in arrays.items()}, self.extras)

@@ -1,52 +1,49 @@
 """Intersection and composition: the graph whose paths are the pairs of paths that agree on their labels."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from phonograph.errors import InputError
 from phonograph.fsa import arc_values
-from phonograph.fsa._kernels import Arcs, arcs_of, sorted_order
-from phonograph.fsa._product_kernel import pair_up
+from phonograph.fsa._kernels import Arcs, first_arcs, sorted_order
+from phonograph.fsa._product_kernel import Side, pair_up
 from phonograph.fsa.arc_values import ArcValues, follow
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import Ints
-from phonograph.fsa.transducers import expand_outputs, flat_outputs
+from phonograph.fsa.joined import Joined
+from phonograph.fsa.ragged import Ints, gather
+from phonograph.fsa.transducers import expand_outputs
 from phonograph.fsa.vector import FsaVec
 
-Paired = tuple[Fsa, Ints, Ints]
-
-
-class Structure(NamedTuple):
-    num_states: int
-    sources: Ints
-    destinations: Ints
+# The products, and their arc maps into each side.
+Paired = tuple[Joined, Ints, Ints]
 
 
 class Operand(NamedTuple):
-    """A graph with its arcs indexed by the labels to match. Index a large graph once, to use it in many products."""
+    """Graphs with their arcs indexed by the labels to match. Index a large graph once, to use it in many products."""
 
-    graph: Fsa
-    arcs: Arcs
-    order: Ints
-
-    @classmethod
-    def on_inputs(cls, graph: Fsa) -> "Operand":
-        return cls._on(graph, graph.labels)
+    graphs: Joined
+    side: Side
 
     @classmethod
-    def on_outputs(cls, graph: Fsa) -> "Operand":
-        """Index a graph whose outputs are flat."""
-        return cls._on(graph, flat_outputs(graph))
+    def on_inputs(cls, graphs: Fsa | FsaVec | Joined) -> "Operand":
+        graphs = graphs if isinstance(graphs, Joined) else Joined.of(graphs)
+        return cls._on(graphs, graphs.labels)
 
     @classmethod
-    def _on(cls, graph: Fsa, labels: Ints) -> "Operand":
-        if ((labels < 0) != (graph.labels < 0)).any():
+    def on_outputs(cls, graphs: Fsa | FsaVec) -> "Operand":
+        """Index graphs whose outputs are flat. An acceptor writes what it reads."""
+        joined = Joined.of(graphs)
+        outputs = np.where(joined.labels == -1, joined.labels, joined.columns.get("aux_labels", joined.labels))
+        if ((outputs < 0) != (joined.labels < 0)).any():
             raise InputError("Only the arcs into the final state may have a negative output.")
-        arcs = arcs_of(graph)._replace(labels=labels.view(np.uint32))
-        order = sorted_order(arcs)
-        return cls(graph, Arcs(arcs.offsets, arcs.labels[order], arcs.destinations[order]), order)
+        return cls._on(joined, outputs)
+
+    @classmethod
+    def _on(cls, graphs: Joined, labels: Ints) -> "Operand":
+        (offsets, labels, destinations), order = _index(graphs, labels)
+        arcs = Arcs(offsets, gather(labels, order), gather(destinations, order))
+        return cls(graphs, Side(graphs.state_offsets, arcs, order))
 
 
 def intersect(a_fsa: Any, b_fsa: Any, treat_epsilons_specially: bool = True, ret_arc_maps: bool = False) -> Any:
@@ -60,11 +57,8 @@ def intersect(a_fsa: Any, b_fsa: Any, treat_epsilons_specially: bool = True, ret
         treat_epsilons_specially: If false, 0 is matched like any other label.
         ret_arc_maps: Also return the arc maps into `a_fsa` and `b_fsa`, with -1 where that graph stood still.
     """
-
-    def pair(a: Fsa, b: Fsa) -> Paired:
-        return intersect_operands(Operand.on_inputs(a), Operand.on_inputs(b), treat_epsilons_specially)
-
-    return _over_vectors(pair, a_fsa, b_fsa, ret_arc_maps)
+    paired = intersect_all(Operand.on_inputs(a_fsa), Operand.on_inputs(b_fsa), treat_epsilons_specially)
+    return _as_given(paired, a_fsa, b_fsa, ret_arc_maps)
 
 
 def compose(
@@ -81,36 +75,61 @@ def compose(
 
     The other arguments are those of `intersect`.
     """
-
-    def pair(a: Fsa, b: Fsa) -> Paired:
-        flat, origins = expand_outputs(a, ret_arc_map=True)
-        structure, a_map, b_map = _pair(Operand.on_outputs(flat), Operand.on_inputs(b), treat_epsilons_specially)
-        graph = _composed(structure, flat, a_map, b, b_map, inner_labels)
-        return graph, (a_map if flat is a else follow(origins + 1, a_map) - 1), b_map
-
-    return _over_vectors(pair, a_fsa, b_fsa, ret_arc_maps)
-
-
-def intersect_operands(a: Operand, b: Operand, skip_epsilons: bool = True) -> Paired:
-    """Intersect two graphs that are indexed on their inputs; return the result and its arc maps."""
-    structure, a_map, b_map = _pair(a, b, skip_epsilons)
-    values = _merge(a.graph.columns, a_map, b.graph.columns, b_map)
-    extras = b.graph.extras | a.graph.extras
-    return Fsa(**structure._asdict(), labels=follow(a.graph.labels, a_map), **values, **extras), a_map, b_map
+    flat, origins = expand_outputs(a_fsa, ret_arc_map=True)
+    a, b = Operand.on_outputs(flat), Operand.on_inputs(b_fsa)
+    graphs, a_map, b_map = _pair(a, b, treat_epsilons_specially)
+    left, right = a.graphs, b.graphs
+    del a, b  # The indexes are let go before memory peaks.
+    graphs = _composed(graphs, left, a_map, right, b_map, inner_labels)
+    a_map = follow(origins + 1, a_map) - 1 if ret_arc_maps else a_map
+    return _as_given((graphs, a_map, b_map), a_fsa, b_fsa, ret_arc_maps)
 
 
-def compose_operands(a: Operand, b: Operand, skip_epsilons: bool = True, inner_labels: str | None = None) -> Paired:
-    """Compose a graph indexed on its outputs with one indexed on its inputs; return the result and its arc maps."""
-    structure, a_map, b_map = _pair(a, b, skip_epsilons)
-    return _composed(structure, a.graph, a_map, b.graph, b_map, inner_labels), a_map, b_map
+def intersect_all(a: Operand, b: Operand, skip_epsilons: bool = True) -> Paired:
+    """Intersect graphs that are indexed on their inputs."""
+    graphs, a_map, b_map = _pair(a, b, skip_epsilons)
+    columns = _merge(a.graphs.columns, a_map, b.graphs.columns, b_map)
+    return graphs._replace(columns=columns, extras=b.graphs.extras | a.graphs.extras), a_map, b_map
 
 
-def _composed(structure: Structure, a: Fsa, a_map: Ints, b: Fsa, b_map: Ints, inner_labels: str | None) -> Fsa:
+def compose_all(a: Operand, b: Operand, inner_labels: str | None = None, *, sort: bool = False) -> Paired:
+    """Compose graphs that are indexed on their outputs with graphs that are indexed on their inputs."""
+    graphs, a_map, b_map = _pair(a, b, skip_epsilons=True)
+    if sort:
+        order = _index(graphs, graphs.labels)[1]
+        graphs = graphs._replace(destinations=gather(graphs.destinations, order), labels=gather(graphs.labels, order))
+        a_map, b_map = gather(a_map, order), gather(b_map, order)
+    return _composed(graphs, a.graphs, a_map, b.graphs, b_map, inner_labels), a_map, b_map
+
+
+def compose_operands(a: Operand, b: Operand) -> tuple[Fsa, Ints, Ints]:
+    """Compose one graph with another, as `compose_all` does."""
+    graphs, a_map, b_map = compose_all(a, b)
+    return graphs.split()[0], a_map, b_map
+
+
+def _index(graphs: Joined, labels: Ints) -> tuple[Arcs, Ints]:
+    """Return the arcs with these labels, and the order that sorts them."""
+    offsets = first_arcs(graphs.state_offsets, graphs.arc_offsets, graphs.sources)
+    arcs = Arcs(offsets, labels.view(np.uint32), graphs.destinations)
+    return arcs, sorted_order(arcs)
+
+
+def _pair(a: Operand, b: Operand, skip_epsilons: bool) -> Paired:
+    """Return the products with their states and labels, but no columns yet."""
+    counts = len(a.side.state_offsets) - 1, len(b.side.state_offsets) - 1
+    if counts[0] != counts[1] and 1 not in counts:
+        raise InputError(f"A vector of {counts[0]} graphs cannot be paired with one of {counts[1]}.")
+    *offsets, pairs = pair_up(a.side, b.side, counts[counts[0] == 1], bool(skip_epsilons))
+    labels = follow(a.graphs.labels, pairs.a_arcs)
+    return Joined(*offsets, pairs.sources, pairs.destinations, labels, {}, {}), pairs.a_arcs, pairs.b_arcs
+
+
+def _composed(graphs: Joined, a: Joined, a_map: Ints, b: Joined, b_map: Ints, inner_labels: str | None) -> Joined:
     a_values = _without(a.columns, "aux_labels", inner_labels)
     b_values = {"aux_labels": b.labels, **b.columns} | ({inner_labels: b.labels} if inner_labels else {})
-    values = _merge(a_values, a_map, b_values, b_map)
     extras = _without(b.extras, "labels_sym") | _without(a.extras, "aux_labels_sym")
-    return Fsa(**structure._asdict(), labels=follow(a.labels, a_map), **values, **extras)
+    return graphs._replace(columns=_merge(a_values, a_map, b_values, b_map), extras=extras)
 
 
 def _without(values: dict[str, Any], *unwanted: str | None) -> dict[str, Any]:
@@ -129,23 +148,8 @@ def _merge(a_values: dict[str, ArcValues], a_map: Ints, b_values: dict[str, ArcV
     return merged
 
 
-def _over_vectors(pair: Callable[[Fsa, Fsa], Paired], a: Fsa | FsaVec, b: Fsa | FsaVec, ret_arc_maps: bool) -> Any:
-    if isinstance(a, Fsa) and isinstance(b, Fsa):
-        return pair(a, b) if ret_arc_maps else pair(a, b)[0]
-    left, right = (FsaVec([side] if isinstance(side, Fsa) else side) for side in (a, b))
-    if len(left) != len(right) and 1 not in (len(left), len(right)):
-        raise InputError(f"A vector of {len(left)} graphs cannot be paired with one of {len(right)}.")
-    count = len(right) if len(left) == 1 else len(left)
-    results = [pair(left[index % len(left)], right[index % len(right)]) for index in range(count)]
-    graphs = FsaVec(result[0] for result in results)
-    if not ret_arc_maps:
-        return graphs
-    return graphs, left.join_arc_maps([r[1] for r in results]), right.join_arc_maps([r[2] for r in results])
-
-
-def _pair(a: Operand, b: Operand, skip_epsilons: bool) -> tuple[Structure, Ints, Ints]:
-    if not (a.graph.num_arcs and b.graph.num_arcs):
-        nothing = np.zeros(0, np.int32)
-        return Structure(0, nothing, nothing), nothing, nothing
-    num_states, pairs = pair_up(a.arcs, a.order, b.arcs, b.order, bool(skip_epsilons))
-    return Structure(num_states, pairs.sources, pairs.destinations), pairs.a_arcs, pairs.b_arcs
+def _as_given(paired: Paired, a: Fsa | FsaVec, b: Fsa | FsaVec, ret_arc_maps: bool) -> Any:
+    """Return a vector if either side was one."""
+    graphs, a_map, b_map = paired
+    result = graphs.split()[0] if isinstance(a, Fsa) and isinstance(b, Fsa) else FsaVec.from_joined(graphs)
+    return (result, a_map, b_map) if ret_arc_maps else result

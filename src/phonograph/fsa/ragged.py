@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.int32]
 Offsets = NDArray[np.int64]
+
+_BLOCK = 1 << 14
 
 
 def offsets_of(lengths: ArrayLike) -> Offsets:
@@ -18,6 +20,16 @@ def offsets_of(lengths: ArrayLike) -> Offsets:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def gather(values: NDArray, positions: NDArray[np.integer]) -> NDArray:
+    """Return `values[positions]`. `take` is several times as fast, but copies the positions, so it gets blocks."""
+    if len(positions) <= _BLOCK:
+        return values.take(positions)
+    values, gathered = np.ascontiguousarray(values), np.empty(len(positions), values.dtype)
+    for start in range(0, len(positions), _BLOCK):
+        values.take(positions[start : start + _BLOCK], out=gathered[start : start + _BLOCK], mode="wrap")
+    return gathered
 
 
 def sorted_offsets(rows: Ints, num_rows: int) -> Offsets:
@@ -42,6 +54,14 @@ class Ragged:
         return values if isinstance(values, Ragged) else cls(np.arange(len(values) + 1), values)
 
     @classmethod
+    def of_nonzero(cls, values: Ints) -> Self:
+        """Give each value of a flat array a row of its own, which is empty for 0."""
+        rows = np.flatnonzero(values != 0)
+        return cls(
+            np.repeat(np.arange(len(rows) + 1), np.diff(rows, prepend=-1, append=len(values))), values.take(rows)
+        )
+
+    @classmethod
     def join(cls, parts: Iterable["Ragged"]) -> Self:
         """Return the rows of all the parts."""
         parts = list(parts)
@@ -54,7 +74,13 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, row: int) -> Ints:
+    def __getitem__(self, row: int | slice) -> Any:
+        if isinstance(row, slice):
+            start, stop, step = row.indices(len(self))
+            if step != 1 or stop < start:
+                return self.take(np.arange(start, stop, step))
+            first, last = self.offsets[start], self.offsets[stop]
+            return Ragged(self.offsets[start : stop + 1] - first, self.values[first:last])
         row = range(len(self))[row]
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
@@ -76,16 +102,14 @@ class Ragged:
 
     def take(self, rows: NDArray[np.integer]) -> "Ragged":
         """Return the chosen rows; -1 chooses an empty one."""
-        starts = self.offsets[rows]
-        lengths = self.offsets[rows + (rows >= 0)] - starts
+        starts = gather(self.offsets, rows)
+        lengths = gather(self.offsets, rows + (rows >= 0)) - starts
         offsets = offsets_of(lengths)
-        return Ragged(offsets, self.values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])])
+        return Ragged(offsets, self.values.take(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])))
 
     def blocks(self, size: int = 1 << 17) -> Iterator["Ragged"]:
         """Yield the rows some at a time, so that what is computed from them stays small."""
-        for first in range(0, max(len(self), 1), size):
-            offsets = self.offsets[first : first + size + 1]
-            yield Ragged(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
+        return (self[first : first + size] for first in range(0, max(len(self), 1), size))
 
     def keep(self, wanted: NDArray[np.bool_]) -> "Ragged":
         """Return the same rows with only the wanted values."""

@@ -1,8 +1,9 @@
 """Vectors of graphs, and the wrapper that lets an operation on one graph take them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import wraps
-from itertools import cycle
+from operator import is_not
 from typing import Any, Literal, Protocol, Self, TypeVar, cast, overload
 
 import numpy as np
@@ -10,26 +11,41 @@ import numpy as np
 from phonograph.errors import InputError
 from phonograph.fsa import arc_values
 from phonograph.fsa.arc_values import ArcMap
-from phonograph.fsa.graph import Fsa
+from phonograph.fsa.graph import STRUCTURE, Fsa
+from phonograph.fsa.joined import Joined, join_values
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Offsets, Ragged, offsets_of
+from phonograph.tensors import import_torch, is_tensor
 
 
 class FsaVec(Methods, Sequence[Fsa]):
-    """Several graphs, such as one for each utterance of a batch. A graph that repeats is held once.
+    """Several graphs, such as one for each utterance of a batch.
 
-    As in k2, `scores`, `labels` and the other values of arcs are read and set for all the graphs end to end. After
-    an edit of what was read, set it again.
+    As in k2, `scores`, `labels` and the other values of arcs are read, set and edited for all the graphs end to end.
+    Until then a graph that repeats is held once.
     """
 
     graphs: tuple[Fsa, ...]
     scores: arc_values.ArcValues
+    # For each name, the values of all the arcs, and the views of them that the graphs were given.
+    _joined: dict[str, tuple[arc_values.ArcValues, list[arc_values.ArcValues]]]
 
     def __init__(self, graphs: Iterable[Fsa]) -> None:
-        vars(self)["graphs"] = tuple(graphs)
+        vars(self).update(graphs=tuple(graphs), _joined={})
         for graph in self.graphs:
             if not isinstance(graph, Fsa):
                 raise InputError(f"A vector holds graphs, not a {type(graph).__name__}.")
+
+    @classmethod
+    def from_joined(cls, joined: Joined) -> Self:
+        """Return the vector of graphs that already lie end to end, without copying them."""
+        vector = cls(joined.split())
+        for name, values in joined.arrays.items():
+            vector._remember(name, values)
+        return vector
+
+    def __reduce__(self) -> tuple[type, tuple[tuple[Fsa, ...]]]:
+        return type(self), (self.graphs,)  # A copy of a view is no view.
 
     def __len__(self) -> int:
         return len(self.graphs)
@@ -45,25 +61,36 @@ class FsaVec(Methods, Sequence[Fsa]):
         return FsaVec(self.graphs[index]) if isinstance(index, slice) else self.graphs[index]
 
     def __getattr__(self, name: str) -> Any:
-        graphs = vars(self).get("graphs")
-        if not graphs or name.startswith("_"):
+        if name.startswith("_") or not self.graphs:
             raise AttributeError(f"This vector has no attribute {name!r}.")
-        if name in graphs[0].extras:
-            return graphs[0].extras[name]
-        if name in ("sources", "destinations", "labels", "scores", "weights", *graphs[0].attributes):
-            return arc_values.tensor_like(arc_values.concatenate([getattr(graph, name) for graph in graphs]))
-        raise AttributeError(f"This vector has no attribute {name!r}.")
+        if name in self.graphs[0].extras:
+            return self.graphs[0].extras[name]
+        if name not in (*STRUCTURE, *self.graphs[0].columns):
+            raise AttributeError(f"This vector has no attribute {name!r}.")
+        if name not in self._joined or any(map(is_not, self._joined[name][1], self._parts(name))):
+            # The graphs get views of what is returned, so that an edit reaches them. They must keep their gradients.
+            with import_torch().enable_grad() if any(map(is_tensor, self._parts(name))) else nullcontext():
+                setattr(self, name, join_values(self, name))
+        return self._joined[name][0]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        parts = [value] * len(self)
-        if arc_values.is_per_arc(value):
+        if is_per_arc := arc_values.is_per_arc(value):
             value = arc_values.checked(name, value, self.num_arcs)
-            arcs = np.split(np.arange(self.num_arcs, dtype=np.int32), self.arc_offsets[1:-1])
-            parts = [arc_values.follow(value, own) for own in arcs]
-        vars(self)["graphs"] = tuple(graph.replace(**{name: part}) for graph, part in zip(self, parts, strict=False))
-        vars(self).pop(name, None)
-        if arc_values.is_tensor(value):
-            vars(self)[name] = value  # Reading it back must give the tensor that collects the gradient.
+        parts = arc_values.split(value, self.arc_offsets) if is_per_arc else [value] * len(self)
+        vars(self)["graphs"] = tuple(graph.replace(**{name: part}) for graph, part in zip(self, parts, strict=True))
+        if is_per_arc:
+            self._remember(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        vars(self)["graphs"] = self.map(Fsa.replace).graphs
+        for graph in set(self):
+            delattr(graph, name)
+
+    def _parts(self, name: str) -> list[arc_values.ArcValues]:
+        return [getattr(graph, name, None) for graph in self]
+
+    def _remember(self, name: str, values: arc_values.ArcValues) -> None:
+        self._joined[name] = values, self._parts(name)
 
     def __repr__(self) -> str:
         return f"<FsaVec: {len(self)} graphs, {self.num_arcs} arcs>"
@@ -83,7 +110,7 @@ class FsaVec(Methods, Sequence[Fsa]):
 
     @property
     def grad(self) -> Any:
-        return getattr(vars(self).get("scores"), "grad", None)
+        return getattr(self.scores, "grad", None) if self.requires_grad else None
 
     @property
     def requires_grad(self) -> bool:
@@ -109,8 +136,8 @@ class FsaVec(Methods, Sequence[Fsa]):
         return FsaVec(map(Fsa.clone, self))
 
     def join_arc_maps(self, arc_maps: Sequence[ArcMap]) -> ArcMap:
-        """Turn an arc map into each of these graphs, or several into the only one, into one map into all their arcs."""
-        shifted = list(map(_shift, arc_maps, cycle(self.arc_offsets[:-1].tolist())))
+        """Turn an arc map into each of these graphs into one map into all their arcs."""
+        shifted = list(map(_shift, arc_maps, self.arc_offsets.tolist()))
         return arc_values.concatenate(shifted) if shifted else np.zeros(0, np.int32)
 
 
@@ -121,8 +148,8 @@ def _shift(arc_map: ArcMap, start: int) -> ArcMap:
 
 
 def create_fsa_vec(fsas: Iterable[Fsa]) -> FsaVec:
-    """Return a vector of these graphs, which it shares rather than copies."""
-    return FsaVec(fsas)
+    """Return a vector of copies of these graphs, which pass their gradients back."""
+    return FsaVec(fsas).map(Fsa.clone)
 
 
 Graphs = TypeVar("Graphs", Fsa, FsaVec)

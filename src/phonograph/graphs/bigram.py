@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
 from phonograph.fsa.paths import sum_paths
-from phonograph.fsa.product import Operand, intersect_operands
+from phonograph.fsa.product import Operand, intersect_all
 from phonograph.graphs.lexicon import Lexicon
 from phonograph.graphs.speller import Speller, Text
 
@@ -39,7 +39,7 @@ def estimate_bigram_phone_lm(
             state. Otherwise the arcs are those of `create_bigram_phone_lm`.
     """
     phones = lexicon.phone_symbols()
-    counts = _count_pairs(phones, Speller(lexicon.L_inv, lexicon.words, oov).spell(texts))
+    counts = _count_pairs(phones, Speller(lexicon.L_inv, lexicon.words, oov).spell(texts).split())
     if not counts.any():
         raise InputError("There are no transcripts to estimate a bigram from.")
     unigram = (counts.sum(axis=0) + 1) / (counts.sum() + len(counts))
@@ -57,10 +57,10 @@ def _count_pairs(phones: list[int], spellings: Iterable[Fsa]) -> Table:
     bigram = create_bigram_phone_lm(phones)
     indexed, counts = Operand.on_inputs(bigram), np.zeros((len(phones) + 1, len(phones) + 1))
     for spelling in spellings:
-        paths, _, pairs = intersect_operands(Operand.on_inputs(spelling), indexed)
+        paths, _, pairs = intersect_all(Operand.on_inputs(spelling), indexed)
         used = pairs >= 0
         cells = bigram.sources[pairs[used]], bigram.destinations[pairs[used]] - 1
-        np.add.at(counts, cells, sum_paths(paths).posteriors[used])
+        np.add.at(counts, cells, sum_paths(paths.split()[0]).posteriors[used])
     return counts
 
 

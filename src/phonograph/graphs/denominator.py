@@ -3,10 +3,11 @@
 import numpy as np
 
 from phonograph.errors import InputError
-from phonograph.fsa import Fsa, SymbolTable, arc_sort, compose, connect
+from phonograph.fsa import Fsa, FsaVec, Ragged, SymbolTable, arc_sort, compose, connect
 from phonograph.fsa.arc_values import ArcValues, add, follow
 from phonograph.fsa.epsilons import remove_epsilon_forward
-from phonograph.fsa.product import Operand
+from phonograph.fsa.joined import Joined
+from phonograph.fsa.product import Operand, compose_all
 from phonograph.graphs.disambiguation import get_disambig_symbols, get_phone_symbols
 
 
@@ -22,18 +23,25 @@ class Denominator:
         if not graph.num_arcs:
             raise InputError("P accepts no sequence of phones.")
         self._bigram_map = graph.attributes.pop("place") - 1
-        self._indexed = Operand.on_outputs(graph)
+        self._graph, self._indexed = graph, Operand.on_outputs(graph)
 
     def fits(self, P: Fsa) -> bool:
         """Tell whether `P` has the arcs of the bigram that this was built from."""
         return np.array_equal(_arcs(P), self._arcs)
 
-    def with_scores(self, scores: ArcValues) -> Operand:
-        """Return the graph for these scores of the bigram's arcs, indexed by the phones that it writes."""
+    def with_scores(self, scores: ArcValues) -> Fsa:
+        """Return the graph for these scores of the bigram's arcs."""
         if self._backoff_map is not None:
             scores = follow(scores, self._backoff_map)
-        graph = self._indexed.graph
-        return self._indexed._replace(graph=graph.replace(scores=add(graph.scores, follow(scores, self._bigram_map))))
+        return self._graph.replace(scores=add(self._graph.scores, follow(scores, self._bigram_map)))
+
+    def restrict(self, graph: Fsa, spellings: Joined, inner_labels: str | None = None) -> FsaVec:
+        """Return the numerators: for each spelling, the paths of `graph`, which `with_scores` gave, that say it."""
+        indexed = self._indexed._replace(graphs=self._indexed.graphs.replace(scores=graph.scores))
+        numerators = compose_all(indexed, Operand.on_inputs(spellings), inner_labels, sort=True)[0]
+        words = numerators.columns["aux_labels"]
+        words = words if isinstance(words, Ragged) else Ragged.of_nonzero(words)
+        return FsaVec.from_joined(numerators.replace(aux_labels=words))
 
 
 def _arcs(P: Fsa) -> np.ndarray:

@@ -60,5 +60,5 @@ class MmiMbrTrainingGraphCompiler(TrainingGraphCompiler):
         if self._structure is None or not self._structure.fits(P):
             self._structure = Denominator(self.ctc_topo, P, self.phones)
         denominator = self._structure.with_scores(P.scores)
-        numerators = self._build_numerators(denominator, texts, inner_labels="phones")
-        return numerators, FsaVec([denominator.graph.detach()] * len(numerators)), self.decoding_graph
+        numerators = self._structure.restrict(denominator, self._speller.spell(texts), inner_labels="phones")
+        return numerators, FsaVec([denominator.detach()] * len(numerators)), self.decoding_graph

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from phonograph.emissions import Topology
-from phonograph.fsa import Fsa, FsaVec, SymbolTable, arc_sort, remove_epsilon
-from phonograph.fsa.product import Operand, compose_operands
+from phonograph.fsa import Fsa, FsaVec, SymbolTable, arc_sort
 from phonograph.graphs.denominator import Denominator
 from phonograph.graphs.disambiguation import get_phone_symbols
 from phonograph.graphs.lexicon import Lexicon
@@ -39,12 +38,7 @@ class TrainingGraphCompiler:
 
     def build_num_graphs(self, texts: Iterable[Text]) -> FsaVec:
         """Return for each text the arc-sorted transducer of all the ways to say it: phones in, words out."""
-        return FsaVec(map(arc_sort, self._speller.spell(texts)))
-
-    def _build_numerators(self, denominator: Operand, texts: Iterable[Text], inner_labels: str | None = None) -> FsaVec:
-        spellings = (Operand.on_inputs(remove_epsilon(spelling)) for spelling in self._speller.spell(texts))
-        graphs = (compose_operands(denominator, spelling, inner_labels=inner_labels)[0] for spelling in spellings)
-        return FsaVec(map(arc_sort, graphs))
+        return arc_sort(FsaVec(self._speller.spell(texts).split()))
 
 
 class MmiTrainingGraphCompiler(TrainingGraphCompiler):
@@ -77,7 +71,7 @@ class MmiTrainingGraphCompiler(TrainingGraphCompiler):
     @property
     def ctc_topo_P(self) -> Fsa:
         """The denominator graph: the tokens of frames in, phones out."""
-        return self._denominator().graph
+        return self._fixed or self._structure.with_scores(self.P.scores)
 
     def compile(self, texts: Iterable[Text], replicate_den: bool = True) -> tuple[FsaVec, FsaVec]:
         """Return the numerator graphs, with tokens in and words out, and the denominator.
@@ -86,9 +80,6 @@ class MmiTrainingGraphCompiler(TrainingGraphCompiler):
             texts: Each a string, split at white space, or a list of words.
             replicate_den: Give the denominator once for each text, at no cost in memory, rather than just once.
         """
-        denominator = self._denominator()
-        numerators = self._build_numerators(denominator, texts)
-        return numerators, FsaVec([denominator.graph] * (len(numerators) if replicate_den else 1))
-
-    def _denominator(self) -> Operand:
-        return self._fixed or self._structure.with_scores(self.P.scores)
+        denominator = self.ctc_topo_P
+        numerators = self._structure.restrict(denominator, self._speller.spell(texts))
+        return numerators, FsaVec([denominator] * (len(numerators) if replicate_den else 1))

@@ -12,6 +12,7 @@ from phonograph.errors import InputError
 from phonograph.fsa import arc_values
 from phonograph.fsa.formats.table import check_num_states
 from phonograph.fsa.graph import Fsa
+from phonograph.fsa.joined import join_values
 from phonograph.fsa.ragged import Ints, Ragged, offsets_of
 from phonograph.fsa.symbols import SymbolTable
 from phonograph.fsa.vector import FsaVec
@@ -48,7 +49,7 @@ def as_arrays(fsa: Fsa | FsaVec) -> dict[str, Any]:
         arcs = [np.concatenate([*header, *map(np.ravel, arcs)], dtype=np.int32)]
     values: dict[str, Any] = {"arcs": arcs[0]}
     for first in graphs[:1]:
-        values |= {name: _stored(getattr(fsa, name)) for name in first.attributes}
+        values |= {name: _stored(join_values(graphs, name)) for name in first.attributes}
         values |= {name: value.to_str() for name, value in first.extras.items() if isinstance(value, SymbolTable)}
         values |= {name: value for name, value in first.extras.items() if isinstance(value, _PLAIN)}
     return values
