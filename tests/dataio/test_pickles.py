@@ -81,3 +81,21 @@ def test_checksums_are_saved_by_file(tmp_path):
     (path := tmp_path / "a").write_text("abc")
     save_md5([path], tmp_path / "md5.pkl")
     assert load_pkl(tmp_path / "md5.pkl") == {path: get_md5(path)} == {path: "900150983cd24fb0d6963f7d28e17f72"}
+
+
+def test_tensors_of_every_type_and_view_load_as_torch_loads_them(tmp_path):
+    base, waves = torch.arange(24).reshape(2, 3, 4), torch.tensor([1 + 2j, 3 - 4j])
+    names = "bool uint8 int8 int16 int32 int64 half bfloat16 float double cfloat cdouble"
+    tensors = [base.to(getattr(torch, name))[1].T for name in names.split()]
+    tensors += [torch.empty(0, 3), torch.tensor(2.0, requires_grad=True), base[0, 0].expand(5, 4), waves.conj()]
+    tensors += [waves.conj().imag]
+    save_pkl(tensors, tmp_path / "a.pkl")
+    for ours, theirs in zip(load_pkl(tmp_path / "a.pkl"), load_pkl(tmp_path / "a.pkl", allow_code=True), strict=True):
+        assert ours.equal(theirs) and repr(ours) == repr(theirs) and ours.is_leaf
+
+
+def test_a_tensor_cannot_reach_outside_its_storage(tmp_path):
+    function, (storage, _, *rest) = torch.ones(2).__reduce_ex__(2)
+    save_pkl(Calls(function, storage, 1000, *rest), tmp_path / "a.pkl")
+    with pytest.raises(InputError, match="damaged"):
+        load_pkl(tmp_path / "a.pkl")

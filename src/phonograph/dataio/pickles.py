@@ -1,12 +1,12 @@
 """Pickles that hold data and call nothing else, and checksums."""
 
 import hashlib
-import io
 import pickle
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from phonograph.dataio.pickled_tensors import read_storage, rebuild_tensor, rebuild_typed_tensor
 from phonograph.errors import InputError, PhonographError
 from phonograph.files import StrPath, atomic_path, check_not_input
 from phonograph.tensors import import_torch
@@ -26,7 +26,7 @@ _DATA_TYPES = {
     "numpy._core.multiarray": "scalar",
     "numpy._core.numeric": "_frombuffer",
     "torch": "Size device",
-    "torch._utils": "_rebuild_parameter _rebuild_tensor_v2 _rebuild_tensor_v3",
+    "torch._utils": "_rebuild_parameter",
 }
 
 
@@ -109,18 +109,13 @@ def _empty_array(*_: Any) -> Any:
     return np.empty(0, np.int8)
 
 
-def _tensor_storage(data: bytes) -> Any:
-    torch = import_torch()
-    if torch.__version__ < "2.6":
-        raise _Refused(f"torch.load, in a release ({torch.__version__}) before 2.6")
-    return torch.load(io.BytesIO(data), None if torch.cuda.is_available() else "cpu", weights_only=True)
-
-
 # What pickles of data ask for, but which would do more than data needs. The array type, which can lay objects over
 # raw bytes, is only ever an argument; torch's own way to read a storage is an unrestricted unpickler.
 _STAND_INS = {
     ("_codecs", "encode"): _latin1_bytes,
     ("numpy", "ndarray"): None,
     ("numpy._core.multiarray", "_reconstruct"): _empty_array,
-    ("torch.storage", "_load_from_bytes"): _tensor_storage,
+    ("torch.storage", "_load_from_bytes"): read_storage,
+    ("torch._utils", "_rebuild_tensor_v2"): rebuild_tensor,
+    ("torch._utils", "_rebuild_tensor_v3"): rebuild_typed_tensor,
 }
