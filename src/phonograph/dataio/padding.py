@@ -3,6 +3,9 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from phonograph.errors import InputError
 from phonograph.tensors import import_torch
 
@@ -50,7 +53,9 @@ def relative_time_to_absolute(batch: "Tensor", relative_lens: Any, rate: float) 
     """
     if not 0 < rate < math.inf:
         raise InputError(f"The rate must be a positive number of steps a second, not {rate}.")
-    return _absolute(relative_lens, batch.shape, 1) / rate
+    shares = _as_lengths(relative_lens, batch.shape[0])
+    seconds = import_torch().from_numpy(_absolute(shares, batch.shape, 1) / float(rate))
+    return seconds if shares.is_cpu else seconds.to(shares.device)
 
 
 def prepend_bos_token(label: "Tensor", bos_index: int) -> "Tensor":
@@ -98,22 +103,24 @@ def _counts(lengths: "Tensor", width: int | None) -> "Tensor":
     return (counts + (lengths.frac() > lengths * _FLOAT32_ERROR)).clamp_(min=0)
 
 
-def _absolute(relative: Any, shape: "torch.Size", axis: int) -> "Tensor":
-    """Return relative lengths as whole numbers of steps along an axis, in a floating-point type."""
+def _absolute(shares: "Tensor", shape: "torch.Size", axis: int) -> NDArray[np.floating]:
+    """Return relative lengths as whole numbers of steps along an axis. On so few numbers NumPy is the quicker."""
     if not -len(shape) <= axis < len(shape) or axis % len(shape) == 0:
         raise InputError(f"Axis 0 is the batch, so the lengths of shape {tuple(shape)} cannot run along axis {axis}.")
-    shares, size = _as_lengths(relative, shape[0]), shape[axis]
-    least, greatest = _extremes(shares)
+    size = shape[axis]
+    if size > _FLOAT32_EXACT or shares.itemsize < 4 or not shares.is_floating_point():
+        shares = shares.cpu().double() if size > _FLOAT32_EXACT else shares.float()
+    values = shares.numpy(force=True)
+    least, greatest = (values.item(values.argmin()), values.item(values.argmax())) if shape[0] else (0, 0)
     if not 0 <= least <= greatest <= 1 + _RELATIVE_SLACK:
         raise InputError(f"Lengths must be relative, from 0 to 1, but run from {least} to {greatest}.")
-    if size > _FLOAT32_EXACT or shares.itemsize < 4:
-        shares = shares.double() if size > _FLOAT32_EXACT else shares.float()
-    steps = (shares * size).round()
-    return steps.clamp(max=size) if greatest > 1 else steps
+    steps = np.rint(values * size)
+    return np.minimum(steps, size) if greatest > 1 else steps
 
 
 def _padding(tensor: "Tensor", length: Any, axis: int) -> "Tensor":
-    counts = _absolute(length, tensor.shape, axis).to(tensor.device)
+    torch = import_torch()
+    counts = torch.from_numpy(_absolute(_as_lengths(length, len(tensor)), tensor.shape, axis)).to(tensor.device)
     shape = [len(tensor)] + [1] * (tensor.ndim - 1)
     shape[axis] = tensor.shape[axis]
-    return (import_torch().arange(shape[axis], device=tensor.device) >= counts.unsqueeze(1)).view(shape)
+    return (torch.arange(shape[axis], device=tensor.device) >= counts.unsqueeze(1)).view(shape)

@@ -31,8 +31,7 @@ def convert_index_to_lab(batch: Iterable[Iterable[Any]], ind2lab: Mapping[int, A
 
 def merge_char(sequences: Iterable[Iterable[str]], space: str = "_") -> list[list[str]]:
     """Return the words of each sequence of characters. No word is empty, however many spaces there are."""
-    sentences = ["".join(sequence).split(space) for sequence in sequences]
-    return [words if all(words) else [word for word in words if word] for words in sentences]
+    return [words if all(words := "".join(each).split(space)) else list(filter(None, words)) for each in sequences]
 
 
 def split_word(sequences: Iterable[Iterable[str]], space: str = "_") -> list[list[str]]:

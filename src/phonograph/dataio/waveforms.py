@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
 from phonograph.dataio.audio import as_float_samples, join_blocks
 from phonograph.dataio.decoder import AudioInfo, Samples, check_rate
@@ -72,7 +73,8 @@ def write_audio(filepath: StrPath, audio: Any, samplerate: int) -> None:
             ) as out,
         ):
             for start in range(0, len(samples), _WRITE_FRAMES):
-                out.write(samples[start : start + _WRITE_FRAMES])
+                block = samples[start : start + _WRITE_FRAMES]
+                out.write(_as_int32(block) if container == "WAV" else block)
     except soundfile.LibsndfileError as error:
         shape = f"{samples.shape[1]} channel(s) at {samplerate} Hz"
         raise InputError(f"{filepath}: {shape} could not be written ({error.error_string})") from error
@@ -120,6 +122,11 @@ def _sample_number(value: Any) -> int | None:
     except ValueError:
         pass
     raise InputError(f'"start" and "stop" count samples from 0, so neither can be {value!r}.')
+
+
+def _as_int32(samples: Samples) -> NDArray[np.int32]:
+    """Scale as libsndfile does before it keeps the top 16 bits, but several times quicker."""
+    return np.rint(samples * np.float32(2**31)).clip(max=2**31 - 2**7).astype(np.int32)
 
 
 def _writable(samples: Samples, path: StrPath) -> Samples:

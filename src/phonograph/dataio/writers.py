@@ -1,20 +1,18 @@
 """Writing manifests and plain text."""
 
-import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from numbers import Number
 from pathlib import Path
 from typing import IO, Any
 
 from phonograph.dataio.tables import Table, read_table
 from phonograph.errors import InputError
-from phonograph.files import StrPath, check_not_input, write_text
+from phonograph.files import StrPath, atomic_path, check_not_input, write_text
 from phonograph.tensors import is_tensor, to_python
-
-_PLAIN = (str, float, int)
-_NEEDS_QUOTES = re.compile(r'^ |[",\r\n]').search
 
 
 class IterativeCSVWriter:
@@ -41,42 +39,41 @@ class IterativeCSVWriter:
 
     def write(self, *args: Any, **kwargs: Any) -> None:
         """Write a row: a value for every column in order, or the `ID` and any others by name."""
-        cells = [f"{value}" if type(value) in _PLAIN else _cell(value) for value in self._in_order(args, kwargs)]
-        if cells[0] in self._ids or not cells[0]:
-            raise _bad_id(cells[0])
-        self._outstream.write("\n" + _csv_line(cells))
-        self._ids.add(cells[0])
+        if args or "ID" not in kwargs:
+            kwargs = self._by_name(args, kwargs)
+        row = self._blank.copy()
+        for name, value in (self.defaults | kwargs if self.defaults else kwargs).items():
+            row[name] = _cell(value)
+        if len(row) > len(self._blank):
+            self._check_names(row)
+        if (name := row["ID"]) in self._ids or not name:
+            raise _bad_id(name)
+        self._outstream.write("\n" + ",".join(row.values()))
+        self._ids.add(name)
 
     def write_batch(self, *args: Iterable[Any], **kwargs: Iterable[Any]) -> None:
         """Write rows, given as for `write` but with a list for each column. If one is wrong, none is written."""
         if not args and not kwargs:
             return
-        given = [
-            [f"{value}" if type(value) in _PLAIN else _cell(value) for value in column]
-            for column in (*args, *kwargs.values())
-        ]
-        if len(lengths := set(map(len, given))) > 1:
+        given = {name: list(map(_cell, column)) for name, column in self._by_name(args, kwargs).items()}
+        self._check_names([*self.defaults, *given])
+        if len(lengths := set(map(len, given.values()))) > 1:
             raise InputError(f"The columns of a batch must be equally long, but have {sorted(lengths)} values.")
-        self._in_order(args, kwargs)
-        named = dict(zip(kwargs or self.fields, given, strict=True))
-        columns = [named.get(name) or [_cell(self.defaults.get(name))] * len(given[0]) for name in self.fields]
         ids: set[str] = set()
-        for name in columns[0]:
+        for name in given["ID"]:
             if name in ids or name in self._ids or not name:
                 raise _bad_id(name)
             ids.add(name)
-        self._outstream.write("".join(["\n" + _csv_line(row) for row in zip(*columns, strict=True)]))
+        columns = [given.get(name) or [_cell(self.defaults.get(name))] * len(ids) for name in self.fields]
+        self._outstream.write("".join(["\n" + ",".join(row) for row in zip(*columns, strict=True)]))
         self._ids |= ids
 
-    def _in_order(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Iterable[Any]:
-        if not kwargs and len(args) == len(self.fields):
-            return args
-        if args or "ID" not in kwargs:
+    def _by_name(self, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
+        if not args and "ID" in kwargs:
+            return kwargs
+        if kwargs or len(args) != len(self.fields):
             raise InputError(f"Give all {len(self.fields)} fields in order, or the ID and any others by name.")
-        row = {**self._blank, **self.defaults, **kwargs}
-        if len(row) > len(self.fields):
-            self._check_names(row)
-        return row.values()
+        return dict(zip(self.fields, args, strict=True))
 
     def _check_names(self, names: Iterable[str]) -> None:
         for name in names:
@@ -93,10 +90,13 @@ def merge_csvs(data_folder: StrPath, csv_lst: Iterable[StrPath], merged_csv: Str
     if not paths:
         raise InputError(f"{target}: no files were given to merge into it.")
     check_not_input(target, paths)
-    tables = [read_table(path, ["ID"], required=False) for path in paths]
+    tables = (read_table(path, ["ID"], required=False) for path in paths)
+    model = next(tables)
     ids: list[str] = []
-    bodies = [_body(table, tables[0], ids) for table in tables]
-    write_text(target, "".join([_csv_line(tables[0].columns), "\n", *bodies]))
+    with atomic_path(target) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+        out.write(_csv_line(model.columns) + "\n")
+        for table in chain([model], tables):
+            out.writelines(_body(table, model, ids))
     if repeats := len(ids) - len(set(ids)):
         warnings.warn(f"{target}: {repeats} row(s) repeat an ID, so load_data_csv will refuse it.", stacklevel=2)
 
@@ -127,6 +127,17 @@ def _bad_id(name: str) -> InputError:
 
 
 def _cell(value: Any) -> str:
+    """Return a value as it stands in a row, in quotes if it needs them."""
+    if type(value) is not str:
+        if type(value) is float or type(value) is int:
+            return f"{value}"
+        value = _spell(value)
+    if "," in value or '"' in value or "\n" in value or "\r" in value or (value and value[0] == " "):
+        return '"' + value.replace('"', '""') + '"'
+    return value
+
+
+def _spell(value: Any) -> str:
     if is_tensor(value):
         value = (value.float() if value.is_floating_point() and value.itemsize < 4 else value).numpy(force=True)
     if hasattr(value, "flat"):
@@ -134,23 +145,22 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _csv_line(cells: Sequence[str]) -> str:
-    line = ",".join(cells)
-    if line.count(",") >= len(cells) or '"' in line or "\n" in line or "\r" in line or ", " in line or line[:1] == " ":
-        return ",".join(['"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES(cell) else cell for cell in cells])
-    return line
+def _csv_line(values: Iterable[Any]) -> str:
+    return ",".join(map(_cell, values))
 
 
-def _body(table: Table, model: Table, ids: list[str]) -> str:
-    """Return a table's rows in the columns of `model`, and add their IDs to `ids`."""
-    lines = table.lines[table.header_line :]
-    text, key = "".join(lines), model.find("ID")
-    if (table.columns, table.separator, key) == (model.columns, ",", 0) and '"' not in text and "\r" not in text:
-        ids += filter(str.strip, [line.partition(",")[0] for line in lines])
-        return text + "\n" if text and text[-1] != "\n" else text
-    rows = list(_rows_like(table, model))
-    ids += [] if key is None else [row[key] for row in rows]
-    return "".join([_csv_line(row) + "\n" for row in rows])
+def _body(table: Table, model: Table, ids: list[str]) -> Iterator[str]:
+    """Yield a table's text in the columns of `model`, and add its IDs to `ids`."""
+    pieces, key = list(table.pieces), model.find("ID")
+    is_alike = (table.columns, table.separator, key) == (model.columns, ",", 0)
+    if is_alike and not any('"' in piece or "\r" in piece for piece in pieces):
+        for piece in filter(None, pieces):
+            ids += filter(None, [line.partition(",")[0] for line in piece.split("\n")])
+            yield piece if piece.endswith("\n") else piece + "\n"
+        return
+    for row in _rows_like(replace(table, pieces=iter(pieces)), model):
+        ids += [] if key is None else [row[key]]
+        yield _csv_line(row) + "\n"
 
 
 def _rows_like(table: Table, model: Table) -> Iterator[list[str]]:

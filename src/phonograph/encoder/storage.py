@@ -6,6 +6,7 @@ Labels and settings are Python literals, so reading them runs no code.
 import ast
 import cmath
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from phonograph.errors import InputError
@@ -30,12 +31,13 @@ class Stored(NamedTuple):
 
 def format_encoder(lab2ind: Mapping[Hashable, int], extras: Mapping[str, Any]) -> str:
     """Return the file's text, or refuse a label that would not come back from it."""
-    labels = [
-        f"{label!r} => {index}\n" if type(label) is str and "=" not in label else f"{_literal(label)} => {index}\n"
-        for label, index in lab2ind.items()
-    ]
+    labels = ""
+    if set(map(type, lab2ind)) == {str}:
+        labels = "%r => %d\n" * len(lab2ind) % tuple(chain.from_iterable(lab2ind.items()))
+    if labels.count(VALUE_SEPARATOR) != len(lab2ind):  # Not all are strings that can stand as Python prints them.
+        labels = "".join([f"{_literal(label)} => {index}\n" for label, index in lab2ind.items()])
     settings = [f"{name!r} => {_literal(value)}\n" for name, value in extras.items()]
-    return "".join([*labels, EXTRAS_SEPARATOR, *settings])
+    return "".join([labels, EXTRAS_SEPARATOR, *settings])
 
 
 def parse_encoder(text: str, path: StrPath) -> Stored:
