@@ -60,3 +60,18 @@ def test_a_text_past_the_limit_is_refused_though_it_is_compressed(tmp_path):
     (tmp_path / "a.txt").write_bytes(gzip.compress(b"word " * 4_000_000, 1))
     with pytest.raises(InputError, match=r"a\.txt.*limit"):
         read_transcript(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "limit"),
+    [
+        ("a.txt", "a," * 1_000_001, "1,000,000 words"),
+        ("a.srt", "\n" * 500_001, "500,000 lines"),
+        ("a.txt", "0.5\t1.5" + "\ta" * 63, "64 columns"),
+        ("a.TextGrid", '"ooTextFile" "TextGrid" 0 1 1 "IntervalTier" "a" 0 1 2000001', "2,000,000 intervals"),
+    ],
+    ids=["words", "lines", "columns", "intervals"],
+)
+def test_a_transcript_past_a_limit_is_refused_with_that_limit(read, name, text, limit):
+    with pytest.raises(InputError, match=f"{name}.*{limit}"):
+        read(name, text)

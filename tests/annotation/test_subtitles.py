@@ -177,6 +177,11 @@ def test_loose_punctuation_and_notes_stay_and_unspoken_words_do_not(speak, cues)
     assert [text for *_, text in cues(alignment)] == ["- Well — [sighs] not !"]
 
 
+def test_a_paragraph_ends_its_cue_though_a_note_or_an_unspoken_word_is_last(speak, cues):
+    alignment = speak("It is [laughs]\n\n[door]\nso and never\n\nyet", unspoken=["never"])
+    assert [text for *_, text in cues(alignment)] == ["It is [laughs]", "[door] so and", "yet"]
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_cues_are_short_hold_every_word_and_are_timed_by_their_own(speak, cues, seed):
     rng = random.Random(seed)

@@ -55,7 +55,18 @@ def test_json_of_the_first_version_still_opens():
     assert (alignment.confidence, alignment.untranscribed) == (0.6, (Interval(2.1, 3.0),))
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"words": [1]}', '{"version": 99}'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{",
+        "[]",
+        "[" * 10**5,
+        '{"words": [1]}',
+        '{"version": 99}',
+        '{"audio": "", "duration": NaN, "words": [], "untranscribed": []}',
+    ],
+    ids=lambda text: text[:20],
+)
 def test_other_json_is_refused_by_name(text):
     with pytest.raises(InputError, match=r"a\.json"):
         parse_alignment(text, Path("a.json"))
@@ -73,6 +84,12 @@ def test_csv_holds_no_formula(speak):
     words = ["'=1+1", "<script>", "'-->", '"', "a,b", "'@x", "naïve"]
     assert [row["text"] for row in rows if row["tier"] == "word"] == words
     assert list(rows[2].values()) == ["phone", "T", "1.15", "1.3", "1", "'=me", "aligned", "0.9000", "false"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n"])
+def test_a_line_end_in_a_note_starts_no_row_of_csv(speak, line_end):
+    text = render(speak(f"[door{line_end}=1+1]"), "csv", WriteOptions())
+    assert [row[1] for row in csv.reader(io.StringIO(text, newline=""))] == ["text", "[door\n=1+1]"]
 
 
 def test_durations_hold_pauses_and_untranscribed_sound(speak):

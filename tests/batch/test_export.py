@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from phonograph.annotation import Alignment, Word, WriteOptions
-from phonograph.batch import Export, fingerprint, run_corpus
+from phonograph.batch import run_corpus
+from phonograph.batch.export import Export
+from phonograph.batch.fingerprints import fingerprint
 from phonograph.dataio import Recording, read_corpus
 
 
@@ -99,6 +101,13 @@ def test_corrections_survive_a_rerun_and_are_kept_aside_when_the_text_changes(ru
     (corpus / "a/01.txt").write_text("howdy")
     [backup] = [outcome.value.backup for outcome in run()[1] if outcome.value.backup]
     assert backup.read_text() == "corrected" and "howdy" in result.read_text()
+
+
+def test_corrections_stay_in_place_when_the_corpus_is_moved(run, corpus, tmp_path):
+    run()
+    (result := tmp_path / "out/a/01.ctm").write_text("corrected")
+    assert len(run(read_corpus(corpus.rename(tmp_path / "moved")))[0]) == 3
+    assert result.read_text() == "corrected" and not list(tmp_path.rglob("*.bak"))
 
 
 def test_no_file_of_the_corpus_is_replaced(run, corpus):

@@ -67,17 +67,27 @@ def linger(cues: Sequence[_Timed], duration: float) -> list[_Timed]:
 
 
 def _pieces(words: Sequence[Word], text: str) -> list[_Piece]:
-    """Give each spoken word a piece. A note takes the time of the word after it, or else of the one before."""
+    """Give each spoken word a piece. A note takes the time of the word after it, unless it ends a line of words."""
     pieces: list[_Piece] = []
-    notes: list[tuple[str, str]] = []
+    notes: list[str] = []
     for word, (shown, gap) in zip(words, _as_shown(words, text), strict=True):
         if word.start is not None and word.end is not None:
-            pieces += [_Piece(word.start, word.start, *note) for note in notes]
+            pieces += [_Piece(word.start, word.start, note, " ") for note in notes]
             pieces.append(_Piece(word.start, word.end, shown, gap))
             notes = []
-        elif word.status == "note":
-            notes.append((shown, " "))
-    return pieces + [_Piece(last.end, last.end, *note) for last in pieces[-1:] for note in notes]
+            continue
+        if word.status == "note":
+            notes.append(shown)
+        if pieces and "\n" in gap and "\n" not in pieces[-1].gap:
+            pieces += _trailing(notes, pieces)
+            notes = []
+        if pieces and gap.count("\n") > pieces[-1].gap.count("\n"):
+            pieces[-1] = pieces[-1]._replace(gap=gap)
+    return pieces + _trailing(notes, pieces)
+
+
+def _trailing(notes: list[str], pieces: list[_Piece]) -> list[_Piece]:
+    return [_Piece(last.end, last.end, note, " ") for last in pieces[-1:] for note in notes]
 
 
 def _as_shown(words: Sequence[Word], text: str) -> Iterator[tuple[str, str]]:

@@ -33,4 +33,6 @@ def _rows(alignment: Alignment) -> Iterator[tuple[object, ...]]:
 
 def as_text(cell: str) -> str:
     """Put an apostrophe before what a spreadsheet would run as a formula."""
+    # Before Python 3.13, `csv` leaves a lone carriage return unquoted, where it would start a row.
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n")
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.options import WriteOptions
-from phonograph.annotation.transcript import Entry
+from phonograph.annotation.transcript import Entry, as_time
 from phonograph.errors import InputError
 from phonograph.files import split_lines
 
@@ -18,7 +18,7 @@ def parse(text: str, path: Path) -> dict[str, list[Entry]]:
         if line.strip() and not line.startswith(";;"):
             try:
                 name, _, start, duration, word, *_ = line.split()
-                entry = float(start), round(float(start) + float(duration), 6), word
+                entry = as_time(start), round(as_time(start) + as_time(duration), 6), word
             except ValueError:
                 raise InputError(f"{path}, line {number}: expected an id, channel, start, duration and word.") from None
             recordings.setdefault(unquote(name), []).append(entry)

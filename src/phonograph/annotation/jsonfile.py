@@ -6,7 +6,7 @@ from typing import Any
 
 from phonograph.annotation.alignment import Alignment, Interval, Phone, Word
 from phonograph.annotation.options import WriteOptions
-from phonograph.annotation.transcript import Transcript
+from phonograph.annotation.transcript import Transcript, as_time
 from phonograph.errors import InputError
 
 VERSION = 1
@@ -58,19 +58,27 @@ def parse(text: str, path: Path) -> Alignment:
         if data.get("version", VERSION) > VERSION:
             raise InputError(f"{path}: a later release wrote this file (version {data['version']}). Please upgrade.")
         words = tuple(map(_word, data["words"]))
-        gaps = tuple(Interval(float(g["start"]), float(g["end"]), g.get("speaker")) for g in data["untranscribed"])
-        transcript = Transcript(str(data.get("text", "")))
-        return Alignment(data["audio"], float(data["duration"]), words, gaps, transcript, data.get("confidence", 1.0))
+        gaps = tuple(Interval(*_times(gap), _speaker(gap)) for gap in data["untranscribed"])
+        transcript, confidence = Transcript(str(data.get("text", ""))), float(data.get("confidence", 1.0))
+        return Alignment(data["audio"], as_time(data["duration"]), words, gaps, transcript, confidence)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not JSON ({error.msg}).") from error
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path}: this JSON is not an alignment ({type(error).__name__}: {error}).") from error
 
 
 def _word(data: dict[str, Any]) -> Word:
-    start, end = (None if data[key] is None else float(data[key]) for key in ("start", "end"))
-    phones = tuple(Phone(str(phone["text"]), float(phone["start"]), float(phone["end"])) for phone in data["phones"])
-    details = data["confidence"], data["guessed"], data["speaker"]
+    start, end = (None, None) if data["start"] is None else _times(data)
+    phones = tuple(Phone(str(phone["text"]), *_times(phone)) for phone in data["phones"])
+    details = data["confidence"], data["guessed"], _speaker(data)
     return Word(str(data["text"]), (data["span"][0], data["span"][1]), data["status"], start, end, *details, phones)
+
+
+def _times(data: dict[str, Any]) -> tuple[float, float]:
+    return as_time(data["start"]), as_time(data["end"])
+
+
+def _speaker(data: dict[str, Any]) -> str | None:
+    return None if data.get("speaker") is None else str(data["speaker"])

@@ -11,6 +11,8 @@ from phonograph.annotation.transcript import Entry, Tier
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 
+MAX_ENTRIES = 2_000_000
+
 _VALUE = re.compile(
     r"""
     "(?P<string>(?:[^"]++|"")*+)"
@@ -26,6 +28,7 @@ class _Values:
 
     def __init__(self, text: str, name: StrPath) -> None:
         self._text, self._name, self._position = text, name, 0
+        self._declared = 0
         self._matches = (match for match in _VALUE.finditer(text) if match.lastgroup)
 
     def string(self) -> str:
@@ -34,8 +37,14 @@ class _Values:
     def number(self) -> float:
         number = float(self._next("number").replace(",", "."))
         if abs(number) > 1e9:
-            raise self.error(f"{number:g} is too large for a time or a count")
+            raise self.error(f"{number:g} is too large for a time or a size")
         return number
+
+    def size(self) -> int:
+        self._declared += (size := max(int(self.number()), 0))
+        if self._declared > MAX_ENTRIES:
+            raise InputError(f"{self._name}: it declares more than {MAX_ENTRIES:,} intervals and points, the limit.")
+        return size
 
     def finish(self) -> None:
         if match := next(self._matches, None):
@@ -60,7 +69,7 @@ def parse_tiers(text: str, name: StrPath) -> tuple[Tier, ...]:
     if "ooTextFile" not in text[:200] or not values.string() or values.string() != "TextGrid":
         raise InputError(f'{name}: this is not a TextGrid in text form. In Praat, use "Save as text file".')
     values.number(), values.number()
-    tiers = tuple(_parse_tier(values) for _ in range(int(values.number())))
+    tiers = tuple(_parse_tier(values) for _ in range(values.size()))
     values.finish()
     return tiers
 
@@ -71,7 +80,7 @@ def _parse_tier(values: _Values) -> Tier:
         raise values.error(f'"{kind}" is no kind of tier')
     values.number(), values.number()
     points = kind == "TextTier"
-    return Tier(name, tuple(sorted(_parse_entry(values, points) for _ in range(int(values.number())))), points)
+    return Tier(name, tuple(sorted(_parse_entry(values, points) for _ in range(values.size()))), points)
 
 
 def _parse_entry(values: _Values, point: bool) -> Entry:

@@ -1,6 +1,7 @@
 """Which module reads which kind of transcript."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from phonograph.annotation import praat, subtitles, tabbed
@@ -13,6 +14,8 @@ from phonograph.files import StrPath, read_text
 TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".textgrid", ".srt", ".vtt")
 MAX_TEXTGRID_BYTES = 128 << 20
 MAX_TEXT_BYTES = 16 << 20
+MAX_LINES = 500_000
+MAX_WORDS = 1_000_000
 
 _TEXTGRID_START = re.compile(r'\s*+File type = "ooTextFile')
 _SUBTITLES_START = re.compile(r"\s*+(?:WEBVTT\b|(?:\d++\s++)?\d++:\d\d:\d\d[,.]\d++ *+-->)")
@@ -41,12 +44,17 @@ def read_transcript(path: StrPath, encoding: str | None = None) -> Transcript:
     if suffix in _CONVERT:
         raise InputError(f"{path}: a {suffix} file is not read as a transcript. {_CONVERT[suffix]}.")
     text = read_text(path, encoding=encoding, limit=MAX_TEXTGRID_BYTES if suffix == ".textgrid" else MAX_TEXT_BYTES)
-    if suffix == ".textgrid" or _TEXTGRID_START.match(text):
-        transcript = read_tiers(praat.parse_tiers(text, path))
-    elif suffix in (".srt", ".vtt") or _SUBTITLES_START.match(text):
-        transcript = subtitles.parse(text, path)
-    elif tabbed.is_table(text):
-        transcript = read_tiers(tabbed.parse_tiers(text, path))
-    else:
-        transcript = parse_text(text)
+    transcript = _parse(text, path)
+    if len(transcript.text) > MAX_WORDS and next(islice(re.finditer(r"\w+", transcript.text), MAX_WORDS, None), None):
+        raise InputError(f"{path}: it has more than {MAX_WORDS:,} words, the limit for one recording.")
     return transcript.at(path)
+
+
+def _parse(text: str, path: Path) -> Transcript:
+    if path.suffix.lower() == ".textgrid" or _TEXTGRID_START.match(text):
+        return read_tiers(praat.parse_tiers(text, path))
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InputError(f"{path}: it has more than {MAX_LINES:,} lines, the limit for one recording.")
+    if path.suffix.lower() in (".srt", ".vtt") or _SUBTITLES_START.match(text):
+        return subtitles.parse(text, path)
+    return read_tiers(tabbed.parse_tiers(text, path)) if tabbed.is_table(text) else parse_text(text)

@@ -10,10 +10,11 @@ from phonograph.annotation.transcript import Entry, Tier
 from phonograph.errors import InputError
 from phonograph.files import split_lines
 
+MAX_COLUMNS = 64
+
 _TIME = re.compile(r"(?:\d{1,4}:){0,2}\d{1,9}(?:[.,]\d{1,20})?")
 _FIRST_ROW = re.compile(rf"(?:^|[\t\r\n])(?=[\d:\t]{{0,40}}[.,:]){_TIME.pattern}\t{_TIME.pattern}\t")
 _HEAD_CHARACTERS = 2000
-_MOST_COLUMNS = 100
 _NAME_COLUMNS = {"tier", "speaker", "participant"}
 _LONE_TIER = "transcript"
 
@@ -25,23 +26,39 @@ def is_table(text: str) -> bool:
 
 def parse_tiers(text: str, path: Path) -> tuple[Tier, ...]:
     """Return a tier for each name that starts a row, or else for each column of text."""
-    lines = enumerate(split_lines(text), 1)
-    rows = {number: line.split("\t", _MOST_COLUMNS) for number, line in lines if line.strip()}
-    first = next(number for number, row in rows.items() if sum(map(_is_time, row)) > 1)
-    header = next((row for number in range(first - 1, 0, -1) if len(row := rows.get(number, [])) > 2), [])
-    rows = {number: row for number, row in rows.items() if number >= first}
+    header, rows = _split(text, path)
     columns = list(zip_longest(*rows.values(), fillvalue=""))
     times = _time_columns(columns)
     if len(times) < 2:
-        raise InputError(f"{path}, line {first}: a table needs columns of start and end times, in seconds or h:mm:ss.")
+        raise InputError(f"{path}, line {min(rows)}: a table needs a start and an end, in seconds or as h:mm:ss.")
+    spans = [_span(*cells, path) for cells in zip(rows, columns[times[0]], columns[times[1]], strict=True)]
     tiers: dict[str, list[Entry]] = {}
     for names, labels in _name_and_text_columns(columns, header, times):
-        for number, name, start, end, label in zip(rows, names, *(columns[n] for n in times[:2]), labels, strict=True):
-            if not (_is_time(start) and _is_time(end) and _seconds(start) <= _seconds(end)):
-                raise InputError(f'{path}, line {number}: "{start[:40]}" and "{end[:40]}" are no start and end.')
-            if label.strip():
-                tiers.setdefault(name.strip() or _LONE_TIER, []).append((_seconds(start), _seconds(end), label.strip()))
+        for name, span, label in zip(names, spans, map(str.strip, labels), strict=True):
+            if label:
+                tiers.setdefault(name.strip() or _LONE_TIER, []).append((*span, label))
     return tuple(Tier(name, tuple(sorted(entries))) for name, entries in tiers.items())
+
+
+def _split(text: str, path: Path) -> tuple[list[str], dict[int, list[str]]]:
+    """Return the header, if there is one, and the rows below it by the number of their line."""
+    header: list[str] = []
+    rows: dict[int, list[str]] = {}
+    for number, line in enumerate(split_lines(text), 1):
+        cells = line.rstrip().split("\t", MAX_COLUMNS)
+        if len(cells) > MAX_COLUMNS:
+            raise InputError(f"{path}, line {number}: it has more than {MAX_COLUMNS} columns, the limit.")
+        if any(cells) and (rows or sum(map(_is_time, cells)) > 1):
+            rows[number] = cells
+        elif len(cells) > 2:
+            header = cells
+    return header, rows
+
+
+def _span(line: int, start: str, end: str, path: Path) -> tuple[float, float]:
+    if _is_time(start) and _is_time(end) and (first := _seconds(start)) <= (last := _seconds(end)):
+        return first, last
+    raise InputError(f'{path}, line {line}: "{start[:40]}" and "{end[:40]}" are no start and end.')
 
 
 def _time_columns(columns: Sequence[Sequence[str]]) -> list[int]:

@@ -10,6 +10,13 @@ Span = tuple[int, int]
 Entry = tuple[float, float, str]
 
 
+def as_time(value: str | float) -> float:
+    """Return a file's number as seconds. Infinity and NaN raise the `ValueError` of any other word."""
+    if not abs(seconds := float(value)) < 1e9:
+        raise ValueError(f"{seconds} is no time")
+    return seconds
+
+
 @dataclass(frozen=True, slots=True)
 class Segment:
     """A stretch of a transcript: a cue, an interval of a tier, or a segment of a manifest.
@@ -89,7 +96,8 @@ class Transcript:
     @cached_property
     def spoken(self) -> str:
         """The text with spaces in place of its asides, so that every span holds in both."""
-        parts, reached = [], 0
+        parts: list[str] = []
+        reached = 0
         for start, end in self.asides:
             parts += self.text[reached:start], " " * (end - start)
             reached = end

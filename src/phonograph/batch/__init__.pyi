@@ -3,7 +3,6 @@ from .align import AlignResult as AlignResult
 from .align import align_corpus as align_corpus
 from .align import anchored as anchored
 from .export import Export as Export
-from .export import Summary as Summary
 from .fingerprints import fingerprint as fingerprint
 from .runner import Outcome as Outcome
 from .runner import run_corpus as run_corpus

@@ -4,45 +4,22 @@ Beside the results, the hidden folder `.phonograph` holds a receipt for each: wh
 written. Workers write both, so a run that is stopped in any way loses only the files in hand.
 """
 
-import json
+import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
 
 from phonograph.annotation import FORMATS, Alignment, Findings, WriteOptions, render
-from phonograph.batch.fingerprints import audio_path, digest, stamp
+from phonograph.batch.fingerprints import audio_path, digest, digest_file, stamp
+from phonograph.batch.receipts import Receipt, Summary, read_receipt, write_receipt
 from phonograph.batch.tasks import Job
 from phonograph.dataio import Recording
 from phonograph.errors import InputError
 from phonograph.files import check_not_input, write_text
 
 RECEIPTS = ".phonograph"
-RECEIPT_VERSION = 1
-
-
-class Summary(NamedTuple):
-    """What a worker tells of one file.
-
-    Attributes:
-        details: The whole alignment as JSON, if the export keeps details.
-        skipped: Whether an earlier run wrote the result.
-        backup: Where an earlier result went that had been edited, or that another program wrote.
-    """
-
-    findings: Findings
-    guesses: list[tuple[str, tuple[str, ...]]]
-    details: str | None = None
-    skipped: bool = False
-    backup: Path | None = None
-
-
-class _Receipt(NamedTuple):
-    source: str
-    written: str
-    summary: Summary
 
 
 @dataclass(frozen=True)
@@ -76,38 +53,39 @@ class Export:
         name = _output_name(recording, self.format)
         target, receipt_path = self.folder / name, self.folder / RECEIPTS / f"{name}.done"
         check_not_input(target, recording.inputs)
-        source, receipt = self._source(recording), _read_receipt(receipt_path)
-        if receipt and receipt.source == source and not self.force and target.is_file() and target.stat().st_size:
-            if receipt.summary.details or not self.keep_details:
-                return receipt.summary._replace(skipped=True)
-            summary, written = self._summarise(self._run(job, recording))._replace(skipped=True), receipt.written
+        source, receipt = self._source(recording), read_receipt(receipt_path)
+        earlier = receipt if receipt and not self.force and target.is_file() and target.stat().st_size else None
+        if earlier and earlier.source == source and (earlier.summary.details or not self.keep_details):
+            return earlier.summary._replace(skipped=True)
+        alignment = self._run(job, recording)
+        text = render(alignment, self.format, replace(self.options, name=recording.id))
+        summary, written = self._summarise(alignment), digest(text.encode())
+        # Corrections stay in place while the result comes out the same, as it does after the corpus has moved.
+        if earlier and (earlier.source == source or earlier.written == written):
+            summary, written = summary._replace(skipped=earlier.source == source), earlier.written
         else:
-            alignment = self._run(job, recording)
-            text = render(alignment, self.format, replace(self.options, name=recording.id))
-            written = digest(text.encode())
-            summary = self._summarise(alignment)._replace(backup=self._make_room(target, written, receipt))
+            summary = summary._replace(backup=self._make_room(target, written, receipt))
             write_text(target, text)
-        _write_receipt(receipt_path, _Receipt(source, written, summary))
+        write_receipt(receipt_path, Receipt(source, written, summary))
         return summary
 
     def _source(self, recording: Recording) -> str:
-        """Digest the transcript itself, not its file: a manifest's other lines are no reason to redo this one."""
-        path = audio_path(recording)
-        transcript = recording.read_transcript() if self.reads_text else None
-        text = transcript and (transcript.text, transcript.segments, transcript.tiers, transcript.cues)
-        return digest(self.settings, self.options, recording.audio, path and stamp(path), text)
+        """Of a manifest, only this recording's lines count: the others are no reason to redo it."""
+        audio, text = audio_path(recording), recording.transcript_path
+        transcript = (digest_file(text) if text else recording.utterances) if self.reads_text else None
+        return digest(self.settings, self.options, recording.audio, audio and stamp(audio), transcript)
 
     def _run(self, job: Job[Alignment], recording: Recording) -> Alignment:
         alignment = job(recording)
-        if self.base and alignment.audio and Path(alignment.audio).is_relative_to(self.base):
-            return replace(alignment, audio=str(Path(alignment.audio).relative_to(self.base)))
+        if self.base and alignment.audio:
+            return replace(alignment, audio=alignment.audio.removeprefix(f"{self.base}{os.sep}"))
         return alignment
 
     def _summarise(self, alignment: Alignment) -> Summary:
         details = render(alignment, "json", self.options) if self.keep_details else None
         return Summary(Findings.of(alignment), alignment.guesses, details)
 
-    def _make_room(self, target: Path, written: str, receipt: _Receipt | None) -> Path | None:
+    def _make_room(self, target: Path, written: str, receipt: Receipt | None) -> Path | None:
         """Move aside what may be someone's work, such as boundaries corrected in Praat."""
         if not target.is_file() or not (present := target.read_bytes()):
             return None
@@ -124,22 +102,3 @@ def _output_name(recording: Recording, format: str) -> str:
     if path.is_absolute() or ".." in path.parts or not path.parts:
         raise InputError(f'{recording.audio}: its id "{recording.id}" names no file inside the output folder.')
     return recording.id + FORMATS[format].suffix
-
-
-def _write_receipt(path: Path, receipt: _Receipt) -> None:
-    findings, guesses, details, *_ = receipt.summary
-    content = {"version": RECEIPT_VERSION, "source": receipt.source, "written": receipt.written}
-    write_text(path, json.dumps(content | {"findings": asdict(findings), "guesses": guesses, "details": details}))
-
-
-def _read_receipt(path: Path) -> _Receipt | None:
-    """A receipt that is absent, damaged or from a later release only means that the work is done again."""
-    try:
-        content: dict[str, Any] = json.loads(path.read_bytes())
-        guesses = [(word, tuple(phones)) for word, phones in content["guesses"]]
-        summary = Summary(Findings(**content["findings"]), guesses, content["details"])
-        return (
-            _Receipt(content["source"], content["written"], summary) if content["version"] == RECEIPT_VERSION else None
-        )
-    except (OSError, ValueError, KeyError, TypeError):
-        return None

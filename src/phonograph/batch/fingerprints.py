@@ -32,7 +32,13 @@ def _describe(setting: object) -> Iterator[object]:
         return
     for file in sorted([*setting.glob("[!.]*"), *setting.glob("[!.]*/*")]) if setting.is_dir() else [setting]:
         if file.is_file():
-            yield file.read_bytes() if file.stat().st_size <= _WHOLE_BYTES else stamp(file)
+            yield digest_file(file) if file.stat().st_size <= _WHOLE_BYTES else stamp(file)
+
+
+def digest_file(path: Path) -> str:
+    """Return a digest of all that a file holds."""
+    with path.open("rb", buffering=0) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def stamp(path: Path) -> str:

@@ -14,7 +14,9 @@ from phonograph.cli._startup import loading_in_workers
 from phonograph.errors import InputError
 
 if TYPE_CHECKING:
-    from phonograph.batch import Export, Outcome, Summary
+    from phonograph.batch import Outcome
+    from phonograph.batch.export import Export
+    from phonograph.batch.receipts import Summary
     from phonograph.dataio import Problem, Recording
 
 

@@ -11,7 +11,8 @@ from phonograph.files import StrPath, check_not_input
 
 if TYPE_CHECKING:
     from phonograph.annotation import Alignment
-    from phonograph.batch import Outcome, Summary
+    from phonograph.batch import Outcome
+    from phonograph.batch.receipts import Summary
     from phonograph.dataio import Problem, Recording
     from phonograph.report import Report
 

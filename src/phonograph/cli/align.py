@@ -14,7 +14,7 @@ from phonograph.errors import InputError
 
 if TYPE_CHECKING:
     from phonograph.annotation import WriteOptions
-    from phonograph.batch import AlignJob
+    from phonograph.batch.align import AlignJob
 
 FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
 
@@ -62,7 +62,7 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
     """
     use_one_thread()
     from phonograph.annotation import WriteOptions
-    from phonograph.batch import AlignJob
+    from phonograph.batch.align import AlignJob
 
     job = AlignJob(*(options.pop(name) for name in ("model", "lexicon", "encoding", "channels", "tiers")))
     writing = WriteOptions(**{name: options.pop(name) for name in ("hop", "framing", "line_length")})
@@ -127,7 +127,8 @@ def _align_corpus(
     force: bool,
     **workers: Any,
 ) -> bool:
-    from phonograph.batch import Export, fingerprint
+    from phonograph.batch.export import Export
+    from phonograph.batch.fingerprints import fingerprint
     from phonograph.cli._corpus import export_corpus
     from phonograph.dataio import read_corpus
 
