@@ -12,7 +12,15 @@ import pytest
 import soundfile
 import soxr
 
-from phonograph.dataio import audio_duration, convert_audio, decoding, load_audio, stream_audio
+from phonograph.dataio import (
+    AudioSource,
+    audio_duration,
+    convert_audio,
+    decoding,
+    load_audio,
+    read_audio_info,
+    stream_audio,
+)
 from phonograph.errors import InputError
 
 
@@ -98,12 +106,16 @@ def test_a_video_without_sound_says_so(tmp_path):
         load_audio(encode(tmp_path / "a.mp4", "mp4", None, video=True), 16000)
 
 
-def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
-    soundfile.write(tmp_path / "other.wav", sweep(8000), 8000)
-    (tmp_path / "a.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
+@pytest.mark.parametrize(
+    "playlist", ["ffconcat version 1.0\nfile other.mp3\n", "#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\nother.mp3\n"]
+)
+def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch, playlist):
+    soundfile.write(tmp_path / "other.mp3", sweep(8000), 8000)
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="not audio or video"):
-        load_audio("a.wav", 16000)
+    for name in ("a.wav", "a.m3u8"):
+        (tmp_path / name).write_text(playlist)
+        with pytest.raises(InputError, match="not audio or video"):
+            load_audio(name, 16000)
 
 
 @pytest.mark.parametrize("claimed", [2**31 - 1, 2**32 - 1])
@@ -116,11 +128,46 @@ def test_a_wav_header_that_claims_too_much_is_not_believed(tmp_path, claimed):
     assert audio_duration(path) == 3
 
 
-def test_a_wav_that_was_never_closed_is_read(tmp_path):
+@pytest.mark.parametrize("claimed", [0, 20000])
+def test_a_wav_that_was_never_closed_is_read_to_its_end(tmp_path, claimed):
     soundfile.write(path := tmp_path / "a.wav", sweep(16000), 16000)
     data = path.read_bytes()
-    path.write_bytes(data[:4] + struct.pack("<I", 36) + data[8:40] + bytes(4) + data[44:])
+    path.write_bytes(data[:4] + struct.pack("<I", 36 + claimed) + data[8:40] + struct.pack("<I", claimed) + data[44:])
     assert error(samples := load_audio(path, 16000), sweep(16000)) < 1e-4 and len(samples) == 48000
+
+
+@pytest.mark.parametrize("tag", [b"LIST", b"id3 ", b"ID3\x04", b"\0iXML"])
+def test_a_tag_after_a_wavs_samples_is_no_sound(tag):
+    soundfile.write(buffer := io.BytesIO(), sweep(16000), 16000, format="WAV")
+    assert len(load_audio(buffer.getvalue() + tag + struct.pack("<I", 9000) + bytes(9000), 16000)) == 48000
+
+
+def test_a_wav_from_a_command_need_not_know_its_length(tmp_path, recwarn):
+    soundfile.write(path := tmp_path / "a.wav", sweep(16000), 16000)
+    data = path.read_bytes()
+    path.write_bytes(data[:40] + struct.pack("<I", 0x7FFFF000) + data[44:])
+    assert len(load_audio(AudioSource(command=f"cat {path}"), 16000)) == 48000 and not recwarn
+
+
+def test_the_subtype_has_one_name_whichever_library_reads_it(tmp_path):
+    soundfile.write(tmp_path / "empty.wav", np.zeros(0), 16000)
+    for path in (tmp_path / "empty.wav", encode(tmp_path / "a.mov", "mov", "pcm_s16be")):
+        assert read_audio_info(path).subtype == "PCM_16"
+
+
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_a_hole_in_an_ogg_file_does_not_shift_the_later_times_unnoticed(subtype):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 80000)
+    soundfile.write(buffer := io.BytesIO(), noise, 16000, subtype, format="OGG")
+    data = bytearray(buffer.getvalue())
+    data[len(data) // 2 : len(data) // 2 + 99] = bytes(99)
+    with pytest.raises(InputError, match="missing from its middle"):
+        load_audio(bytes(data), 16000)
+
+
+def test_flac_files_joined_end_to_end_lose_nothing_unnoticed(examples):
+    with pytest.raises(InputError, match="goes on past"):
+        load_audio((examples / "hello.flac").read_bytes() * 3, 16000)
 
 
 @pytest.mark.parametrize("claimed", [0, 2**31 - 1])

@@ -79,7 +79,7 @@ def test_a_file_of_no_frames_has_none(path):
 
 def test_a_truncated_file_warns(path):
     path.write_bytes(path.read_bytes()[:-100])
-    with pytest.warns(UserWarning, match="only 50%"):
+    with pytest.warns(UserWarning, match=r"only 0.003 s of the 0.006 s"):
         assert read_audio(path).equal(RAMP[:50])
 
 

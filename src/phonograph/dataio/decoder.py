@@ -27,14 +27,17 @@ class AudioInfo:
 
     @property
     def num_frames(self) -> int:
+        """Another name for `frames`."""
         return self.frames
 
     @property
     def num_channels(self) -> int:
+        """Another name for `channels`."""
         return self.channels
 
     @property
     def duration(self) -> float:
+        """The length in seconds."""
         return self.frames / self.sample_rate
 
     @property
@@ -75,7 +78,7 @@ def check_finite(samples: Samples, name: str) -> None:
         raise InputError(f"{name}: some samples are NaN or infinite.")
 
 
-def warn_cut_short(name: str, share: float) -> None:
-    """Say that a file holds only a `share` of its declared length."""
-    message = f"{name}: it holds only {share:.0%} of the audio that its header declares. Was it cut short?"
-    warnings.warn(message, stacklevel=2)
+def warn_cut_short(name: str, held: float, declared: float) -> None:
+    """Say that a file holds far fewer seconds than it declares."""
+    finding = f"it holds only {held:,.3f} s of the {declared:,.3f} s that its header declares"
+    warnings.warn(f"{name}: {finding}. Was it cut short?", stacklevel=2)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import IO
 
 from phonograph.dataio.decoder import AudioInfo, Decoder, Samples, check_rate, warn_cut_short
+from phonograph.dataio.headers import is_overlong_wav
 from phonograph.dataio.sndfile import SndfileDecoder, open_exact
 from phonograph.dataio.sources import Audio, name_of, open_seekable
 from phonograph.errors import InputError
@@ -37,7 +38,7 @@ def read_frames(decoder: Decoder, start: int = 0, stop: int | None = None) -> It
             raise InputError(f"{decoder.name}: it lasts over {MAX_HOURS} hours, the limit for one file. Split it.")
         yield block
     if position > start and position != stop and claimed - position > max(rate, claimed // 10):
-        warn_cut_short(decoder.name, position / claimed)
+        warn_cut_short(decoder.name, position / rate, claimed / rate)
 
 
 def audio_info(source: Audio, *, decode: bool = False) -> AudioInfo:
@@ -49,11 +50,12 @@ def audio_info(source: Audio, *, decode: bool = False) -> AudioInfo:
 
 
 def _choose_decoder(file: IO[bytes], name: str, seeks: bool) -> Decoder:
-    if decoder := open_exact(file, name, seeks=seeks):
-        return decoder
     file.seek(0)
-    if not file.read(1):
+    if not (head := file.read(4096)):
         raise InputError(f"{name}: this file is empty, so it holds no audio.")
+    overlong = is_overlong_wav(file, head)
+    if not overlong and (decoder := open_exact(file, head, name, seeks=seeks)):
+        return decoder
     from phonograph.dataio.ffmpeg import FFmpegDecoder
 
-    return FFmpegDecoder(file, name)
+    return FFmpegDecoder(file, name, overlong_wav=overlong)

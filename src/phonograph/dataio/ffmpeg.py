@@ -16,6 +16,11 @@ _CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,dv,eac3,flac,flv,loas,matroska,mov,mp3,mpeg,mpegts,mxf,"
     "nistsphere,ogg,rm,shn,tta,voc,w64,wav,wv"
 )
+# No protocol has this name, so whatever a container refers to, only the file that we hand over can be read.
+_CONFINED = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+# libsndfile's names, where they are not FFmpeg's in capitals and without the byte order.
+_SUBTYPES = {"mp3": "MPEG_LAYER_III", "pcm_f32": "FLOAT", "pcm_f64": "DOUBLE", "pcm_alaw": "ALAW", "pcm_mulaw": "ULAW"}
+_SUBTYPES |= {f"pcm_s{bits}": f"PCM_{bits}" for bits in (16, 24, 32)}
 _BLOCK_FRAMES = 1 << 15
 _LEAD_IN_SECONDS = 1.0
 # A smaller jump in the time stamps is rounding; a larger one is a clock that was set, and no pause.
@@ -25,13 +30,12 @@ _MIN_GAP_SECONDS, _MAX_GAP_SECONDS = 0.02, 600.0
 class FFmpegDecoder:
     """The main audio track of a file, on the clock of its video: where the track has a hole, there is silence."""
 
-    def __init__(self, file: IO[bytes], name: str) -> None:
+    def __init__(self, file: IO[bytes], name: str, *, overlong_wav: bool = False) -> None:
         self.name = name
+        options = _CONFINED | ({"ignore_length": "1"} if overlong_wav else {})
         file.seek(0)
         try:
-            self._container = av.open(
-                _Unnamed(file), "r", container_options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore"
-            )
+            self._container = av.open(_Unnamed(file), "r", container_options=options, metadata_errors="ignore")
         except (av.FFmpegError, OSError) as error:
             raise InputError(f"{name}: this is not audio or video in any known format, or it is damaged.") from error
         stream = self._container.streams.best("audio")
@@ -40,10 +44,11 @@ class FFmpegDecoder:
             raise InputError(f"{name}: this file has no audio track that can be decoded.")
         self._stream, self._layout = stream, stream.layout
         self._origin = (self._container.start_time or 0) / av.time_base
-        seconds = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else 0.0
-        codec, container = stream.codec_context.codec.canonical_name, self._container.format.name.split(",")[0]
-        subtype = "MPEG_LAYER_III" if codec == "mp3" else codec.upper()
-        self.info = AudioInfo(stream.rate, round(seconds * stream.rate), stream.channels, subtype, container.upper())
+        codec = stream.codec_context.codec.canonical_name.removesuffix("le").removesuffix("be")
+        subtype, container = _SUBTYPES.get(codec, codec.upper()), self._container.format.name.split(",")[0].upper()
+        self.info = AudioInfo(
+            stream.rate, round(self._claimed_seconds() * stream.rate), stream.channels, subtype, container
+        )
 
     def blocks(self, start: int, stop: int | None) -> Iterator[Samples]:
         try:
@@ -59,6 +64,12 @@ class FFmpegDecoder:
 
     def close(self) -> None:
         self._container.close()
+
+    def _claimed_seconds(self) -> float:
+        if self._stream.duration and self._stream.time_base:
+            return float(self._stream.duration * self._stream.time_base)
+        # Matroska gives only the file's length, and in a video the sound may well end before that.
+        return (self._container.duration or 0) / av.time_base if len(self._container.streams) == 1 else 0.0
 
     def _seek(self, frame: int) -> bool:
         """Go to a little before `frame`, so that the codec has settled by then; say whether that was a jump."""

@@ -1,4 +1,4 @@
-"""WAV, FLAC, Ogg, SPHERE and the other formats that libsndfile reads, and the files in which it would lose samples."""
+"""WAV, FLAC, Ogg, SPHERE and the other formats that libsndfile reads."""
 
 import io
 import os
@@ -9,50 +9,30 @@ from typing import IO
 import soundfile
 
 from phonograph.dataio.decoder import AudioInfo, Samples, check_finite, warn_cut_short
+from phonograph.dataio.headers import is_joined_ogg, is_whole_mp3
 from phonograph.errors import InputError
 
 _BLOCK_SAMPLES = 1 << 19
 _SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"riff", b"fLaC", b"OggS", b"NIST", b"FORM", b".snd", b"caff")
 _SHORT_CHUNK = re.compile(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
-_LONGEST_OGG_PAGE = 65_307
-# An MP3 encoder's note in the first frame: flags, frames, bytes, a seek table, a quality, and its own name.
-_MP3_NOTE = re.compile(rb"(?:Xing|Info)\0\0\0\x0f.{4}(?P<bytes>.{4}).{104}(?:LAME|Lav)", re.DOTALL)
-_MP3_FRAME_HEAD, _MP3_END_TAG = 38, 128
+_MAX_LOST_SECONDS = 0.25
+_TAG_BYTES = 1 << 15
 
 
-def open_exact(file: IO[bytes], name: str, *, seeks: bool) -> "SndfileDecoder | None":
+def open_exact(file: IO[bytes], head: bytes, name: str, *, seeks: bool) -> "SndfileDecoder | None":
     """Return a decoder if libsndfile reads all of this file. MP3 is declined if it `seeks`, which prints errors."""
-    file.seek(0)
-    head = file.read(4096)
-    whole_mp3 = not seeks and _is_whole_mp3(file, head)
-    if not (whole_mp3 or head.startswith(_SIGNATURES)) or _is_joined_ogg(file, head):
+    whole_mp3 = not seeks and is_whole_mp3(file, head)
+    if not (whole_mp3 or head.startswith(_SIGNATURES)) or is_joined_ogg(file, head):
         return None
     try:
         decoder = SndfileDecoder(file, name)
     except soundfile.LibsndfileError:
         return None
-    # A recorder that never closed its file leaves a length of zero, and MP3 inside WAV has only an estimate.
-    if decoder.info.format == "WAV" and (not decoder.info.frames or decoder.info.subtype.startswith("MPEG")):
+    # MP3 inside WAV has only an estimate of its length.
+    if decoder.info.format == "WAV" and decoder.info.subtype.startswith("MPEG"):
         decoder.close()
         return None
     return decoder
-
-
-def _is_whole_mp3(file: IO[bytes], head: bytes) -> bool:
-    """libsndfile stops at an MP3's estimated length, which is right only if the encoder noted it for this very file."""
-    if not (note := head.startswith((b"ID3", b"\xff")) and _MP3_NOTE.search(head)):
-        return False
-    surplus = file.seek(0, os.SEEK_END) - note.start() - int.from_bytes(note["bytes"])
-    return -_MP3_FRAME_HEAD <= surplus <= _MP3_END_TAG
-
-
-def _is_joined_ogg(file: IO[bytes], head: bytes) -> bool:
-    """libsndfile reads only the first of joined files, whose first and last pages differ in their serial numbers."""
-    if not head.startswith(b"OggS"):
-        return False
-    file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_OGG_PAGE, 0))
-    tail = file.read()
-    return head[14:18] != tail[tail.rfind(b"OggS\0") :][14:18]
 
 
 class _SequentialFile(soundfile.SoundFile):
@@ -84,6 +64,8 @@ class SndfileDecoder:
                 yield block
         except soundfile.LibsndfileError as error:
             raise InputError(f"{self.name}: this audio is damaged or cut short ({error.error_string})") from error
+        if position != stop:
+            self._check_nothing_lost(position)
 
     def ends_as_claimed(self) -> bool:
         """Say whether the length is true. libsndfile measures it, except in FLAC, where the last sample is sought."""
@@ -120,9 +102,17 @@ class SndfileDecoder:
             check_finite(block, self.name)
         return block
 
+    def _check_nothing_lost(self, end: int) -> None:
+        """libsndfile passes over a hole in Ogg, so all later times shift, and stops where a FLAC header tells it to."""
+        lost = (self.info.frames - end) / self.info.sample_rate
+        if self.info.format == "OGG" and lost > _MAX_LOST_SECONDS:
+            raise InputError(f"{self.name}: this audio is damaged: {lost:.1f} s are missing from its middle.")
+        if self.info.format == "FLAC" and 1.25 * self._file.tell() + _TAG_BYTES < self._file.seek(0, os.SEEK_END):
+            raise InputError(f"{self.name}: this audio is damaged: it goes on past the length that its header gives.")
+
     def _warn_if_clamped(self) -> None:
         # libsndfile clamps a WAV or AIFF file's length to its size, and says so only in its log.
         if match := _SHORT_CHUNK.search(self._sound.extra_info):
             claimed, held = map(int, match.groups())
-            if held < 0.9 * claimed:
-                warn_cut_short(self.name, held / claimed)
+            if 0 < held < 0.9 * claimed:
+                warn_cut_short(self.name, self.info.duration, self.info.duration * claimed / held)

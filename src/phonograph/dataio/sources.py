@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from phonograph.dataio.headers import settle_piped_wav
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 
@@ -54,7 +55,9 @@ def open_seekable(source: Audio) -> Iterator[IO[bytes]]:
 def _copy_of(stream: IO[bytes]) -> IO[bytes]:
     if stream.seekable():
         stream.seek(0)
-    return io.BytesIO(stream.read())
+        return io.BytesIO(stream.read())
+    settle_piped_wav(copy := io.BytesIO(stream.read()))
+    return copy
 
 
 @contextmanager
@@ -67,4 +70,5 @@ def _output_of(command: str) -> Iterator[IO[bytes]]:
         if result.returncode:
             said = result.stderr.decode(errors="replace").strip()[-300:]
             raise InputError(f"{command}: this command ended with status {result.returncode}. {said}".rstrip())
+        settle_piped_wav(output)
         yield output
