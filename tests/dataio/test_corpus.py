@@ -1,14 +1,17 @@
 import gzip
 import json
+import os
 import pickle
 import shutil
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
 import pytest
 import soundfile
 
-from phonograph.dataio import AudioSource, Problem, Recording, load_audio, read_corpus
+from phonograph.dataio import AudioSource, Problem, Recording, is_corpus, load_audio, read_corpus
 from phonograph.errors import InputError
 
 
@@ -77,6 +80,47 @@ def test_two_sounds_of_one_name_are_both_kept_and_plain_text_is_preferred(make):
     assert texts(recordings) == {"a.flac": "hi", "a.wav": "hi"}
 
 
+def test_transcripts_pair_under_the_names_that_other_tools_give_them(make):
+    sounds = dict.fromkeys(["a.wav", "b.wav", "c.mp4", "d.mp4", "e.wav", "e.en.wav"])
+    cue = "1\n00:00:00,000 --> 00:00:01,000\n{}\n".format
+    files = {"a.normalized.txt": "two", "a.original.txt": "2", "b.wav.txt": "b", "c.en-US.srt": cue("c")}
+    recordings, problems = read(
+        make(sounds | files | {name: cue("x") for name in ("d.en.srt", "d.de.srt", "e.en.srt")})
+    )
+    assert texts(recordings) == {"a": "two", "b": "b", "c": "c", "e.en": "x"}
+    assert_reports(
+        problems, "d.mp4: there is no", "d.en.srt: there is no", "d.de.srt: there is no", "e.wav: there is no"
+    )
+
+
+def test_transcripts_and_audio_may_lie_in_twin_trees(make):
+    root = make({"txt/p1/a.txt": "hi", "txt/p2/b.txt": "lost", "wav/p1/a.wav": None, "wav/p3/c.wav": None})
+    recordings, problems = read(root / "txt", audio_root=root / "wav")
+    assert texts(recordings) == {"p1/a": "hi"} and recordings["p1/a"].audio == root / "wav/p1/a.wav"
+    assert_reports(problems, "b.txt: there is no audio", "c.wav: there is no transcript")
+
+
+def test_a_transcript_or_manifest_that_went_unused_is_named(make):
+    root = make({"a.wav": None, "a.docx": "", "list.csv": "file,text\na.wav,hi\n"})
+    assert_reports(read(root)[1], "If a.docx is one", "list.csv lists them")
+
+
+def test_a_pipe_a_link_to_itself_or_endless_folders_cost_only_themselves(make):
+    root = make({"a.wav": None, "a.txt": "hi", "pipe.txt": "hi", "d/" * 102 + "b.txt": ""})
+    os.mkfifo(root / "pipe.wav")
+    (root / "loop").symlink_to("loop")
+    recordings, problems = read(root)
+    assert list(recordings) == ["a"]
+    assert_reports(problems, "pipe.txt: there is no audio", "more than 100 folders deep")
+
+
+def test_listing_a_corpus_loads_no_decoder(examples):
+    script = (
+        f"import sys, phonograph.dataio as d; list(d.read_corpus({str(examples)!r})); print('numpy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
 def test_linked_folders_are_followed_but_not_in_circles(make):
     root = make({"real/a.wav": None, "real/a.txt": "hi", "corpus/out/a.TextGrid": ""})
     (root / "corpus/link").symlink_to(root / "real")
@@ -130,6 +174,37 @@ def test_ljspeech_keeps_quotes_and_takes_the_normalised_text(make):
     recordings, problems = read(make({"metadata.csv": lines} | {f"wavs/{name}.wav": None for name in "abd"}))
     assert texts(recordings) == {"wavs/a": '"In fourteen seventy', "wavs/b": "Only one"}
     assert_reports(problems, 'line 4: the audio file "wavs/c.wav" does not', "line 5: a line must", "no line for this")
+
+
+@pytest.mark.parametrize(
+    "name, header, line, speaker",
+    [
+        ("metadata.csv", "", "{file}|{text}|Mary Ann", "Mary Ann"),
+        ("metadata.csv", "audio_file|text|speaker_name\n", "wavs/{file}.wav|{text}|p225", "p225"),
+        ("metadata.csv", "", "{file}|7|{text}", "7"),
+        ("metadata.csv", "", "wavs/{file}.wav|{text}|{text}|2.0", None),
+        ("metadata.csv", "", '"{file}|{text}"', None),
+        ("lists/train.txt", "", "wavs/{file}.wav|0|{text}", "0"),
+    ],
+)
+def test_the_text_of_a_list_with_bars_is_told_from_its_speaker_and_duration(make, name, header, line, speaker):
+    said = {"wavs/a": "Well, this is the first.", "wavs/b": "And here is another."}
+    lines = [line.format(file=key[-1], text=text) for key, text in said.items()]
+    recordings, problems = read(make({"wavs/a.wav": None, "wavs/b.wav": None, name: header + "\n".join(lines)}) / name)
+    assert texts(recordings) == said and recordings["wavs/a"].speaker == speaker and not problems
+
+
+def test_a_bar_inside_a_text_does_not_cut_it_short_unnoticed(make):
+    recordings, problems = read(make({"metadata.csv": "a|one\nb|this | that\nc|two", "a.wav": None, "c.wav": None}))
+    assert texts(recordings) == {"a": "one", "c": "two"}
+    assert_reports(problems, "line 2: it has 3 fields, not 2")
+
+
+def test_kaldi_tables_need_not_be_in_one_order(make):
+    tables = {"wav.scp": "a a.wav\nb a.wav\nc a.wav\n", "text": "c 3\na 1\nb 2\n", "utt2spk": "b bob\na ann\n"}
+    recordings, problems = read(make({"a.wav": None} | tables))
+    assert texts(recordings) == {"a": "1", "b": "2", "c": "3"} and not problems
+    assert [recording.speaker for recording in recordings.values()] == ["ann", "bob", None]
 
 
 def test_kaldi_segments_gather_by_recording_with_their_speakers(make):
@@ -193,6 +268,13 @@ def test_an_id_cannot_lead_an_output_out_of_its_folder(make):
             "sep=;\r\nMy corpus;;\r\n;;\r\nId;Audio Path;Speaker ID;Text\r\nu;w\\a.wav;ann;costs $5 {laugh}\r\n;;;\r\n",
         ),
         ("m.tsv.gz", "id\tpath\tclient_id\tsentence\nu\tw/a.wav\tann\tcosts $5 {laugh}"),
+        ("m.txt", "ID\tFilename\tSpeaker\tTranscript\nu\tw/a.wav\tann\tcosts $5 {laugh}\n"),
+        ("m.txt", '{"id": "u", "audio": {"path": "w/a.wav"}, "spk": "ann", "words": ["costs", "$5", "{laugh}"]}'),
+        (
+            "m.json",
+            '[{"id": "u", "path": "w/a.wav", "spk": "ann", "words": [{"word": "costs $5"}, {"word": " {laugh}"}]}]',
+        ),
+        ("m.json", '{"id": "u", "wav": "w/a.wav", "spk": "ann", "words": [[0, 1]], "text": "costs $5 {laugh}"}'),
         ("m.json", '{"u": {"wav": "{root}/w/a.wav", "spk_id": "ann", "words": "costs $5 {laugh}"}}'),
         ("m.json", '{"id": "u", "audio_filepath": "w/a.wav", "speaker": "ann", "text": "costs $5 {laugh}"}'),
     ],
@@ -210,12 +292,47 @@ def test_manifests_of_every_dialect_read_alike(make, name, content):
         "ID,wav,start,stop,wrd\nu1,a.wav,0,4000,one\nu2,a.wav,8000,16000,two\n",
         "ID,wav,wav_opts,wrd\nu1,a.wav,start:0 stop:4000,one\nu2,a.wav,start:8000 stop:16000,two\n",
         "ID;duration;wav;start;stop;wrd\nu1;0,5;a.wav;0;0,5;one\nu2;1;a.wav;1;2;two\n",
+        "ID,wav,start,stop,wrd\nu1,a.wav,0,0.5,one\nu2,a.wav,1,2,two\n",
+        "ID,wav,start,duration,wrd\nu1,a.wav,0,0.5,one\nu2,a.wav,1,1,two\n",
+        "ID;wav;Start time;End time;wrd\nu1;a.wav;0:00;0:00,5;one\nu2;a.wav;00:00:01.000;00:00:02.000;two\n",
         "ID,wav,start,end,wrd\nu2,a.wav,1,2,two\nu1,a.wav,0,0.5,one\n",
     ],
 )
 def test_segments_of_a_table_are_in_samples_or_seconds(make, rows):
     recordings, _ = read(make({"a.wav": None, "m.csv": rows}) / "m.csv")
     assert segments(recordings["a"]) == [("one", 0, 0.5, None), ("two", 1, 2, None)]
+
+
+@pytest.mark.parametrize(
+    "text", ["Open the\nfile, path, and all.\n", "He said it, and she heard |\nSo it was, too |\n"]
+)
+def test_a_transcript_is_not_taken_for_a_manifest(make, text):
+    assert not is_corpus(make({"a.txt": text}) / "a.txt")
+
+
+@pytest.mark.parametrize("old", ["/home/ann/corpus/", "C:\\Users\\ann\\", "DUMMY/"])
+def test_a_corpus_that_has_moved_is_found_under_the_audio_root(make, old):
+    rows = [{"audio_filepath": old + name, "text": "hi"} for name in ("x/1.wav", "lost/1.wav")]
+    root = make({"m.json": rows, "new/x/1.wav": None, "new/1.wav": None})
+    recordings, problems = read(root / "m.json", audio_root=root / "new")
+    assert list(recordings) == ["x/1"]
+    assert_reports(problems, 'lost/1.wav" does not exist')
+
+
+def test_common_voice_finds_its_clips(make):
+    root = make({"clips/a.mp3": None, "dev.tsv": 'client_id\tpath\tsentence\tage\n1f\ta.mp3\t"So, he said.\t\n'})
+    assert texts(read(root / "dev.tsv")[0]) == {"clips/a": '"So, he said.'}
+
+
+@pytest.mark.parametrize("name, header, row", [("m.csv", "ID,wav,wrd\n", "{},a.wav,{}\n"), ("m.json", "", None)])
+def test_a_manifest_is_not_held_in_memory(make, name, header, row):
+    row = row or '{{"id": {}, "wav": "a.wav", "text": "{}"}}\n'
+    root = make({"a.wav": None, name: header + "".join(row.format(n, "word " * 8000) for n in range(1000))})
+    tracemalloc.start()
+    assert sum(isinstance(item, Recording) for item in read_corpus(root / name)) == 1000
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (root / name).stat().st_size * 0.6
 
 
 def test_the_sides_of_a_call_become_two_recordings(make):
@@ -266,6 +383,11 @@ def test_lhotse_cuts_give_times_in_the_recording(make):
     recordings, problems = read(make({"a.wav": None, "cuts.jsonl": [cut, sped, {"id": "m", "tracks": []}]}))
     assert segments(recordings["r"]) == [("hi", 1.5, 1.75, "ann")]
     assert_reports(problems, "transformed", "mixed cuts")
+
+
+def test_a_supervision_that_starts_before_its_recording_keeps_its_end(make):
+    cut = {"id": "c", "start": 0, "recording": RECORDING, "supervisions": [SPOKEN | {"start": -0.5, "duration": 1}]}
+    assert segments(read(make({"a.wav": None, "cuts.jsonl": [cut]}))[0]["r"]) == [("hi", 0, 0.5, "ann")]
 
 
 def test_real_corpora_are_read_whole(shared):

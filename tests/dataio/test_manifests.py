@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from phonograph import files
 from phonograph.dataio import load_data_csv, load_data_json
 from phonograph.errors import InputError
 
@@ -69,7 +70,9 @@ def test_a_huge_field_is_read_and_the_limit_of_the_csv_module_left_alone(saved):
     assert csv.field_size_limit() == limit
 
 
-def test_whatever_the_csv_module_writes_is_read_back(saved):
+@pytest.mark.parametrize("block", [24, 1 << 20])
+def test_whatever_the_csv_module_writes_is_read_back(saved, monkeypatch, block):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", block)
     rng = random.Random(0)
     for _ in range(200):
         rows = [
@@ -157,3 +160,16 @@ def test_stray_quotes_swallow_no_row_of_a_table_with_spaces_after_its_commas(tmp
     (tmp_path / "a.csv").write_text('ID, duration, wrd\na, 1.0, "hello\nb, 2.0, there"\n')
     with pytest.raises(InputError, match=r"line 2: a quote opens here and closes on line 3"):
         load_data_csv(tmp_path / "a.csv")
+
+
+def test_a_table_with_tabs_may_hold_bare_quotes(saved):
+    texts = ['"Well, he began.', "Yes.", 'No," she said.', '"Hi" and "bye', '"Never closed']
+    data = load_data_csv(saved("ID\twrd\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))))
+    assert [row["wrd"] for row in data.values()] == texts
+
+
+def test_lines_are_counted_across_the_pieces_of_a_long_table(saved, monkeypatch):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", 32)
+    rows = "".join(f'{n},"two\nlines"\n' if n % 7 == 0 else f"{n},one\n" for n in range(70))
+    with pytest.raises(InputError, match="line 82: this row has 1 field"):
+        load_data_csv(saved(f"ID,wrd\n{rows}short\n"))

@@ -29,7 +29,8 @@ def command(corpus: Path, model: str, lexicon: Path | None, jobs: int | None, **
     status is 1 if a file cannot be used; an unknown word is no failure.
     """
     use_one_thread()
-    from phonograph.batch import AlignJob, run_corpus
+    from phonograph.batch.align import AlignJob
+    from phonograph.batch.runner import run_corpus
     from phonograph.batch.survey import Survey, make_inspector
     from phonograph.dataio import read_corpus
 

@@ -87,6 +87,7 @@ class PaddedBatch:
 
     @property
     def batchsize(self) -> int:
+        """The number of examples."""
         return self._size
 
     def at_position(self, pos: int) -> Any:

@@ -3,11 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from phonograph.errors import InputError
-from phonograph.files import StrPath, split_lines
+from phonograph.files import StrPath
 
 _COLON_IN_TEXT = re.compile(r':(?<=[^"\s]:)')
 # In a JSON document, no object can follow another without a comma between them.
@@ -36,12 +36,12 @@ def parse_json(text: str, path: StrPath, *, check_keys: bool = True) -> Any:
     return value
 
 
-def parse_json_lines(text: str, path: StrPath) -> Iterator[tuple[int, Any]]:
+def parse_json_lines(lines: Iterable[str], path: StrPath) -> Iterator[tuple[int, Any]]:
     """Yield each line's number with its value, or with an `InputError` that says why it has none."""
     decoder = json.JSONDecoder(object_pairs_hook=unique_keys)
-    for number, line in enumerate(split_lines(text), 1):
+    for number, line in enumerate(lines, 1):
         if line.strip():
-            yield number, _parse(decoder, line, path, number)
+            yield number, _parse(decoder, line.rstrip(), path, number)
 
 
 def may_repeat_keys(text: str, parsed_keys: int) -> bool:

@@ -12,7 +12,7 @@ from phonograph.dataio.jsonfiles import is_json_lines, may_repeat_keys, parse_js
 from phonograph.dataio.tables import Table, read_table
 from phonograph.dataio.variables import BraceVariables, DollarVariables
 from phonograph.errors import InputError
-from phonograph.files import StrPath, read_text
+from phonograph.files import StrPath, read_text, split_lines
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
@@ -80,7 +80,7 @@ def load_data_json(
     text = read_text(json_path, encoding=encoding)
     variables = BraceVariables(replacements or {})
     if is_json_lines(text):
-        variables.fill_in_place(rows := [row for _, row in parse_json_lines(text, json_path)])
+        variables.fill_in_place(rows := [row for _, row in parse_json_lines(split_lines(text), json_path)])
         return _join_lines(rows, json_path)
     document = [parse_json(text, json_path, check_keys=False)]
     if may_repeat_keys(text, variables.fill_in_place(document)):

@@ -1,10 +1,12 @@
 """A Kaldi data folder: `wav.scp` and `text`, with or without `segments` and `utt2spk`."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from phonograph.dataio.corpus.listing import Entry, Listed, Listing, Row, keyed_lines, parse_times
+from phonograph.dataio.corpus.listing import Entry, Listing, Row, keyed_lines, parse_times
+from phonograph.dataio.corpus.locating import Listed
 from phonograph.dataio.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
 
@@ -19,28 +21,50 @@ def read_kaldi(folder: Path, options: Options) -> Iterator[Recording | Problem]:
     yield from Listing(paths, options).gather(_KaldiFolder(folder, options).entries())
 
 
+class _Lookup:
+    """A table that is read only as far as the key asked for. Kaldi sorts its tables alike, so little is held."""
+
+    def __init__(self, rows: Iterable[Row | Problem]) -> None:
+        self._rows = iter(rows)
+        self._passed: dict[str, Row] = {}
+        self._problems: list[Problem] = []
+
+    def pop(self, key: str) -> Row | None:
+        while key not in self._passed and (row := next(self._rows, None)):
+            if isinstance(row, Problem):
+                self._problems.append(row)
+            else:
+                self._passed[row.key] = row
+        return self._passed.pop(key, None)
+
+    def rest(self) -> Iterator[Row | Problem]:
+        """Return the table's problems, and the rows that nobody asked for."""
+        return chain(self._problems, self._passed.values(), self._rows)
+
+
 class _KaldiFolder:
     def __init__(self, folder: Path, options: Options) -> None:
         self._folder, self._options = folder, options
-        self._texts: dict[str, Row] = {}
-        self._speakers: dict[str, Row] = {}
+        self._texts = _Lookup(self._rows("text") if options.transcripts else ())
+        self._speakers = _Lookup(self._rows("utt2spk") if (folder / "utt2spk").is_file() else ())
 
     def entries(self) -> Iterator[Entry | Problem]:
-        if self._options.transcripts:
-            self._texts = yield from self._table("text")
-        if (self._folder / "utt2spk").is_file():
-            self._speakers = yield from self._table("utt2spk")
         source = "segments" if (self._folder / "segments").is_file() else "wav.scp"
         yield from self._segments() if source == "segments" else self._whole_files()
-        for row in self._texts.values():
-            yield Problem.at(self._folder / "text", f'the utterance "{row.key}" is not in {source}.', row.line)
+        yield from (row for row in self._speakers.rest() if isinstance(row, Problem))
+        for row in self._texts.rest():
+            if isinstance(row, Row):
+                row = Problem.at(self._folder / "text", f'the utterance "{row.key}" is not in {source}.', row.line)
+            yield row
 
     def _whole_files(self) -> Iterator[Entry | Problem]:
         for row in self._rows("wav.scp"):
             yield row if isinstance(row, Problem) else self._entry(row.key, row)
 
     def _segments(self) -> Iterator[Entry | Problem]:
-        recordings = yield from self._table("wav.scp")
+        listed = list(self._rows("wav.scp"))
+        yield from (row for row in listed if isinstance(row, Problem))
+        recordings = {row.key: row for row in listed if isinstance(row, Row)}
         unused = dict(recordings)
         for row in self._rows("segments"):
             if isinstance(row, Problem):
@@ -50,7 +74,7 @@ class _KaldiFolder:
             try:
                 yield self._segment(row, recordings)
             except ValueError as error:
-                self._texts.pop(row.key, None)
+                self._texts.pop(row.key)
                 yield Problem.at(self._folder / "segments", f"{error}.", row.line)
         for row in unused.values():
             yield Problem.at(self._folder / "wav.scp", f'the recording "{row.key}" has no line in segments.', row.line)
@@ -67,7 +91,7 @@ class _KaldiFolder:
     def _entry(
         self, key: str, scp: Row, start: float | None = None, end: float | None = None, channel: int | None = None
     ) -> Entry | Problem:
-        text, speaker = self._texts.pop(key, None), self._speakers.pop(key, None)
+        text, speaker = self._texts.pop(key), self._speakers.pop(key)
         if text is None and self._options.transcripts:
             return Problem.at(self._folder / "text", f'it has no line for the utterance "{key}".')
         if _ARCHIVE_OFFSET.fullmatch(scp.value):
@@ -78,13 +102,3 @@ class _KaldiFolder:
 
     def _rows(self, name: str) -> Iterator[Row | Problem]:
         return keyed_lines(self._folder / name, self._options.encoding)
-
-    def _table(self, name: str) -> Generator[Problem, None, dict[str, Row]]:
-        """Yield a table's problems, and return its rows."""
-        rows = {}
-        for row in self._rows(name):
-            if isinstance(row, Problem):
-                yield row
-            else:
-                rows[row.key] = row
-        return rows

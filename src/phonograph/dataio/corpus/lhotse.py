@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from phonograph.dataio.corpus.listing import Entry, Listed, Listing, parse_times
+from phonograph.dataio.corpus.listing import Entry, Listing, parse_times
+from phonograph.dataio.corpus.locating import Listed
 from phonograph.dataio.corpus.manifest import Rows, json_rows
 from phonograph.dataio.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
-from phonograph.files import read_text
 
 Item = dict[str, Any]
 # Each file or command of a recording, with the numbers of the channels that it holds.
@@ -35,7 +35,7 @@ def read_lhotse(path: Path, kind: str, rows: Rows, options: Options) -> Iterator
         if options.transcripts or kind == "supervisions":
             raise InputError(f"{path}: these Lhotse {kind} need their {other_kind} beside them, under a matching name.")
         return Listing((path,), options).gather(reader.paired((path, rows), (path, [])))
-    both = [(path, rows), (other, json_rows(read_text(other, encoding=options.encoding), other))]
+    both = [(path, rows), (other, json_rows(other, options))]
     recordings, supervisions = both if kind == "recordings" else both[::-1]
     return Listing((recordings[0], supervisions[0]), options).gather(reader.paired(recordings, supervisions))
 
@@ -104,8 +104,8 @@ class _Reader:
         self._seen.add((recording, name))
         if text is None and self._options.transcripts:
             raise ValueError("there is no text")
-        start = max(round(offset + supervision["start"], 9), 0)
-        times = parse_times(start, round(start + supervision["duration"], 9))
+        start = offset + supervision["start"]
+        times = parse_times(max(round(start, 9), 0), round(start + supervision["duration"], 9))
         utterance = Utterance(name, str(text or ""), *times, None if speaker is None else str(speaker))
         return Entry(line, _select(sources, supervision.get("channel")), utterance, recording)
 

@@ -3,24 +3,37 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from phonograph.dataio.corpus.listing import Entry, Listed, Listing, parse_times
+from phonograph.dataio.corpus.listing import Entry, Listing, parse_time, parse_times
+from phonograph.dataio.corpus.locating import Listed
 from phonograph.dataio.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.dataio.jsonfiles import is_json_lines, parse_json, parse_json_lines
-from phonograph.dataio.tables import parse_number, plain_name, read_table
+from phonograph.dataio.tables import plain_name, read_table
 from phonograph.errors import InputError
+from phonograph.files import read_blocks, read_lines, read_text
 
 # Each list is in order of preference.
-AUDIO_FIELDS = ["wav", "audio_filepath", "path", "audio", "audio_path", "wav_path", "file", "file_path", "file_name"]
-TEXT_FIELDS = ["wrd", "words", "text", "transcript", "transcription", "sentence", "trans"]
-SPEAKER_FIELDS = ["spk_id", "speaker", "speaker_id", "spk", "client_id"]
+AUDIO_FIELDS = [
+    *("wav", "audio_filepath", "path", "audio", "audio_path", "wav_path", "file", "file_path", "file_name"),
+    *("filepath", "filename", "audio_file", "audio_filename", "wav_file", "wav_filename"),
+]
+TEXT_FIELDS = ["wrd", "words", "text", "transcript", "transcription", "sentence", "trans", "normalized_text"]
+SPEAKER_FIELDS = ["spk_id", "speaker", "speaker_id", "speaker_name", "spk", "client_id"]
 
 # A row's line, where it has one, and its fields or the reason that it has none.
 Rows = Iterable[tuple[int | None, Any]]
 
 _SAMPLE_OPTIONS = re.compile(r"(start|stop):(\d+)")
+# Fewer samples hold no speech, so a shorter stretch is counted in seconds.
+_FEWEST_SAMPLES = 400
+
+
+def rough_head(path: Path) -> str:
+    """Return a file's first megabytes with only their ASCII right, which tells its layout in whatever encoding."""
+    return b"".join(islice(read_blocks(path), 4)).translate(None, b"\0\xef\xbb\xbf\xfe\xff").decode("latin-1")
 
 
 def table_rows(path: Path, options: Options) -> Rows:
@@ -30,12 +43,12 @@ def table_rows(path: Path, options: Options) -> Rows:
         yield line, fields if isinstance(fields, InputError) else dict(zip(table.columns, fields, strict=True))
 
 
-def json_rows(text: str, path: Path) -> Rows:
+def json_rows(path: Path, options: Options) -> Rows:
     """Yield the rows of JSON lines, of a JSON list, or of an object that maps ids to rows."""
-    if is_json_lines(text):
-        yield from parse_json_lines(text, path)
+    if is_json_lines(head := rough_head(path)) or not head.strip():
+        yield from parse_json_lines(read_lines(path, encoding=options.encoding), path)
         return
-    document = parse_json(text, path)
+    document = parse_json(read_text(path, encoding=options.encoding), path)
     if _maps_ids_to_rows(document):
         yield from ((None, row | {"id": key} if isinstance(row, dict) else row) for key, row in document.items())
     else:
@@ -70,40 +83,70 @@ def _entry_or_problem(path: Path, line: int | None, row: Any, options: Options, 
 
 
 def _entry(line: int | None, fields: dict[str, Any], options: Options) -> Entry:
-    audio, text = _first(fields, AUDIO_FIELDS), _first(fields, TEXT_FIELDS)
-    if isinstance(audio, dict):
-        fields, audio = fields | audio, audio.get("file")
+    audio, text = _first(fields, AUDIO_FIELDS), _text(fields)
+    if isinstance(audio, dict):  # as `read_audio` takes it, in samples
+        if audio.keys() & {"start", "stop", "end"}:
+            fields = fields | {"start": audio.get("start"), "stop": audio.get("stop", audio.get("end"))}
+        audio = audio.get("file", audio.get("path"))
     if not isinstance(audio, str):
         raise ValueError(f'no field names one audio file, as "{AUDIO_FIELDS[0]}" or "{AUDIO_FIELDS[1]}" would')
-    if options.transcripts and not isinstance(text, str | int | float):
+    if options.transcripts and text is None:
         raise ValueError(f'no field holds its text, as "{TEXT_FIELDS[0]}" or "{TEXT_FIELDS[2]}" would')
     start, end, in_samples = _times(fields | dict(_SAMPLE_OPTIONS.findall(str(fields.get("wav_opts", "")))))
     name, speaker = str(fields.get("id", "")).strip(), _first(fields, SPEAKER_FIELDS)
     speaker = None if speaker is None else str(speaker).strip()
-    utterance = Utterance(name, "" if text is None else str(text).strip(), start, end, speaker)
+    utterance = Utterance(name, (text or "").strip(), start, end, speaker)
     return Entry(line, Listed(audio.strip(), _channel(fields)), utterance, in_samples=in_samples)
 
 
 def _first(fields: Mapping[str, Any], names: Iterable[str]) -> Any:
-    return next((fields[name] for name in names if fields.get(name, "") != ""), None)
+    for name in names:
+        if (value := fields.get(name)) is not None and value != "":
+            return value
+    return None
+
+
+def _text(fields: Mapping[str, Any]) -> str | None:
+    """Return the first field that is a text, or else the first that lists words: bare, or each with its times."""
+    values = [fields[name] for name in TEXT_FIELDS if fields.get(name, "") != ""]
+    for value in values:
+        if type(value) in (str, int, float):
+            return str(value)
+    for value in values:
+        if isinstance(value, list):
+            words = [_first(word, ["word", "text"]) if isinstance(word, dict) else word for word in value]
+            if all(isinstance(word, str) for word in words):
+                return " ".join(map(str.strip, words))
+    return None
 
 
 def _times(fields: Mapping[str, Any]) -> tuple[float | None, float | None, bool]:
     """Return a row's start and end, and whether they count samples."""
-    begin, offset, duration = (_first(fields, [name]) for name in ("begin_time", "offset", "duration"))
-    start, stop = _first(fields, ["start"]), _first(fields, ["stop", "end"])
-    if begin is not None:
-        return *parse_times(begin, _first(fields, ["end_time"])), False
-    if start is None and stop is None:
-        if offset is None:
-            return None, None, False
-        first, length = parse_number(str(offset)), parse_number(str(duration or 0))
-        return *parse_times(first, round(first + length, 9) if length else None), False
-    # SpeechBrain counts samples, and reads to the end when the two are equal. Other tools write seconds here.
-    first, last = parse_times(start or 0, None if stop == (start or 0) else stop)
-    whole = first.is_integer() and (last or 0.0).is_integer()
-    as_duration = last and duration is not None and math.isclose(last - first, parse_number(str(duration)), abs_tol=0.1)
-    return first, last, whole and not as_duration and _first(fields, ["end"]) is None
+    if fields.keys().isdisjoint(("begin_time", "start_time", "end_time", "start", "stop", "end", "offset")):
+        return None, None, False
+    duration = _first(fields, ["duration"])
+    start, end = _first(fields, ["begin_time", "start_time"]), _first(fields, ["end_time"])
+    if start is None and "stop" in fields and _first(fields, ["start", "stop"]) is not None:
+        return _speechbrain_times(_first(fields, ["start"]) or 0, _first(fields, ["stop"]), duration)
+    if start is None:
+        start = _first(fields, ["start", "offset"])
+    if end is None:
+        end = _first(fields, ["end"])
+    if start is None and end is None:
+        return None, None, False
+    if end is None and (length := parse_time(duration or 0)):
+        end = round(parse_time(start) + length, 9)
+    return *parse_times(start or 0, end), False
+
+
+def _speechbrain_times(start: Any, stop: Any, duration: Any) -> tuple[float, float | None, bool]:
+    """SpeechBrain counts samples, and reads to the end when the two are equal. Other tools write seconds here."""
+    first, last = parse_times(start, None if stop is None or parse_time(stop) == parse_time(start) else stop)
+    if last is None:
+        return first, None, first.is_integer()
+    as_duration = duration is not None and math.isclose(last - first, parse_time(duration), abs_tol=0.1)
+    is_whole = first.is_integer() and last.is_integer() and ":" not in str(stop)
+    return first, last, is_whole and last - first >= _FEWEST_SAMPLES and not as_duration
 
 
 def _channel(fields: Mapping[str, Any]) -> int | None:

@@ -30,6 +30,7 @@ class Recording:
         transcript_path: Its transcript, where that is a file of its own.
         utterances: Otherwise, its text: one untimed utterance, or its segments in order of time.
         listings: The manifests and tables that describe it.
+        encoding: That of `transcript_path`, where the caller named one.
     """
 
     id: str
@@ -68,10 +69,12 @@ class Problem:
 
     @classmethod
     def at(cls, path: Path, finding: str, line: int | None = None) -> "Problem":
+        """Return the problem whose message is the place and then the `finding`."""
         return cls(path, f"{path}, line {line}: {finding}" if line else f"{path}: {finding}")
 
     @classmethod
     def from_error(cls, path: Path, error: InputError | OSError) -> "Problem":
+        """Return the problem that an error in reading `path` tells of."""
         if isinstance(error, OSError):
             return cls.at(Path(error.filename or path), f"{error.strerror or error}.")
         return cls(path, str(error))
