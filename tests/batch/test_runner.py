@@ -112,6 +112,22 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert (result.stdout, result.stderr) == ("40\n", "")
 
 
+def test_a_job_that_prints_or_reads_does_not_disturb_its_worker():
+    outcomes = run_corpus(job_that(lambda n: print(n) or n + len(sys.stdin.read())), recordings(40), jobs=2)
+    assert [outcome.value for outcome in outcomes] == list(range(40))
+
+
+def test_workers_end_quietly_when_their_parent_is_killed(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import os, time\nfrom phonograph.batch import run_corpus\nfrom phonograph.dataio import Recording\n"
+        "for _ in run_corpus(lambda: lambda item: time.sleep(0.01), [Recording('a', 'a.wav')] * 400, jobs=2):\n"
+        "    os._exit(9)"
+    )
+    # The pipes close only once the workers are gone too.
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stderr) == (9, "")
+
+
 @pytest.fixture
 def deserted(start_cluster):
     with start_cluster(0) as cluster:

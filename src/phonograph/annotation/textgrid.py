@@ -1,11 +1,11 @@
 """An alignment as the tiers of a TextGrid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.options import WriteOptions
 from phonograph.annotation.praat import format_tiers
-from phonograph.annotation.transcript import Tier
+from phonograph.annotation.transcript import Entry, Tier
 
 
 def render(alignment: Alignment, options: WriteOptions) -> str:
@@ -25,15 +25,14 @@ def result_tiers(alignment: Alignment) -> Iterator[Tier]:
     """Yield `words` and `phones` for each speaker, then `untranscribed` for those who have any."""
     speakers, clip = alignment.by_speaker(), alignment.clip
 
-    def tier(speaker: str | None, level: str, entries: Iterator[tuple[float, float, str]]) -> Tier:
+    def tier(speaker: str | None, level: str, entries: Iterable[Entry]) -> Tier:
         name = f"{speaker} - {level}" if speaker is not None and len(speakers) > 1 else level
         return Tier(name, tuple(sorted([(clip(start), clip(end), label) for start, end, label in entries])))
 
     for speaker, words in speakers.items():
         yield tier(speaker, "words", (entry for word in words if (entry := word.entry)))
         yield tier(speaker, "phones", ((phone.start, phone.end, phone.text) for word in words for phone in word.phones))
-    gaps: dict[str | None, list[tuple[float, float, str]]] = {}
+    gaps: dict[str | None, list[Entry]] = {speaker: [] for speaker in speakers}
     for gap in alignment.untranscribed:
         gaps.setdefault(gap.speaker if len(speakers) > 1 else None, []).append((gap.start, gap.end, "untranscribed"))
-    for speaker, entries in gaps.items():
-        yield tier(speaker, "untranscribed", iter(entries))
+    yield from (tier(speaker, "untranscribed", entries) for speaker, entries in gaps.items() if entries)

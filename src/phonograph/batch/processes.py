@@ -1,47 +1,64 @@
-"""Worker processes on this machine. They are spawned, never forked, so every system behaves alike."""
+"""Worker processes on this machine. They are spawned, never forked, so every system behaves alike.
+
+`ProcessPoolExecutor` would run the user's script again in each worker, and lose every task when one worker dies.
+"""
 
 import os
-import signal
-import threading
-import time
+import pickle
+import subprocess
+import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
-from loky import BrokenProcessPool, ProcessPoolExecutor
+import cloudpickle
 
 from phonograph.batch.cores import ONE_THREAD
 
+# Ctrl-C is left to the parent, from the first moment.
+_MAIN = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+sys.path[:] = sys.argv[1:]
+from phonograph.batch.worker import serve
+serve()
+"""
+
 
 class Processes:
-    """Workers that each have an executor to themselves, so that a death costs one task and tells which."""
+    """Workers that each take one task at a time, so that a death costs one task and tells which."""
 
-    lost = BrokenProcessPool
+    lost = BrokenExecutor
 
     def __init__(self, count: int) -> None:
         self.size = count
         self._closed = False
+        self._workers = [_start() for _ in range(count)]
         self._threads = ThreadPoolExecutor(count, "phonograph")
-        self._workers = [_new_worker() for _ in range(count)]
         self._idle: SimpleQueue[int] = SimpleQueue()
         for number in range(count):
             self._idle.put(number)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         """Run a function on the next idle worker."""
-        return self._threads.submit(self._call, function, *arguments)
+        return self._threads.submit(self._call, cloudpickle.dumps((function, arguments)))
 
-    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _call(self, task: bytes) -> Any:
         number = self._idle.get()
         try:
-            return self._workers[number].submit(function, *arguments).result()
-        except BrokenProcessPool:
+            value, error = _exchange(self._workers[number], task)
+        except (EOFError, OSError, pickle.UnpicklingError) as cause:
             if not self._closed:
-                self._workers[number] = _new_worker()
-            raise
+                _stop([self._workers[number]])
+                self._workers[number] = _start()
+            raise BrokenExecutor from cause
         finally:
             self._idle.put(number)
+        if error:
+            raise error
+        return value
 
     def check(self) -> None:
         """Nothing to watch here: a dead worker fails its task at once."""
@@ -50,21 +67,23 @@ class Processes:
         """Stop the workers, whatever they are doing."""
         self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._workers:
-            worker.shutdown(kill_workers=True)
+        _stop(self._workers)
 
 
-def _new_worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=ONE_THREAD)
+def _start() -> subprocess.Popen:
+    command = [sys.executable, "-P", "-c", _MAIN, *sys.path]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD)
 
 
-def _prepare(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+def _exchange(worker: Any, task: bytes) -> tuple[Any, Exception | None]:
+    pickle.dump(task, worker.stdin)
+    worker.stdin.flush()
+    return pickle.load(worker.stdout)
 
 
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
+def _stop(workers: list[subprocess.Popen]) -> None:
+    for worker in workers:
+        worker.kill()
+    for worker in workers:
+        with suppress(OSError), worker:  # Closes its pipes, and waits for it.
+            pass

@@ -49,10 +49,13 @@ def load_quickly(load: Callable[[], T], token: Path | None = None) -> T:
 @contextmanager
 def loading_in_workers(load: Callable[[], T]) -> Iterator[Callable[[], T]]:
     """Yield `load_quickly` for `load`, fit to be sent to worker processes."""
-    from tempfile import TemporaryDirectory
+    from tempfile import gettempdir
 
-    with TemporaryDirectory(prefix="phonograph-") as folder:
-        yield partial(load_quickly, load, Path(folder, "announced"))
+    token = Path(gettempdir(), f"phonograph-{os.urandom(8).hex()}")
+    try:
+        yield partial(load_quickly, load, token)
+    finally:
+        token.unlink(missing_ok=True)
 
 
 def _listen_for_compiling(token: Path | None) -> None:
@@ -75,7 +78,7 @@ def _listen_for_compiling(token: Path | None) -> None:
 
 
 def _announce(token: Path | None) -> None:
-    with suppress(FileExistsError, FileNotFoundError):  # Another process has spoken, or the run is over.
+    with suppress(FileExistsError):  # Another process has spoken.
         if token:
             token.touch(exist_ok=False)
         clear_progress_bar = "\r\x1b[2K" if sys.stderr.isatty() else ""
