@@ -150,3 +150,9 @@ def test_findings_name_what_is_wrong_and_are_silent_otherwise(speak):
         describe(confidence=0.4, untranscribed=(Interval(0, 3),)) == "doubtful (confidence 0.40); 3.0 s untranscribed."
     )
     assert "unrelated" in describe(confidence=0.1)
+
+
+@pytest.mark.parametrize("options", [{"hop": 256}, {"hop": float("nan")}, {"line_length": 0}, {"framing": "half"}])
+def test_an_impossible_option_is_refused(speak, tmp_path, options):
+    with pytest.raises(InputError):
+        speak("So").save(tmp_path / "a.durations", **options)

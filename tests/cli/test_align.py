@@ -83,6 +83,20 @@ def test_overlapping_speakers_are_each_heard_on_their_channel(text):
     assert '"Gest" is given a channel' in align("stereo.wav", "in.TextGrid", "--channel", "Gest=1").stderr
 
 
+def test_the_names_and_time_stamps_of_a_typed_interview_move_no_word(text):
+    first, second = text.split(". ")
+    Path("b.txt").write_text(f"Interview 3\n\n[00:00] INT: {first}.\n\n[00:01] P01: {second}\n")
+    plain, typed = (json.loads(align("a.flac", name, "--format", "json").stdout) for name in ("a.txt", "b.txt"))
+    spoken = [word for word in typed["words"] if word["status"] != "note"]
+    assert [word["phones"] for word in spoken] == [word["phones"] for word in plain["words"]]
+    assert [word["speaker"] for word in spoken] == ["INT"] * len(first.split()) + ["P01"] * len(second.split())
+
+
+def test_a_mistyped_tier_is_told_though_the_other_is_right(text):
+    Path("in.TextGrid").write_text(format_tiers([Tier("Ann", ((0, 5, text),)), Tier("Bob", ())], 5))
+    assert 'no tier "Bop"' in align("a.flac", "in.TextGrid", "--tier", "Ann", "--tier", "Bop").stderr
+
+
 def test_bad_files_are_named_and_the_others_go_on(text):
     for name in ("take", "take 2", "a/01", "b/01", "noise", "lone"):
         add_to_corpus(name, text)

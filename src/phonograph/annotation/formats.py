@@ -1,6 +1,6 @@
 """Which module writes which kind of file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,12 +34,12 @@ FORMATS = {
 }
 
 
-def format_of(path: StrPath) -> str:
-    """Return the key in `FORMATS` that the extension of `path` stands for."""
-    for name, candidate in FORMATS.items():
-        if Path(path).suffix.lower() == candidate.suffix.lower():
+def format_of(path: StrPath, among: Collection[str] = FORMATS) -> str:
+    """Return the name of the format that the extension of `path` stands for."""
+    for name in among:
+        if Path(path).suffix.lower() == FORMATS[name].suffix.lower():
             return name
-    suffixes = ", ".join(candidate.suffix for candidate in FORMATS.values())
+    suffixes = ", ".join(FORMATS[name].suffix for name in among)
     raise InputError(f"{path}: the extension does not name a format. Use one of {suffixes}.")
 
 

@@ -1,6 +1,5 @@
 """The choices that some formats leave to the user."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,7 +24,9 @@ class WriteOptions:
     line_length: int = 42
 
     def __post_init__(self) -> None:
-        if not 1e-6 <= self.hop < math.inf:
-            raise InputError(f"The hop must be a positive number of seconds, such as 256/22050, not {self.hop}.")
+        if not 1e-6 <= self.hop <= 1:
+            raise InputError(f"The hop is a time of up to a second, such as 0.0125 or 256/22050, not {self.hop:g}.")
+        if self.line_length < 1:
+            raise InputError(f"A line of a subtitle cannot be {self.line_length} characters long.")
         if self.framing not in ("centred", "whole"):
             raise InputError(f'The framing must be "centred" or "whole", not "{self.framing}".')

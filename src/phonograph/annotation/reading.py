@@ -27,6 +27,7 @@ _CONVERT = {
         ".eaf": "In ELAN, export it as a Praat TextGrid",
         ".exb .trs .xml": "Export it as a Praat TextGrid or as plain text",
         ".ass .ssa .dfxp .ttml .sbv .scc .smi .stl .sub": "Save it as SRT or WebVTT",
+        ".csv .ods .xls .xlsx": "Save it as text with tabs between its columns",
         ".ctm .json": "Give the text itself",
     }.items()
     for suffix in suffixes.split()

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Collection
-from fractions import Fraction
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,6 +30,16 @@ def _channels(ctx: click.Context, param: click.Parameter, values: tuple[str, ...
     return channels
 
 
+def _hop(ctx: click.Context, param: click.Parameter, value: str) -> float:
+    from phonograph.annotation import WriteOptions
+
+    samples, _, rate = value.replace(",", ".").partition("/")
+    try:
+        return WriteOptions(hop=float(samples) / float(rate or 1)).hop
+    except (ValueError, ZeroDivisionError):
+        raise click.BadParameter(f'"{value}" is not a time of up to a second, such as 0.0125 or 256/22050.') from None
+
+
 encoding_option = click.option(
     "--encoding", metavar="NAME", callback=_known_encoding, help="Of text that is not UTF-8, UTF-16 or Windows-1252."
 )
@@ -50,7 +59,7 @@ reading_options = _together(
 )
 speaker_options = _together(
     click.option(
-        "--tier", "tiers", metavar="NAME", multiple=True, help="Use only this tier of a TextGrid; repeatable."
+        "--tier", "tiers", metavar="NAME", multiple=True, help="Use only this tier of a TextGrid or table; repeatable."
     ),
     click.option(
         "--channel",
@@ -61,30 +70,24 @@ speaker_options = _together(
         help="A speaker's own audio channel: 0 is left and 1 is right; repeatable.",
     ),
 )
+duration_options = _together(
+    click.option(
+        "--hop",
+        metavar="SECONDS",
+        default="0.01",
+        show_default=True,
+        callback=_hop,
+        help="The frame step of durations, such as 0.0125 or 256/22050.",
+    ),
+    click.option(
+        "--framing",
+        type=click.Choice(["centred", "whole"]),
+        default="centred",
+        help="Durations sum to 1 + samples // hop as in librosa (the default), or to samples // hop.",
+    ),
+)
 worker_options = _together(
     click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: all cores]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
     click.option("--force", is_flag=True, help="Redo the files that an earlier run finished."),
 )
-
-
-def seconds(ctx: click.Context, param: click.Parameter, value: str) -> float:
-    """Read a short time as a decimal, or as samples over their rate."""
-    try:
-        number = float(Fraction(value.replace(" ", "")) if "/" in value else value.replace(",", "."))
-    except (ValueError, ZeroDivisionError):
-        number = 0.0
-    if not 1e-6 <= number <= 1:
-        raise click.BadParameter(f'"{value}" is not a time of up to a second, such as 0.0125 or 256/22050.')
-    return number
-
-
-def choose_format(output: Path, format: str | None, allowed: Collection[str]) -> str:
-    """Return the format of a single output file: the one asked for, or else the one that its extension names."""
-    from phonograph.annotation import FORMATS
-
-    by_suffix = {FORMATS[name].suffix.lower(): name for name in allowed}
-    if chosen := format or by_suffix.get(output.suffix.lower()):
-        return chosen
-    suffixes = ", ".join(FORMATS[name].suffix for name in allowed)
-    raise click.UsageError(f"{output}: the extension does not name a format. Use one of {suffixes}, or --format.")

@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from phonograph.annotation import FORMATS, Alignment, WriteOptions, render
-from phonograph.cli._options import choose_format
+import click
+
+from phonograph.annotation import FORMATS, Alignment, WriteOptions, format_of, render
 from phonograph.cli._progress import printable
+from phonograph.errors import InputError
 from phonograph.files import check_not_input, write_text
 
 
@@ -39,7 +41,10 @@ def settle_destination(
     if path.is_dir() or output.endswith(("/", os.sep)):
         path /= audio.stem + FORMATS[format or next(iter(allowed))].suffix
     check_not_input(path, [audio, *inputs])
-    return Destination(path, choose_format(path, format, allowed))
+    try:
+        return Destination(path, format or format_of(path, allowed))
+    except InputError as error:
+        raise click.UsageError(f"{error} Or give --format.") from None
 
 
 def format_table(alignment: Alignment) -> str:

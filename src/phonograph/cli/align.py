@@ -7,13 +7,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from phonograph.cli._extras import Extras
-from phonograph.cli._options import PATH, line_length_option, reading_options, seconds, speaker_options, worker_options
+from phonograph.cli._options import (
+    PATH,
+    duration_options,
+    line_length_option,
+    reading_options,
+    speaker_options,
+    worker_options,
+)
 from phonograph.cli._progress import say
 from phonograph.cli._startup import load_quickly, use_one_thread
 from phonograph.errors import InputError
 
 if TYPE_CHECKING:
-    from phonograph.annotation import WriteOptions
+    from phonograph.annotation import Transcript, WriteOptions
     from phonograph.batch.align import AlignJob
 
 FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
@@ -33,20 +40,7 @@ FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
 @click.option("--guesses", metavar="FILE", type=PATH, help="Write the guessed pronunciations, as a lexicon to correct.")
 @click.option("--report", metavar="FILE.html", type=PATH, help="Write a page to look and listen, worst files first.")
 @speaker_options
-@click.option(
-    "--hop",
-    metavar="SECONDS",
-    default="0.01",
-    show_default=True,
-    callback=seconds,
-    help="The frame step of durations, such as 0.0125 or 256/22050.",
-)
-@click.option(
-    "--framing",
-    type=click.Choice(["centred", "whole"]),
-    default="centred",
-    help="Durations sum to 1 + samples // hop as in librosa (the default), or to samples // hop.",
-)
+@duration_options
 @line_length_option
 @reading_options
 @worker_options
@@ -57,8 +51,8 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
     phonograph align talk.mp3 talk.txt -o talk.TextGrid
     phonograph align corpus/ -o aligned/ --report report.html
 
-    A TRANSCRIPT is plain text, a TextGrid, SRT or VTT. A CORPUS is a folder of audio with transcripts of the same
-    names, a LibriSpeech, LJSpeech or Kaldi folder, or a manifest. A second run skips the files that are finished.
+    A TRANSCRIPT is plain text, a TextGrid, a timed table, SRT or VTT. A CORPUS is a folder of audio with transcripts
+    of the same names, a LibriSpeech, LJSpeech or Kaldi folder, or a manifest. A second run skips what is finished.
     """
     use_one_thread()
     from phonograph.annotation import WriteOptions
@@ -103,15 +97,21 @@ def _align_file(
     destination = settle_destination(output, format, FORMATS, audio, [text, job.lexicon])
     audio.stat()  # A mistyped name is told at once, before the model loads.
     transcript = read_transcript(text, job.encoding)
-    if job.tiers and not transcript.tiers:
-        raise InputError(f"{text}: --tier chooses among the tiers of a TextGrid, and this is none.")
-    if job.channels and not transcript.speakers:
-        raise InputError(f"{text}: --channel needs speakers, such as the tiers of a TextGrid, and this names none.")
+    _check_names(job, transcript)
     alignment = job.align(load_quickly(job.load), audio, transcript)
     destination.write(alignment, writing)
     if finding := Findings.of(alignment).describe():
         say(f"{audio}: {finding}")
     extras.add_alignment(audio, alignment)
+
+
+def _check_names(job: "AlignJob", transcript: "Transcript") -> None:
+    """The files of a corpus may differ in their tiers and speakers, but for a single file an absent name is a slip."""
+    tiers = [tier.name for tier in transcript.tiers]
+    if absent := [name for name in job.tiers if name not in tiers]:
+        raise InputError(f'{transcript.path}: it has no tier "{absent[0]}". Its tiers: {", ".join(tiers) or "none"}.')
+    if job.channels and not transcript.speakers:
+        raise InputError(f'{transcript.path}: --channel needs speakers, as tiers or as names such as "INT:".')
 
 
 def _align_corpus(

@@ -25,7 +25,7 @@ class BoundaryScore:
     seconds: float = 0.0
 
     def add(self, reference: Iterable[Entry], output: Iterable[Entry]) -> None:
-        """Score one tier, whatever the letter case, punctuation and stress of its labels."""
+        """Score two tiers of (start, end, label), whatever the letter case, punctuation and stress of the labels."""
         expected, found = _folded(reference), _folded(output)
         self.labels += len(expected)
         for step in Levenshtein.opcodes([entry[2] for entry in expected], [entry[2] for entry in found]):

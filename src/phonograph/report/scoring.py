@@ -42,20 +42,6 @@ class Scores:
     rates: ErrorRates | None = None
     problems: list[str] = field(default_factory=list)
 
-    def add(self, reference: Document, output: Document) -> None:
-        """Score one pair."""
-        self.files += 1
-        if self.rates:
-            for texts in _pair_lines(reference.text, output.text):
-                self.rates.add(*texts)
-            return
-        for (level, speaker), entries in reference.tiers.items():
-            # A lone speaker's tiers may or may not bear their name.
-            theirs = [found for (other, _), found in output.tiers.items() if other == level]
-            alone = len(theirs) == 1 == sum(other == level for other, _ in reference.tiers)
-            found = theirs[0] if alone else output.tiers.get((level, speaker), ())
-            self.boundaries.setdefault(f"{level}s", BoundaryScore()).add(entries, found)
-
 
 def score(
     reference: StrPath,
@@ -86,10 +72,24 @@ def score(
         if name not in partners:
             scores.problems.append(f"{output}: there is no result for {name}; it counts as empty.")
         if document := _try(read, scores.problems):
-            scores.add(document, (name in partners and _try(found[partners[name]], scores.problems)) or _NOTHING)
+            _add(scores, document, (name in partners and _try(found[partners[name]], scores.problems)) or _NOTHING)
     if not (scores.rates.words if scores.rates else scores.boundaries):
         raise InputError(scores.problems[0] if scores.problems else f"{reference}: there are no words in it.")
     return scores
+
+
+def _add(scores: Scores, reference: Document, output: Document) -> None:
+    scores.files += 1
+    if scores.rates:
+        for texts in _pair_lines(reference.text, output.text):
+            scores.rates.add(*texts)
+        return
+    for (level, speaker), entries in reference.tiers.items():
+        # A lone speaker's tiers may or may not bear their name.
+        theirs = [found for (other, _), found in output.tiers.items() if other == level]
+        alone = len(theirs) == 1 == sum(other == level for other, _ in reference.tiers)
+        found = theirs[0] if alone else output.tiers.get((level, speaker), ())
+        scores.boundaries.setdefault(f"{level}s", BoundaryScore()).add(entries, found)
 
 
 def _read_sides(
