@@ -184,6 +184,7 @@ def test_ljspeech_keeps_quotes_and_takes_the_normalised_text(make):
         ("metadata.csv", "", "{file}|7|{text}", "7"),
         ("metadata.csv", "", "wavs/{file}.wav|{text}|{text}|2.0", None),
         ("metadata.csv", "", '"{file}|{text}"', None),
+        ("metadata.csv", "sep=|\n", '"{file}"|"{text}"', None),
         ("lists/train.txt", "", "wavs/{file}.wav|0|{text}", "0"),
     ],
 )
@@ -354,7 +355,7 @@ def test_nemo_mirrors_its_paths_gathers_offsets_and_survives_a_bad_line(make):
         {"audio_filepath": "y/1.wav", "duration": 2, "text": "other"},
         {"audio_filepath": "x/1.wav", "offset": 1, "duration": 0.5, "text": "two", "speaker": 1},
     ]
-    lines = "{broken\n" + "\n".join(map(json.dumps, rows))
+    lines = "# broken\n" + "\n".join(map(json.dumps, rows))
     root = make({"far/x/1.wav": None, "far/y/1.wav": None, "m.json": lines})
     assert "--audio-root" in read(root / "m.json")[1][-1]
     recordings, problems = read(root / "m.json", audio_root=root / "far")

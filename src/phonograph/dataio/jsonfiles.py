@@ -9,6 +9,7 @@ from typing import Any
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 
+_CAUSES = {RecursionError: "it is nested too deeply", MemoryError: "there is not enough memory to read it"}
 _COLON_IN_TEXT = re.compile(r':(?<=[^"\s]:)')
 # In a JSON document, no object can follow another without a comma between them.
 _OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*[\r\n]\s*\{")
@@ -25,7 +26,7 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def is_json_lines(text: str) -> bool:
     """Say whether the text holds an object on each line, rather than one document."""
-    return text[:1000].lstrip().startswith("{") and bool(_OBJECT_AFTER_OBJECT.search(text, 0, 1 << 22))
+    return not text[:1000].lstrip().startswith("[") and bool(_OBJECT_AFTER_OBJECT.search(text, 0, 1 << 22))
 
 
 def parse_json(text: str, path: StrPath, *, check_keys: bool = True) -> Any:
@@ -55,6 +56,6 @@ def _parse(decoder: json.JSONDecoder, text: str, path: StrPath, line: int | None
         return decoder.decode(text)
     except json.JSONDecodeError as error:
         return InputError(f"{path}, line {line or error.lineno}: this is not JSON. {error.msg}: column {error.colno}.")
-    except (ValueError, RecursionError) as error:
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+    except (ValueError, RecursionError, MemoryError) as error:
+        cause = _CAUSES.get(type(error), error)
         return InputError(f"{path}, line {line}: {cause}." if line else f"{path}: {cause}.")

@@ -72,21 +72,14 @@ class _KaldiFolder:
                 continue
             unused.pop(next(iter(row.value.split()), ""), None)
             try:
-                yield self._segment(row, recordings)
+                segment = _parse_segment(row, recordings)
             except ValueError as error:
                 self._texts.pop(row.key)
                 yield Problem.at(self._folder / "segments", f"{error}.", row.line)
+            else:
+                yield self._entry(row.key, *segment)
         for row in unused.values():
             yield Problem.at(self._folder / "wav.scp", f'the recording "{row.key}" has no line in segments.', row.line)
-
-    def _segment(self, row: Row, recordings: dict[str, Row]) -> Entry | Problem:
-        fields = row.value.split()
-        if len(fields) not in (3, 4) or not all(map(str.isdecimal, fields[3:])):
-            raise ValueError("a line must hold an utterance, a recording, a start, an end and at most a channel")
-        if fields[0] not in recordings:
-            raise ValueError(f'the recording "{fields[0]}" is not in wav.scp')
-        channel = int(fields[3]) if fields[3:] else None
-        return self._entry(row.key, recordings[fields[0]], *parse_times(*fields[1:3]), channel)
 
     def _entry(
         self, key: str, scp: Row, start: float | None = None, end: float | None = None, channel: int | None = None
@@ -102,3 +95,13 @@ class _KaldiFolder:
 
     def _rows(self, name: str) -> Iterator[Row | Problem]:
         return keyed_lines(self._folder / name, self._options.encoding)
+
+
+def _parse_segment(row: Row, recordings: dict[str, Row]) -> tuple[Row, float, float | None, int | None]:
+    """Return a segment's line of wav.scp, its start, its end and its channel."""
+    fields = row.value.split()
+    if len(fields) not in (3, 4) or not all(map(str.isdecimal, fields[3:])):
+        raise ValueError("a line must hold an utterance, a recording, a start, an end and at most a channel")
+    if fields[0] not in recordings:
+        raise ValueError(f'the recording "{fields[0]}" is not in wav.scp')
+    return recordings[fields[0]], *parse_times(*fields[1:3]), int(fields[3]) if fields[3:] else None

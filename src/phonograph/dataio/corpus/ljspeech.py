@@ -89,10 +89,15 @@ def _entries(path: Path, prefix: str, unlisted: dict[str, str], options: Options
 
 
 def _rows(path: Path, options: Options, names: dict[str, str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield the lines that are neither empty nor a header. Quotes here are part of the text, so this is no CSV."""
+    """Yield the lines that are neither empty nor a header."""
     for number, line in enumerate(read_lines(path, encoding=options.encoding), 1):
-        # A spreadsheet takes a line for one cell, and quotes it whole.
-        fields = [field.strip() for field in unquote(line.strip()).split("|")]
-        is_header = plain_name(fields[0]) in ("id", *AUDIO_FIELDS) and fields[0] not in names
+        fields = _split(line.strip())
+        is_header = plain_name(fields[0]) in ("id", "sep=", *AUDIO_FIELDS) and fields[0] not in names
         if any(fields) and not is_header:
             yield number, fields
+
+
+def _split(line: str) -> list[str]:
+    """Quotes here are part of the text, unless a spreadsheet put them around the line or a CSV writer around fields."""
+    fields = [field.strip() for field in unquote(line).split("|")]
+    return [unquote(field) if '""' in field or line.startswith('"') else field for field in fields]

@@ -91,7 +91,7 @@ def _entry(line: int | None, fields: dict[str, Any], options: Options) -> Entry:
     if not isinstance(audio, str):
         raise ValueError(f'no field names one audio file, as "{AUDIO_FIELDS[0]}" or "{AUDIO_FIELDS[1]}" would')
     if options.transcripts and text is None:
-        raise ValueError(f'no field holds its text, as "{TEXT_FIELDS[0]}" or "{TEXT_FIELDS[2]}" would')
+        raise ValueError(f'it has no text, in a field such as "{TEXT_FIELDS[0]}" or "{TEXT_FIELDS[2]}"')
     start, end, in_samples = _times(fields | dict(_SAMPLE_OPTIONS.findall(str(fields.get("wav_opts", "")))))
     name, speaker = str(fields.get("id", "")).strip(), _first(fields, SPEAKER_FIELDS)
     speaker = None if speaker is None else str(speaker).strip()
