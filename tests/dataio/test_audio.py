@@ -101,6 +101,11 @@ def test_times_follow_the_video_where_its_sound_starts_late_or_has_a_hole(tmp_pa
     np.testing.assert_allclose(load_audio(path, 48000), expected, atol=1e-4)
 
 
+def test_tags_in_another_encoding_are_no_obstacle(tmp_path):
+    data = encode(tmp_path / "a.mka", "matroska", "pcm_s16le").read_bytes()
+    assert b"Lavf" in data and len(load_audio(data.replace(b"Lavf", b"caf\xe9"), 16000)) == 48000
+
+
 def test_a_video_without_sound_says_so(tmp_path):
     with pytest.raises(InputError, match=r"a\.mp4: this file has no audio track"):
         load_audio(encode(tmp_path / "a.mp4", "mp4", None, video=True), 16000)

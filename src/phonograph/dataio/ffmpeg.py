@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
-from typing import IO
+from typing import IO, Any
 
 import av
 import numpy as np
@@ -18,6 +18,8 @@ _CONTAINERS = (
 )
 # No protocol has this name, so whatever a container refers to, only the file that we hand over can be read.
 _CONFINED = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+# Before its release 19, PyAV refuses a file whose tags are not UTF-8, unless told otherwise.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 # libsndfile's names, where they are not FFmpeg's in capitals and without the byte order.
 _SUBTYPES = {"mp3": "MPEG_LAYER_III", "pcm_f32": "FLOAT", "pcm_f64": "DOUBLE", "pcm_alaw": "ALAW", "pcm_mulaw": "ULAW"}
 _SUBTYPES |= {f"pcm_s{bits}": f"PCM_{bits}" for bits in (16, 24, 32)}
@@ -35,20 +37,19 @@ class FFmpegDecoder:
         options = _CONFINED | ({"ignore_length": "1"} if overlong_wav else {})
         file.seek(0)
         try:
-            self._container = av.open(_Unnamed(file), "r", container_options=options, metadata_errors="ignore")
+            self._container = av.open(_Unnamed(file), "r", container_options=options, **_ANY_TAGS)
         except (av.FFmpegError, OSError) as error:
             raise InputError(f"{name}: this is not audio or video in any known format, or it is damaged.") from error
         stream = self._container.streams.best("audio")
-        if not isinstance(stream, av.AudioStream) or not stream.codec_context or not stream.channels:
+        if not isinstance(stream, av.AudioStream) or not (codec := stream.codec_context) or not codec.channels:
             self.close()
             raise InputError(f"{name}: this file has no audio track that can be decoded.")
-        self._stream, self._layout = stream, stream.layout
+        self._stream, self._layout = stream, codec.layout
         self._origin = (self._container.start_time or 0) / av.time_base
-        codec = stream.codec_context.codec.canonical_name.removesuffix("le").removesuffix("be")
-        subtype, container = _SUBTYPES.get(codec, codec.upper()), self._container.format.name.split(",")[0].upper()
-        self.info = AudioInfo(
-            stream.rate, round(self._claimed_seconds() * stream.rate), stream.channels, subtype, container
-        )
+        coding = codec.codec.canonical_name.removesuffix("le").removesuffix("be")
+        subtype, container = _SUBTYPES.get(coding, coding.upper()), self._container.format.name.split(",")[0].upper()
+        frames = round(self._claimed_seconds() * codec.sample_rate)
+        self.info = AudioInfo(codec.sample_rate, frames, codec.channels, subtype, container)
 
     def blocks(self, start: int, stop: int | None) -> Iterator[Samples]:
         try:
