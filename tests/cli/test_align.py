@@ -177,6 +177,12 @@ def test_a_mistake_gets_a_message_and_its_exit_status(text, arguments, status, m
     assert result.exit_code == status and message in result.stderr
 
 
+def test_a_lack_of_memory_is_a_message(text, monkeypatch):
+    monkeypatch.setattr("phonograph.annotation.read_transcript", lambda *_: bytes(1 << 60))
+    result = align("a.flac", "a.txt")
+    assert (result.exit_code, result.stderr) == (1, "Error: There is not enough memory for this.\n")
+
+
 def test_compiling_is_announced_once_and_only_when_the_cache_is_cold(tmp_path):
     (tmp_path / "script.py").write_text(
         "import numba\nfrom phonograph.cli._startup import load_quickly\n"

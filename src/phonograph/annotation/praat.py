@@ -13,11 +13,12 @@ from phonograph.files import StrPath
 
 MAX_ENTRIES = 2_000_000
 
+_NUMBER = r"(?<![^\s=])[-+]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][-+]?\d++)?(?![^\s!])"
+# A match is all the comment before a value, and the value, unless the file ends first.
 _VALUE = re.compile(
-    r"""
-    "(?P<string>(?:[^"]++|"")*+)"
-    | (?<![^\s=])(?P<number>[-+]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][-+]?\d++)?)(?![^\s!])
-    | ![^\r\n]*
+    rf"""
+    (?: [^-+.0-9"!]++ | ![^\n]*+ | (?!{_NUMBER}) [-+.0-9]++ )*+
+    (?: "(?P<string>(?:[^"]++|"")*+)" | (?P<number>{_NUMBER}) )?
     """,
     re.VERBOSE,
 )
@@ -48,7 +49,7 @@ class _Values:
 
     def finish(self) -> None:
         if match := next(self._matches, None):
-            self._position = match.start()
+            self._position = match.end()
             raise self.error("there are more tiers or intervals than the sizes above declare")
 
     def error(self, finding: str) -> InputError:
@@ -57,15 +58,16 @@ class _Values:
 
     def _next(self, kind: str) -> str:
         match = next(self._matches, None)
-        self._position = match.start() if match else len(self._text)
+        self._position = match.end() if match else len(self._text)
         if match is None or match.lastgroup != kind:
-            raise self.error(f"expected a {kind}, but found {match[0][:40] if match else 'the end of the file'}")
+            found = f'"{match[match.lastgroup or 0][:40]}"' if match else "the end of the file"
+            raise self.error(f"expected a {kind}, but found {found}")
         return match[kind]
 
 
 def parse_tiers(text: str, name: StrPath) -> tuple[Tier, ...]:
     """Return the tiers of a TextGrid, with their empty intervals."""
-    values = _Values(re.sub(r"\r\n?", "\n", text), name)
+    values = _Values(text.replace("\r\n", "\n").replace("\r", "\n"), name)
     if "ooTextFile" not in text[:200] or not values.string() or values.string() != "TextGrid":
         raise InputError(f'{name}: this is not a TextGrid in text form. In Praat, use "Save as text file".')
     values.number(), values.number()

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from phonograph.cli._progress import printable
 from phonograph.cli._startup import print_warnings_plainly
 from phonograph.errors import PhonographError
 
@@ -22,14 +23,18 @@ class _Commands(click.Group):
         print_warnings_plainly()
         try:
             return super().invoke(ctx)
-        except PhonographError as error:
-            raise click.ClickException(str(error)) from error
         except BrokenPipeError:
             raise
-        except OSError as error:
-            raise click.ClickException(
-                f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            ) from error
+        except (PhonographError, OSError, MemoryError) as error:
+            raise click.ClickException("\n".join(map(printable, _describe(error).split("\n")))) from error
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
 
 
 @click.group(cls=_Commands, name="phonograph", context_settings={"help_option_names": ["-h", "--help"]})

@@ -17,10 +17,15 @@ T = TypeVar("T")
 COMPILING = "Compiling the search kernels. This happens once, and takes some seconds."
 
 
-def use_one_thread() -> None:
-    """Keep NumPy's libraries, if they have yet to load, from starting a thread for every core."""
+def use_one_thread(*, models_too: bool = True) -> None:
+    """Keep NumPy's libraries, if they have yet to load, from starting a thread for every core.
+
+    Args:
+        models_too: Hold Hugging Face models to one as well. They obey `OMP_NUM_THREADS`, and gain from more.
+    """
     for name, value in ONE_THREAD.items():
-        os.environ.setdefault(name, value)
+        if models_too or name != "OMP_NUM_THREADS":
+            os.environ.setdefault(name, value)
 
 
 def print_warnings_plainly() -> None:

@@ -54,7 +54,7 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
     A TRANSCRIPT is plain text, a TextGrid, a timed table, SRT or VTT. A CORPUS is a folder of audio with transcripts
     of the same names, a LibriSpeech, LJSpeech or Kaldi folder, or a manifest. A second run skips what is finished.
     """
-    use_one_thread()
+    use_one_thread(models_too=transcript is None or options["jobs"] == 1)
     from phonograph.annotation import WriteOptions
     from phonograph.batch.align import AlignJob
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -117,9 +117,11 @@ def _is_manifest(path: Path, encoding: str | None) -> bool:
 
 
 def _is_timed(documents: Documents) -> bool:
-    for read in documents.values():
+    """The first readable document tells. It is kept, since it may be the only one, and hours long."""
+    for name, read in documents.items():
+        documents[name] = cache(read)
         with suppress(InputError):
-            return bool(read().tiers)
+            return bool(documents[name]().tiers)
     return False
 
 
