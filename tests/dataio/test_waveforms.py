@@ -112,3 +112,17 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, name, samples, rate):
     with pytest.raises(InputError):
         write_audio(path, samples, rate)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "ogg", "opus", "mp3"])
+def test_a_disk_that_fills_at_the_very_end_keeps_the_old_file(tmp_path, suffix):
+    resource, samples = pytest.importorskip("resource"), np.random.default_rng(0).uniform(-0.5, 0.5, 8000)
+    write_audio(path := tmp_path / f"a.{suffix}", samples, 16000)
+    old, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(OSError, match=f"a.{suffix}"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(old) - 20, limits[1]))
+        try:
+            write_audio(path, samples, 16000)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == old and list(tmp_path.iterdir()) == [path]

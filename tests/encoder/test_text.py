@@ -96,3 +96,10 @@ def test_the_constructor_warns_only_of_a_label_that_loses_the_index_it_was_given
     assert encoder.lab2ind == {"<blank>": 0, "<bos>": 1, "<eos>": 2, "<unk>": 3}
     with pytest.warns(UserWarning, match="'<blank>' had to move"):
         CTCTextEncoder(blank_label=0, unk_label="<unk>", bos_label=0, eos_label=1)
+
+
+def test_special_labels_can_be_added_to_an_encoder_that_has_labels():
+    encoder = CTCTextEncoder()
+    encoder.update_from_iterable(["ab"])
+    encoder.handle_special_labels({"blank_label": 0, "unk_label": "?", "bos_label": "<s>", "eos_label": "</s>"})
+    assert encoder.lab2ind == {"<blank>": 0, "b": 1, "a": 2, "?": 3, "<s>": 4, "</s>": 5}

@@ -137,4 +137,11 @@ class _Unnamed:
     """A file without its name, which FFmpeg would take as a hint of the format."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self.read, self.seek, self.tell = file.read, file.seek, file.tell
+        self.read, self._seek, self.tell = file.read, file.seek, file.tell
+
+    def seek(self, offset: int, whence: int) -> int:
+        """A damaged index may point anywhere. FFmpeg takes -1 for a failure, where PyAV would print an exception."""
+        try:
+            return self._seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -1

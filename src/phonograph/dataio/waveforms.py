@@ -1,5 +1,6 @@
 """Audio as SpeechBrain passes it: float32 tensors of samples x channels, at the file's own rate."""
 
+import io
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -64,20 +65,18 @@ def write_audio(filepath: StrPath, audio: Any, samplerate: int) -> None:
     container, subtype = _FORMATS.get(suffix, (suffix, None))
     if container == "RAW" or not soundfile.check_format(container, subtype):
         raise InputError(f"{filepath}: audio is written as .wav, .flac, .ogg, .opus, .mp3, .aiff or .sph.")
+    # libsndfile reports no failure to write the end of a compressed file, so it is given memory to write to.
+    encoded = io.BytesIO()
     try:
-        with (
-            atomic_path(filepath) as scratch,
-            scratch.open("w+b", buffering=0) as file,
-            soundfile.SoundFile(
-                file.fileno(), "w", int(samplerate), samples.shape[1], subtype, None, container, False
-            ) as out,
-        ):
+        with soundfile.SoundFile(encoded, "w", int(samplerate), samples.shape[1], subtype, format=container) as out:
             for start in range(0, len(samples), _WRITE_FRAMES):
                 block = samples[start : start + _WRITE_FRAMES]
                 out.write(_as_int32(block) if container == "WAV" else block)
     except soundfile.LibsndfileError as error:
         shape = f"{samples.shape[1]} channel(s) at {samplerate} Hz"
         raise InputError(f"{filepath}: {shape} could not be written ({error.error_string})") from error
+    with atomic_path(filepath) as scratch:
+        scratch.write_bytes(encoded.getbuffer())
 
 
 def _check_backend(backend: str | None) -> None:
