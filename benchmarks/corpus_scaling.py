@@ -6,6 +6,7 @@ python benchmarks/corpus_scaling.py files AUDIO TEXT      # 100,000 links to one
 
 import argparse
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -35,13 +36,22 @@ def compare_cores(corpus: Path, repeats: int) -> None:
     print(f"one core {one:.2f} s, two cores {two:.2f} s: {one / two:.2f}x")
 
 
+def link_many(source: Path, corpus: Path, files: int) -> None:
+    """Hard links are listed as any files are, and take no room. A file can have only so many."""
+    for number in range(files):
+        path = corpus / f"{number:06}{source.suffix}"
+        if number % 1000 == 0:
+            original = shutil.copy(source, path)
+        else:
+            path.hardlink_to(original)
+
+
 def follow_many_files(audio: Path, text: Path, files: int, seconds: float) -> None:
     with tempfile.TemporaryDirectory() as folder:
         corpus, output = Path(folder, "corpus"), Path(folder, "output")
         corpus.mkdir()
-        for number in range(files):
-            for source in (audio, text):
-                (corpus / f"{number:06}{source.suffix}").symlink_to(source.resolve())
+        for source in (audio, text):
+            link_many(source, corpus, files)
         began, process = time.perf_counter(), start(corpus, output, 2)
         while process.poll() is None and not (output / "000000.TextGrid").exists():
             time.sleep(0.02)

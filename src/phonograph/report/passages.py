@@ -5,6 +5,7 @@ import json
 import math
 import zlib
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -28,10 +29,7 @@ def pack(alignment: Alignment) -> tuple[list[Passage], str]:
     edges = _edges(alignment)
     groups: list[list[Word]] = [[] for _ in edges[1:]]
     for words in alignment.by_speaker().values():
-        # A word without times is shown beside the word before it.
-        time = next((word.start for word in words if word.start is not None), 0.0)
-        for word in words:
-            time = time if word.start is None else word.start
+        for word, time in zip(words, _places(words, alignment.transcript.text), strict=True):
             groups[min(bisect_right(edges, time), len(groups)) - 1].append(word)
     passages = [Passage(*times, _confidence(words)) for times, words in zip(pairwise(edges), groups, strict=True)]
     content = {
@@ -43,6 +41,21 @@ def pack(alignment: Alignment) -> tuple[list[Passage], str]:
         ],
     }
     return passages, base64.b64encode(zlib.compress(json.dumps(content, separators=(",", ":")).encode())).decode()
+
+
+def _places(words: list[Word], text: str) -> Iterator[float]:
+    """Yield when to show each word. One without times stays with the word before it on its line, or else the next."""
+    time, waiting, reached = 0.0, 0, 0
+    for word in words:
+        starts_line = not reached or text.find("\n", reached, word.span[0]) >= 0
+        reached = word.span[1]
+        if word.start is None and (waiting or starts_line):
+            waiting += 1
+            continue
+        time = time if word.start is None else word.start
+        yield from [time] * (waiting + 1)
+        waiting = 0
+    yield from [time] * waiting
 
 
 def _edges(alignment: Alignment) -> list[float]:

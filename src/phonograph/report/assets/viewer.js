@@ -126,6 +126,7 @@ class Viewer {
       const prefix = this.speakers.length > 1 && speaker !== null ? `${speaker} - ` : "";
       const timed = words.filter((word) => word.speaker === speaker && word.start !== null);
       const unheard = gaps.filter((gap) => (this.speakers.includes(gap[2]) ? gap[2] === speaker : index === 0));
+      if (this.speakers.length > 2 && !timed.length && !unheard.length) return;
       rows.push([`${prefix}words`, [...unheard.map((gap) => this.gapButton(gap)), ...timed.map((word) => this.wordButton(word))]]);
       rows.push([`${prefix}phones`, timed.flatMap((word) => this.phoneButtons(word))]);
     });
