@@ -14,7 +14,6 @@ from pathlib import Path
 
 import inputs
 import torch
-import torch.utils.checkpoint
 from contenders import ctc_step
 
 from phonograph.align import forced_align
@@ -22,7 +21,7 @@ from phonograph.fsa import Fsa
 from phonograph.graphs import Lexicon, MmiTrainingGraphCompiler
 from phonograph.losses import LFMMILoss, ctc_loss
 
-CTC_SHAPES = [(4, 50, 30, 10), (16, 800, 32, 200), (32, 500, 500, 100), (64, 1000, 5000, 200)]
+CTC_SHAPES = [(4, 50, 30, 10), (16, 200, 32, 40), (16, 800, 32, 200), (32, 500, 500, 100), (64, 1000, 5000, 200)]
 
 
 def value_and_gradient(loss, scores):
@@ -56,27 +55,34 @@ def milliseconds(step, runs):
     return 1000 * statistics.median(times[2:])
 
 
-def recursion_totals(graphs, scores):
-    """The plain PyTorch way: each frame is a few batched operations over all arcs, in scaled probabilities."""
-    sources, destinations, labels, weights = graphs
-    batch, states = len(scores), int(destinations.max()) + 1
-    sources, destinations, labels = (values.expand(batch, -1) for values in (sources, destinations, labels))
-    inner, final = weights.exp() * (labels >= 0), weights.exp() * (labels < 0)
-    alphas = torch.eye(1, states, dtype=scores.dtype, device=scores.device).expand(batch, -1)
+def recursion_totals(advance, emissions, finals):
+    """The plain PyTorch way: each frame is a few batched operations, in scaled probabilities."""
+    alphas, scales = torch.eye(1, finals.shape[1], dtype=finals.dtype, device=finals.device), []
+    for frame in emissions.unbind(1):
+        alphas = advance(alphas.expand(len(frame), -1)) * frame
+        scales.append(alphas.sum(1, keepdim=True))
+        alphas = alphas / scales[-1]
+    return torch.cat(scales, 1).log().sum(1) + (alphas * finals).sum(1).log()
 
-    def advance(alphas, frame):
-        arriving = alphas.gather(1, sources) * inner * frame.exp().gather(1, labels.clamp(min=0))
-        return torch.zeros_like(alphas).scatter_add(1, destinations, arriving)
 
-    # Keeping every arc of every frame of a large denominator would not fit the device.
-    if sources.shape[1] > 100_000:
-        advance = partial(torch.utils.checkpoint.checkpoint, advance, use_reentrant=False)
-    totals = 0.0
-    for frame in scores.unbind(1):
-        alphas = advance(alphas, frame)
-        scales = alphas.sum(1, keepdim=True)
-        alphas, totals = alphas / scales, totals + scales[:, 0].log()
-    return totals + (alphas.gather(1, sources) * final).sum(1).log()
+def recursion_over(graphs, device):
+    """Return a function from scores to totals: by matrix products for one graph, and by arcs for several."""
+    sources, destinations, labels, weights = pad_arcs(graphs, device)
+    inner, zeros = weights.exp() * (labels >= 0), weights.new_zeros(len(graphs), int(destinations.max()) + 1)
+    finals = zeros.scatter_add(1, sources, weights.exp() * (labels < 0))
+    tokens = zeros.long().scatter_reduce(1, destinations, labels, "amax")  # All arcs into a state read one token.
+    matrix = zeros.new_zeros(zeros.shape[1], zeros.shape[1]).index_put((sources[0], destinations[0]), inner[0], True)
+
+    def advance(alphas):
+        return (
+            alphas @ matrix
+            if len(graphs) == 1
+            else zeros.scatter_add(1, destinations, alphas.gather(1, sources) * inner)
+        )
+
+    return lambda scores: recursion_totals(
+        advance, scores.double().exp().gather(2, tokens[:, None].expand(*scores.shape[:2], -1)), finals
+    )
 
 
 def pad_arcs(graphs, device):
@@ -111,31 +117,29 @@ def mmi_cases(device, phones, batch=64, frames=1000, words=60):
         compiler = MmiTrainingGraphCompiler(Lexicon(Path(name, "lang")), Fsa.from_str(Path(name, "P.txt").read_text()))
     scores, texts = torch.from_numpy(arrays["scores"]), arrays["texts"]
     num, den = compiler.compile(texts, replicate_den=False)
-    on_device, padded = scores.to(device), [pad_arcs(graphs, device) for graphs in (num, den)]
+    on_device, numerators, denominators = scores.to(device), recursion_over(num, device), recursion_over(den, device)
     loss, cpu_loss = LFMMILoss(compiler, backend="triton"), LFMMILoss(compiler)
 
     def ours(scores, texts=num):
         return loss.score_segments(scores, texts).scores.sum()
 
     def recursion(scores):
-        return (recursion_totals(padded[0], scores.double()) - recursion_totals(padded[1], scores.double())).sum()
+        return (numerators(scores) - denominators(scores)).sum()
 
     check(ours, lambda scores: cpu_loss(scores, texts)[0], on_device, scores)
     check(ours, recursion, on_device, on_device)
     check_that_nothing_waits(ours, on_device)
     step, name = partial(value_and_gradient, ours, on_device), f"LF-MMI, {phones + 1} tokens"
+    from_texts = partial(ours, texts=texts)
     yield f"{name} / batched recursion", step, partial(value_and_gradient, recursion, on_device)
-    network = network_step(device, *scores.shape)
-    yield f"{name} / step of a 20M network", step, network
-    yield (
-        f"{name}, graph building included / the same",
-        partial(value_and_gradient, partial(ours, texts=texts), on_device),
-        network,
-    )
+    plain_step = network_step(device, *scores.shape, torch.mean)
+    yield f"{name}, from texts / a step of the network", partial(value_and_gradient, from_texts, on_device), plain_step
+    whole_step = network_step(device, *scores.shape, lambda scores: -from_texts(scores) / (batch * frames))
+    yield f"A step with {name}, from texts / without", whole_step, plain_step
 
 
-def network_step(device, batch, frames, tokens):
-    """A training step of a Transformer with 20 million parameters, under autocast, without any sequence loss."""
+def network_step(device, batch, frames, tokens, criterion):
+    """A training step of a Transformer with 20 million parameters, under autocast."""
     layer = torch.nn.TransformerEncoderLayer(512, 8, 2240, batch_first=True)
     layers = torch.nn.Linear(80, 512), torch.nn.TransformerEncoder(layer, 6), torch.nn.Linear(512, tokens)
     network, features = torch.nn.Sequential(*layers).to(device), torch.randn(batch, frames, 80, device=device)
@@ -143,7 +147,7 @@ def network_step(device, batch, frames, tokens):
 
     def step():
         with torch.autocast(device, torch.bfloat16):
-            loss = network(features).log_softmax(-1).mean()
+            loss = criterion(network(features).log_softmax(-1))
         loss.backward()
         optimiser.step()
         optimiser.zero_grad()

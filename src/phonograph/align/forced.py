@@ -10,8 +10,7 @@ from phonograph.errors import InputError, NoPathError
 from phonograph.fsa.search import backends
 from phonograph.fsa.search.arrays import Array, as_numpy, beside, is_on_gpu, namespace
 from phonograph.fsa.search.batch import as_batch, check_lengths
-from phonograph.fsa.search.ctc import ctc_trellis
-from phonograph.fsa.search.trellis import Trellis
+from phonograph.fsa.search.ctc import Chains, read_chains
 
 
 class ForcedAlignment(NamedTuple):
@@ -46,32 +45,28 @@ def forced_align(
     """
     scores = as_batch(log_probs)
     lengths = check_lengths(input_lengths, len(scores), scores.shape[1], "input_lengths")
-    trellis = ctc_trellis(scores, targets, target_lengths, blank)
-    paths = backends.viterbi(trellis, scores, lengths, threads=threads, backend=backend)
+    chains = read_chains(scores, targets, target_lengths, blank)
+    paths = backends.viterbi(chains, scores, lengths, threads=threads, backend=backend)
     if np.ndim(log_probs) == 2 or not is_on_gpu(scores):
         for segment, total in enumerate(paths.totals.tolist()):
-            _check_total(total, trellis, segment, lengths[segment], f"Segment {segment}: " if len(scores) > 1 else "")
+            _check_total(total, chains, segment, lengths[segment], f"Segment {segment}: " if len(scores) > 1 else "")
 
     xp = namespace(scores)
     rows, frames = (beside(scores, axis) for axis in np.ogrid[: len(scores), : scores.shape[1]])
-    on_path = paths.nodes[:, 1:] >= 0
-    tokens = xp.where(on_path, beside(scores, trellis.tokens)[paths.nodes[:, :-1]], -1)
-    token_scores = xp.where(on_path, scores[rows, frames, tokens], 0)
+    tokens = paths.tokens
+    token_scores = xp.where(tokens >= 0, scores[rows, frames, tokens], 0)
     if is_on_gpu(scores):
-        token_scores = xp.where(paths.nodes[:, :1] < 0, paths.totals[:, None].to(scores.dtype), token_scores)
-    return (
-        ForcedAlignment(tokens, token_scores)
-        if np.ndim(log_probs) == 3
-        else ForcedAlignment(tokens[0], token_scores[0])
-    )
+        token_scores = xp.where(paths.totals[:, None].isfinite(), token_scores, paths.totals[:, None].to(scores.dtype))
+    aligned = ForcedAlignment(tokens, token_scores)
+    return aligned if np.ndim(log_probs) == 3 else ForcedAlignment(tokens[0], token_scores[0])
 
 
-def _check_total(total: float, trellis: Trellis, segment: int, frames: int, place: str) -> None:
+def _check_total(total: float, chains: Chains, segment: int, frames: int, place: str) -> None:
     if math.isnan(total):
         raise InputError(f"{place}log_probs hold NaN or +inf, so no alignment is the best.")
     if total > -math.inf:
         return
-    targets = as_numpy(trellis.tokens)[trellis.starts[segment] :][2 : trellis.sizes[segment] - 1 : 2]
+    targets = as_numpy(chains.targets).ravel()[chains.offsets[segment] :][: chains.lengths[segment]]
     needed = len(targets) + np.count_nonzero(targets[1:] == targets[:-1])
     if needed <= frames:
         raise NoPathError(f"{place}Every alignment of the targets passes a score of -inf.")

@@ -1,6 +1,5 @@
 """Total score as a function that torch can differentiate."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +8,8 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from phonograph.fsa.search import backends
-from phonograph.fsa.search.arrays import Array, Indices, beside, namespace
+from phonograph.fsa.search.arrays import Array, Indices, beside
+from phonograph.fsa.search.ctc import Chains
 from phonograph.fsa.search.trellis import Sums, Trellis
 
 Pullback = Callable[[Tensor], tuple[Tensor | None, ...]]
@@ -30,7 +30,8 @@ class Differentiable(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        pullback, ctx.pullback = ctx.pullback or ctx.compute(*ctx.saved_tensors)[1], None
+        inputs = ctx.saved_tensors  # Raises if they were changed in place, for a pullback may read them.
+        pullback, ctx.pullback = ctx.pullback or ctx.compute(*inputs)[1], None
         return None, *pullback(gradient)
 
 
@@ -47,9 +48,9 @@ def total_scores(
     def compute(scores: Tensor, weights: Tensor | None) -> tuple[Tensor, Pullback]:
         sums = search(trellis, scores, lengths, backend, posteriors=by_scores or posteriors, counts=by_weights)
         if posteriors:
-            copies.append(sums.posteriors.clone())
+            copies.append(sums.posteriors().clone())
         return sums.totals.clone(), lambda gradient: (
-            weigh_posteriors(sums, gradient) if by_scores else None,
+            sums.posteriors(gradient) if by_scores else None,
             _weigh_counts(trellis, sums, gradient) if by_weights else None,
         )
 
@@ -62,21 +63,19 @@ def needs_gradient(values: Array) -> bool:
 
 
 def search(
-    trellis: Trellis, scores: Array, lengths: Indices, backend: str | None, *, posteriors: bool, counts: bool = False
+    graphs: Trellis | Chains,
+    scores: Array,
+    lengths: Indices,
+    backend: str | None,
+    *,
+    posteriors: bool,
+    counts: bool = False,
 ) -> Sums:
     """Run the forward and backward pass outside autograd, on as many threads as torch uses."""
     threads = torch.get_num_threads()
     return backends.forward_backward(
-        trellis, scores, lengths, posteriors=posteriors, counts=counts, threads=threads, backend=backend
+        graphs, scores, lengths, posteriors=posteriors, counts=counts, threads=threads, backend=backend
     )
-
-
-def weigh_posteriors(sums: Sums, factors: Array) -> Array:
-    """Scale each segment's posteriors in place. Those of a NaN total become NaN, so that no optimiser overlooks it."""
-    posteriors, xp = sums.posteriors, namespace(sums.totals)
-    factors = xp.asarray(xp.where(xp.isnan(sums.totals), math.nan, factors), dtype=posteriors.dtype)
-    posteriors *= beside(posteriors, factors)[:, None, None]
-    return posteriors
 
 
 def _weigh_counts(trellis: Trellis, sums: Sums, factors: Tensor) -> Tensor:

@@ -10,8 +10,8 @@ from torch import Tensor
 from phonograph.errors import InputError
 from phonograph.fsa.search.arrays import Array, as_numpy, beside, namespace
 from phonograph.fsa.search.batch import check_lengths
-from phonograph.fsa.search.ctc import count_targets, ctc_trellis
-from phonograph.losses.autograd import Differentiable, Pullback, needs_gradient, search, weigh_posteriors
+from phonograph.fsa.search.ctc import read_chains
+from phonograph.losses.autograd import Differentiable, Pullback, needs_gradient, search
 from phonograph.losses.ledger import InfeasibleWarning
 
 
@@ -50,19 +50,18 @@ def ctc_loss(
         scores: Array = log_probs if backend == "triton" or log_probs.is_cuda else as_numpy(log_probs)
         scores = scores.swapaxes(0, 1) if scores.ndim == 3 else scores[None]
         lengths = check_lengths(input_lengths, len(scores), len(log_probs), "input_lengths")
-        trellis = ctc_trellis(scores, targets, target_lengths, blank)
-        sums = search(trellis, scores, lengths, backend, posteriors=wants_gradient)
+        chains = read_chains(scores, targets, target_lengths, blank)
+        sums = search(chains, scores, lengths, backend, posteriors=wants_gradient)
         if not log_probs.is_cuda:
             _warn_unless_finite(sums.totals.tolist())
 
         totals = namespace(scores).where(sums.totals == -math.inf, 0.0, sums.totals) if zero_infinity else sums.totals
-        factors: Array = -1.0
-        if reduction == "mean":
-            factors = beside(totals, np.array([-1 / (len(lengths) * max(1, n)) for n in count_targets(trellis)]))
-        losses = (totals * factors).reshape(log_probs.shape[1:-1]) if reduction == "none" else (totals * factors).sum()
+        shares = len(lengths) * np.maximum(chains.lengths, 1) if reduction == "mean" else np.ones(len(lengths))
+        factors = beside(totals, -1 / shares)
+        losses = (totals * factors).reshape(log_probs.shape[1:-1]) if reduction == "none" else totals @ factors
 
         def pullback(gradient: Tensor) -> tuple[Tensor]:
-            weighed = weigh_posteriors(sums, beside(totals, gradient) * factors)
+            weighed = sums.posteriors(beside(totals, gradient) * factors)
             return (beside(log_probs, weighed.swapaxes(0, 1) if log_probs.ndim == 3 else weighed[0]),)
 
         return beside(log_probs, _as_single_or_double(losses, scores)), pullback

@@ -72,11 +72,14 @@ class GraphLoss(torch.nn.Module):
         if len(num) != len(lengths):
             raise InputError(f"There are {len(num)} texts for {len(lengths)} segments; each segment needs its own.")
         den = distinct_graphs(den, len(lengths))
-        num_layout, den_layout = lay_out(num), self._denominator.get(den[0]) if len(den) == 1 else lay_out(den)
-        check_columns(max(num_layout.num_tokens, den_layout.num_tokens), scores)
+        den_layout = self._denominator.get(den[0]) if len(den) == 1 else lay_out(den)
+        check_columns(den_layout.num_tokens, scores)
+        # A GPU sums the denominator while the numerators are laid out.
+        denominators, _ = total_scores(den_layout.trellis, scores, lengths, self.backend)
+        num_layout = lay_out(num)
+        check_columns(num_layout.num_tokens, scores)
         guided = scores if guide is None else scores + guide.to(scores.dtype)
         numerators, alignment = total_scores(num_layout.trellis, guided, lengths, self.backend, posteriors=posteriors)
-        denominators, _ = total_scores(den_layout.trellis, scores, lengths, self.backend)
         kept = numerators + denominators != -math.inf
         differences = torch.where(kept, numerators - self.den_scale * denominators, 0.0)
         return MmiScores(differences, numerators, denominators, kept, beside(kept, lengths), alignment)

@@ -10,30 +10,36 @@ import torch
 import triton
 from triton.backends.compiler import GPUTarget
 
+from phonograph.align import forced_align
 from phonograph.fsa import Fsa
 from phonograph.fsa.search import best_paths, total_score
 from phonograph.fsa.search.gpu import batch
+from phonograph.losses import ctc_loss
 
-TYPES = {torch.float32: "*fp32", torch.float64: "*fp64", torch.int32: "*i32", torch.int64: "*i64"}
-builds, seen = [], set()
+builds, run = {}, triton.JITFunction.run
 
 
-def compile_launch(kernel, *, grid, warmup, num_warps=4, **arguments):
-    constants = {name: value for name, value in arguments.items() if name.isupper()}
-    signature = {name: type_of(name, arguments[name]) for name in kernel.arg_names}
-    if (key := repr((kernel, signature, constants))) in seen:
-        return
-    seen.add(key)
+class Driver:
+    """Stands for a GPU of which only the kind is known."""
+
+    def __init__(self, target):
+        self.get_current_device = lambda: target
+        self.get_current_stream = lambda device: 0
+        self.get_current_target = lambda: GPUTarget("cuda", target, 32)
+
+
+def compile_launch(kernel, *, warmup, **arguments):
     for target in (80, 90):
-        source = triton.compiler.ASTSource(kernel, signature, constants)
-        code = triton.compile(source, GPUTarget("cuda", target, 32), {"num_warps": num_warps}).asm
-        builds.append(
-            {"kernel": kernel.__name__, "target": target, "ptx": code["ptx"], "machine_code": len(code["cubin"])}
-        )
-
-
-def type_of(name, value):
-    return "constexpr" if name.isupper() else TYPES[value.dtype] if torch.is_tensor(value) else "i32"
+        triton.runtime.driver.set_active(Driver(target))
+        build = run(kernel, warmup=True, **arguments)
+        builds[build.hash] = {
+            "kernel": kernel.__name__,
+            "target": target,
+            "ptx": build.asm["ptx"],
+            "machine_code": len(build.asm["cubin"]),
+            "shared_bytes": build.metadata.shared,
+        }
+    arguments.get("totals", torch.zeros(0)).zero_()  # Nothing ran, and the callers look at these.
 
 
 def complete_graph(states):
@@ -43,9 +49,11 @@ def complete_graph(states):
 
 triton.JITFunction.run = compile_launch
 batch.IS_INTERPRETED = True  # Lets tensors on the CPU through to the launches, which are only compiled.
-for states, dtype in ((8, torch.float32), (200, torch.float32), (8, torch.float64)):
-    scores = torch.zeros(2, 3, 1, dtype=dtype)
-    total_score(complete_graph(states), scores, posteriors=True, arc_counts=True, backend="triton")
-    if dtype == torch.float32:
-        best_paths(complete_graph(states), scores, backend="triton")
-print(json.dumps(builds))
+for states, dtype in ((8, torch.float32), (300, torch.float32), (8, torch.float64)):
+    total_score(
+        complete_graph(states), torch.zeros(2, 3, 1, dtype=dtype), posteriors=True, arc_counts=True, backend="triton"
+    )
+best_paths(complete_graph(8), torch.zeros(2, 3, 1), backend="triton")
+ctc_loss(torch.zeros(3, 2, requires_grad=True), torch.tensor([1]), [3], [1], backend="triton").backward()
+forced_align(torch.zeros(3, 2), [1], backend="triton")
+print(json.dumps(list(builds.values())))

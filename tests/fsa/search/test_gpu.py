@@ -11,20 +11,45 @@ import pytest
 import torch
 
 from phonograph.errors import InputError, MissingExtraError
+from phonograph.fsa import Fsa
 from phonograph.fsa.search import backends, best_paths, ctc, total_score
 
 pytestmark = pytest.mark.parametrize("backend", ["triton"], indirect=True)
 
 
-def test_graph_larger_than_a_tile_agrees_with_the_cpu(backend, monkeypatch, random_graph):
+@pytest.fixture
+def batch(backend):
     from phonograph.fsa.search.gpu import batch
 
-    monkeypatch.setattr(batch, "TILE", 256)
+    return batch
+
+
+def assert_backends_agree(search, graph, scores, **options):
+    torch.testing.assert_close(*(search(graph, scores, backend=name, **options) for name in ("triton", "numba")))
+
+
+@pytest.mark.parametrize("places", [8, 1024])
+@pytest.mark.parametrize(("states", "arcs", "tokens"), [(5, 45, 40), (3, 70, 2)])
+def test_many_nodes_or_many_arcs_into_one_agree_with_the_cpu(
+    batch, monkeypatch, random_graph, places, states, arcs, tokens
+):
+    monkeypatch.setattr(batch, "PLACES", places)
     monkeypatch.setattr(batch, "_BLOCK", 32)
-    graph, scores = random_graph(0, states=5, arcs=45, tokens=40), torch.randn(2, 2, 40, dtype=torch.float64)
-    options = {"lengths": [2, 1], "posteriors": True, "arc_counts": True}
-    for search, own in ((total_score, options), (best_paths, {"lengths": [2, 1]})):
-        torch.testing.assert_close(*(search(graph, scores, backend=name, **own) for name in (backend, "numba")))
+    graph, scores = random_graph(0, states, arcs, tokens), torch.randn(2, 2, tokens, dtype=torch.float64)
+    assert_backends_agree(total_score, graph, scores, lengths=[2, 1], posteriors=True, arc_counts=True)
+    assert_backends_agree(best_paths, graph, scores, lengths=[2, 1])
+
+
+def test_matrices_lose_no_path_however_far_behind_it_lies(batch, monkeypatch, random_graph):
+    monkeypatch.setattr(batch, "_is_dense", lambda trellis: True)
+    graph, scores = random_graph(1, states=9, arcs=200, tokens=12), torch.randn(3, 3, 12, dtype=torch.float64) - 2000
+    scores[0, 1, :5] = -torch.inf
+    assert_backends_agree(total_score, graph, scores, lengths=[3, 0, 2], posteriors=True, arc_counts=True)
+
+    # In the second segment, the path that wins is at first 1,000 behind.
+    forked = Fsa.from_str("0 1 0 0\n0 2 1 0\n1 1 0 0\n1 3 -1 0\n2 2 1 0\n2 3 -1 0\n3")
+    scores = torch.tensor([[[0.0, -1.0], [-2.0, 0.0]], [[0.0, -1000.0], [-2000.0, 0.0]]], dtype=torch.float64)
+    assert_backends_agree(total_score, forked, scores, posteriors=True)
 
 
 def test_float32_loses_nothing_over_many_frames(backend, chain):
@@ -51,24 +76,30 @@ def test_kernels_compile_for_ampere_and_hopper(backend):
     environment = os.environ | {"TRITON_INTERPRET": "0"}
     script = Path(__file__).with_name("compile_kernels.py")
     builds = json.loads(subprocess.check_output([sys.executable, script], env=environment))
-    kernels = {"sweep", "flag_nan", "add_posteriors", "count_arcs", "trace_back"}
+    kernels = {"sweep", "sweep_dense", "flag_nan", "write_posteriors", "count_arcs", "trace_back"}
     assert {(build["kernel"], build["target"]) for build in builds} == {(k, sm) for k in kernels for sm in (80, 90)}
     for build in builds:
         assert build["machine_code"] and f".target sm_{build['target']}" in build["ptx"]
-        if build["kernel"] == "sweep":
+        assert build["shared_bytes"] <= 99 * 1024  # What a program may have on Ampere's and Ada's smaller GPUs.
+        if build["kernel"].startswith("sweep"):
             # A load through the read-only cache could miss the row that the program has just written.
             assert "ld.global.nc" not in build["ptx"] and "bar.sync" in build["ptx"]
 
 
-def test_targets_that_stay_on_the_device_give_the_same_graphs(backend, monkeypatch):
-    scores, lengths, targets = torch.randn(3, 4, 3), [3, 0, 2], torch.tensor([1, 1, 2, 2, 1])
-    expected = ctc.ctc_trellis(scores, targets.cpu(), lengths, 0)
-    monkeypatch.setattr(ctc, "is_on_gpu", torch.is_tensor)
-    for actual, wanted in zip(ctc.ctc_trellis(scores, targets, lengths, 0), expected, strict=True):
-        assert actual.tolist() == wanted.tolist()
+@pytest.mark.parametrize("wrong", [7, -1, 0])
+def test_targets_that_stay_on_the_device_are_searched_alike_and_checked_there(backend, monkeypatch, wrong):
+    scores, frames, lengths = torch.randn(3, 4, 3), np.full(3, 4), [3, 0, 2]
+    joined, padded = torch.tensor([1, 1, 2, 2, 1]), torch.tensor([[1, 1, 2, 9], [0, 0, 0, 0], [2, 1, 1, -1]])
 
-    targets[4] = 7
-    for name in (backend, "numba"):
-        trellis = ctc.ctc_trellis(scores, targets, lengths, 0)
-        paths = backends.viterbi(trellis, scores, np.full(3, 4), threads=1, backend=name)
-        assert paths.totals.isnan().tolist() == [False, False, True]
+    def search(targets, name):
+        chains = ctc.read_chains(scores, targets, lengths, 0)
+        paths = backends.viterbi(chains, scores, frames, threads=1, backend=name)
+        return paths.totals, paths.tokens
+
+    expected = search(joined.cpu(), "numba")
+    for module in (ctc, backends):
+        monkeypatch.setattr(module, "is_on_gpu", torch.is_tensor)
+    for targets, name in ((joined, backend), (padded.int(), backend), (joined, "numba")):
+        torch.testing.assert_close(search(targets, name), expected)
+    joined[4] = wrong
+    assert search(joined, backend)[0].isnan().tolist() == [False, False, True]

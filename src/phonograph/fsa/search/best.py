@@ -65,5 +65,5 @@ def best_paths(
     # The entry appended last answers for the index -1.
     origins = beside(scores, np.append(layout.origins, -1))
     graph_starts = beside(scores, (np.cumsum(layout.num_arcs) - layout.num_arcs)[:, None])
-    arcs = origins[paths.arcs[:, :-1]] - graph_starts
-    return Path(namespace(scores).where(paths.arcs[:, 1:] >= 0, arcs, -1), paths.totals)
+    arcs = origins[paths.arcs] - graph_starts
+    return Path(namespace(scores).where(paths.arcs >= 0, arcs, -1), paths.totals)

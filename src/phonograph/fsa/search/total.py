@@ -50,7 +50,11 @@ def total_score(
     sums = backends.forward_backward(
         layout.trellis, batch, lengths, posteriors=posteriors, counts=arc_counts, threads=threads, backend=backend
     )
-    total = Total(sums.totals, sums.posteriors, _count_by_origin(layout, sums.counts) if arc_counts else None)
+    total = Total(
+        sums.totals,
+        sums.posteriors() if posteriors else None,
+        _count_by_origin(layout, sums.counts) if arc_counts else None,
+    )
     return total if np.ndim(scores) == 3 else Total(*(None if field is None else field[0] for field in total))
 
 

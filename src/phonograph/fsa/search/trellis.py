@@ -1,6 +1,6 @@
 """Graphs as the kernels read them: each node reads one token, and arcs are grouped by the node that they enter."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from phonograph.fsa.arc_values import concatenate, is_tensor
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import offsets_of
+from phonograph.fsa.ragged import Ints, offsets_of, sorted_offsets
 from phonograph.fsa.search.arrays import Array, Floats, Indices, beside
 
 
@@ -41,13 +41,15 @@ class Sums(NamedTuple):
 
     Attributes:
         totals: For each segment, in float64, the log of the sum: -inf if no path fits, NaN if it read NaN or +inf.
-        posteriors: The gradient of each total by its scores, in their shape, or None.
+        posteriors: If they were asked for, returns the gradient of each total by its scores, in their shape. Given
+            a factor for each segment, it scales them by that, and makes those of a NaN total NaN, so that no optimiser
+            overlooks it. That may use their memory up, so it must be the last call.
         counts: The gradient by the weights, or None. It has a column for each arc, and a row for each time that the
             batch uses the trellis: one if each segment has its own graph, and one per segment if they share a graph.
     """
 
     totals: Array
-    posteriors: Array
+    posteriors: Callable[..., Array]
     counts: Array
 
 
@@ -56,13 +58,13 @@ class Paths(NamedTuple):
 
     Attributes:
         totals: For each segment, its path's score: -inf if no path fits, NaN if it holds NaN or +inf.
-        arcs: Segments x (frames + 1): the arc of each frame, then the final arc, then -1.
-        nodes: The node that each of those arcs enters.
+        arcs: Segments x frames: the arc of each frame, or -1 past the end of the path.
+        tokens: The token that each of those arcs reads, or -1.
     """
 
     totals: Array
     arcs: Array
-    nodes: Array
+    tokens: Array
 
 
 class Graph(NamedTuple):
@@ -100,7 +102,7 @@ class Layout(NamedTuple):
 
 def lay_out(graphs: Sequence[Fsa]) -> Layout:
     """Turn automata into a trellis, in which a state has one node for each label that enters it."""
-    tokens, degrees, hops, origins = zip(*map(_split_states, graphs), strict=True)
+    tokens, degrees, hops, origins = zip(*map(_lay_out_one, graphs), strict=True)
     sizes = np.array([len(part) for part in tokens])
     num_arcs = np.array([graph.num_arcs for graph in graphs])
     all_origins = np.concatenate([part + offset for part, offset in zip(origins, offsets_of(num_arcs), strict=False)])
@@ -124,35 +126,64 @@ def gather_weights(graphs: Sequence[Fsa], origins: Indices) -> Array:
     return scores[beside(scores, origins)]
 
 
-def _split_states(graph: Fsa) -> tuple[Indices, Indices, NDArray[np.int32], Indices]:
+def _lay_out_one(graph: Fsa) -> tuple[Indices, Indices, Ints, Indices]:
     """Return the token and the number of entering arcs of each node, and the hop and origin of each arc."""
     graph.check()
-    num_states = max(graph.num_states, 1)
-    labels = graph.labels.astype(np.int64)
-    ranks = _rank_states(
-        offsets_of(np.bincount(graph.sources, minlength=num_states)), graph.destinations.astype(np.int64)
-    )
+    labels = np.maximum(graph.labels, 0)
+    by_label = labels.astype(np.min_scalar_type(labels.max(initial=0))).argsort(kind="stable")  # By radix, if short.
+    ranks = _rank_states(sorted_offsets(graph.sources, max(graph.num_states, 1)), graph.destinations.astype(np.int64))
+    destinations = np.where(graph.labels < 0, len(ranks), ranks[graph.destinations])
+    return _split_states(len(ranks), ranks[graph.sources], destinations, labels, by_label)
 
-    # A node's key is its state's rank, then its token. Start and final nodes take the lowest and highest keys.
-    stride = labels.max(initial=0) + 1
-    final_key = num_states * stride
-    keys = np.where(labels < 0, final_key, ranks[graph.destinations] * stride + labels)
-    arcs = np.argsort(keys, kind="stable")
-    nodes = np.concatenate(([-1], np.unique(np.append(keys, final_key))))
+
+@njit(cache=True, nogil=True)
+def _split_states(
+    num_states: int, sources: Indices, destinations: Indices, labels: Ints, by_label: Indices
+) -> tuple[Indices, Indices, Ints, Indices]:
+    """Give each state a node for each label that enters it. Final arcs enter one more state, past the last."""
+    arcs = _sort_by(destinations, num_states + 1, by_label)
+    tokens, node_of = np.zeros(len(arcs) + 2, np.int64), np.zeros(len(arcs), np.int64)
+    first_nodes, node, before = np.zeros(num_states + 2, np.int64), 0, -1
+    first_nodes[1] = 1  # The start.
+    for arc in arcs:
+        if before < 0 or destinations[arc] != destinations[before] or labels[arc] != labels[before]:
+            node += 1
+            tokens[node] = labels[arc]
+            first_nodes[destinations[arc] + 1] += 1
+        node_of[arc], before = node, arc
+    _accumulate(first_nodes)
 
     # Each arc leaves from every node of its source state.
-    first_nodes = np.searchsorted(nodes, np.arange(num_states + 1) * stride)
-    first_nodes[0] = 0
-    source_ranks = ranks[graph.sources[arcs]]
-    copies = np.diff(first_nodes)[source_ranks]
-    origins = np.repeat(arcs, copies)
-    sources = np.repeat(first_nodes[source_ranks] - offsets_of(copies)[:-1], copies) + np.arange(len(origins))
-    destinations = np.repeat(np.searchsorted(nodes, keys[arcs]), copies)
+    num_nodes, copy = first_nodes[num_states] + 1, 0
+    degrees, num_copies = np.zeros(num_nodes, np.int64), 0
+    for source in sources:
+        num_copies += first_nodes[source + 1] - first_nodes[source]
+    hops, origins = np.zeros(num_copies, np.int32), np.zeros(num_copies, np.int64)
+    for arc in arcs:
+        for source in range(first_nodes[sources[arc]], first_nodes[sources[arc] + 1]):
+            hops[copy], origins[copy] = node_of[arc] - source, arc
+            degrees[node_of[arc]] += 1
+            copy += 1
+    return tokens[:num_nodes], degrees, hops, origins
 
-    degrees = np.bincount(destinations, minlength=len(nodes))
-    tokens = nodes % stride
-    tokens[0] = 0
-    return tokens, degrees, (destinations - sources).astype(np.int32), origins
+
+@njit(cache=True, nogil=True)
+def _sort_by(keys: Indices, num_keys: int, items: Indices) -> Indices:
+    """Sort the items by counting their keys, which keeps the order of equals."""
+    places, ordered = np.zeros(num_keys + 1, np.int64), np.zeros(len(items), np.int64)
+    for key in keys:
+        places[key + 1] += 1
+    _accumulate(places)
+    for item in items:
+        ordered[places[keys[item]]] = item
+        places[keys[item]] += 1
+    return ordered
+
+
+@njit(cache=True, nogil=True)
+def _accumulate(counts: Indices) -> None:
+    for index in range(1, len(counts)):
+        counts[index] += counts[index - 1]
 
 
 @njit(cache=True, nogil=True)

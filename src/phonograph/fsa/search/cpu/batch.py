@@ -10,7 +10,7 @@ import numpy as np
 from phonograph.fsa.search.arrays import Array, Floats, Indices
 from phonograph.fsa.search.cpu.best import find_best_path
 from phonograph.fsa.search.cpu.lanes import WIDTH
-from phonograph.fsa.search.cpu.shared import share_graph, sum_shared_paths
+from phonograph.fsa.search.cpu.shared import Outputs, share_graph, sum_shared_paths
 from phonograph.fsa.search.cpu.total import Frames, sum_paths
 from phonograph.fsa.search.trellis import Paths, Sums, Trellis, select_graph
 
@@ -30,7 +30,7 @@ def forward_backward(
     """Sum over all paths for each segment; see `Sums`."""
     batch, arcs = len(scores), len(trellis.hops)
     frames, frame_sums = _flatten(scores, posteriors)
-    sums = Sums(np.empty(batch), frame_sums, np.zeros((batch // len(trellis.starts), arcs if counts else 0)))
+    sums = Outputs(np.empty(batch), frame_sums, np.zeros((batch // len(trellis.starts), arcs if counts else 0)))
     threads, segments = _useful_threads(trellis, scores, threads), lengths.argsort()
 
     # Lanes pay when segments share a graph, and even for one segment if the graph is dense.
@@ -40,12 +40,22 @@ def forward_backward(
         segments = np.concatenate(undone)
     groups = [segments[first::threads].copy() for first in range(min(threads, len(segments)))]
     _map(lambda own: sum_paths(trellis, frames, lengths, own, TABLE_BYTES, sums.totals, sums.counts), groups, threads)
-    return Sums(sums.totals, frame_sums if posteriors else None, sums.counts if counts else None)
+
+    def weigh(factors: Floats | None = None) -> Array:
+        if factors is not None:
+            np.multiply(
+                frame_sums,
+                np.where(np.isnan(sums.totals), np.nan, factors).astype(scores.dtype)[:, None, None],
+                out=frame_sums,
+            )
+        return frame_sums
+
+    return Sums(sums.totals, weigh, sums.counts if counts else None)
 
 
 def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int) -> Paths:
     """Find the best path of each segment; see `Paths`."""
-    arcs, nodes = np.full((2, len(scores), scores.shape[1] + 1), -1)
+    arcs, tokens = np.full((2, *scores.shape[:2]), -1)
 
     def search(segment: int) -> float:
         frames = scores[segment, : lengths[segment]]
@@ -56,12 +66,12 @@ def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int) 
             return math.nan
         path, score = find_best_path(graph, frames, peaks)
         if score > -math.inf:
-            arcs[segment, : len(path)] = path
-            nodes[segment, : len(path)] = np.searchsorted(trellis.first_arcs, path, side="right") - 1
+            arcs[segment, : len(frames)] = path = path[:-1]
+            tokens[segment, : len(frames)] = trellis.tokens[np.searchsorted(trellis.first_arcs, path, side="right") - 1]
         return score
 
     totals = _map(search, range(len(scores)), _useful_threads(trellis, scores, threads))
-    return Paths(np.array(totals), arcs, nodes)
+    return Paths(np.array(totals), arcs, tokens)
 
 
 def _flatten(scores: Array, wants_posteriors: bool) -> tuple[Frames, Array]:

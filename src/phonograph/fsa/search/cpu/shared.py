@@ -16,11 +16,19 @@ from phonograph.fsa.search.cpu import wide
 from phonograph.fsa.search.cpu.blocks import Blocks, group_in_blocks, send_back, send_forward
 from phonograph.fsa.search.cpu.lanes import WIDTH, load, splat, store, zeros
 from phonograph.fsa.search.cpu.wide import inlined, kernel
-from phonograph.fsa.search.trellis import Graph, Sums
+from phonograph.fsa.search.trellis import Graph
 
 _FLOOR = 1e-200
 _SMALLEST_SCALE = 1e-80
 _TOLERANCE = 1e-16
+
+
+class Outputs(NamedTuple):
+    """The arrays behind `Sums`. One that was not asked for is empty."""
+
+    totals: Floats
+    posteriors: Array
+    counts: Floats
 
 
 class SharedGraph(NamedTuple):
@@ -69,7 +77,7 @@ def share_graph(graph: Graph) -> SharedGraph:
 
 
 def sum_shared_paths(
-    shared: SharedGraph, scores: Array, lengths: Indices, segments: Indices, table_bytes: int, sums: Sums
+    shared: SharedGraph, scores: Array, lengths: Indices, segments: Indices, table_bytes: int, sums: Outputs
 ) -> Indices:
     """Do as `sum_paths` does for at most `WIDTH` segments, and return those that it has to leave undone."""
     graph, ends, lanes = shared.graph, lengths[segments], len(segments)

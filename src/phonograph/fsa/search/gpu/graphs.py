@@ -1,4 +1,4 @@
-"""A trellis on the GPU: its arcs in both directions, uploaded once for as long as the trellis lives."""
+"""Bringing graphs to the GPU. A trellis is uploaded once for as long as it lives, and turned round there."""
 
 import weakref
 from collections.abc import Callable
@@ -8,81 +8,91 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from phonograph.fsa.ragged import offsets_of
-from phonograph.fsa.search.arrays import Array, beside
+from phonograph.fsa.search.arrays import Array, Indices, beside
+from phonograph.fsa.search.ctc import Chains
+from phonograph.fsa.search.gpu.arcs import Graphs
+from phonograph.fsa.search.gpu.dense import BLOCK, Matrices
 from phonograph.fsa.search.trellis import Trellis
 
 _Value = TypeVar("_Value")
 
 
-class Arcs(NamedTuple):
-    """Every arc twice: first grouped by the node that it enters, then by the node that it leaves.
+class Structure(NamedTuple):
+    """A trellis on the GPU, but for its weights.
 
     Attributes:
-        first_arcs: The trellis's own, then the same for the second grouping.
-        neighbours: The node at each arc's other end, numbered from its graph's start.
-        destinations: For the first grouping, the node that each arc enters, numbered likewise.
-        order: Which arc of the trellis each is.
-        degree: The most arcs that a node has in either direction.
+        order: Which arc of the trellis each arc of `graphs` is.
+        sources, destinations: The nodes of each arc of the trellis.
+        degree: The most arcs that enter a node.
     """
 
-    first_arcs: Tensor
-    neighbours: Tensor
-    destinations: Tensor
+    graphs: Graphs
     order: Tensor
+    sources: Tensor
+    destinations: Tensor
     degree: int
 
 
-class DeviceTrellis(NamedTuple):
-    """A trellis as the kernels take it. The weights follow `arcs`, in the type of the scores."""
-
-    starts: Tensor
-    sizes: Tensor
-    tokens: Tensor
-    arcs: Arcs
-    weights: Tensor
+def upload_chains(chains: Chains, scores: Tensor, lengths: Indices) -> tuple[Graphs, Tensor]:
+    """Return the chains and the segments' lengths beside the scores. A copy costs the same however small it is."""
+    targets = beside(scores, chains.targets).long().contiguous()
+    starts, sizes, own_lengths = beside(scores, np.stack([chains.offsets, chains.sizes, lengths]))
+    return Graphs(starts, sizes, targets, blank=chains.blank), own_lengths
 
 
-def upload(trellis: Trellis, scores: Tensor) -> DeviceTrellis:
-    """Return the trellis beside the scores."""
-
-    def copy(values: Array) -> Tensor:
-        return _once(values, scores, lambda: beside(scores, values))
-
-    def order_weights() -> Tensor:
-        return beside(scores, trellis.weights).detach().to(scores.dtype)[arcs.order]
-
-    arcs = _once(trellis.hops, scores, lambda: _both_directions(trellis, scores))
-    weights = _once(trellis.weights, scores, order_weights)
-    return DeviceTrellis(copy(trellis.starts), copy(trellis.sizes), copy(trellis.tokens), arcs, weights)
+def upload_structure(trellis: Trellis, scores: Tensor) -> Structure:
+    return _once("structure", trellis.hops, scores, lambda: _both_directions(trellis, scores))
 
 
-def _both_directions(trellis: Trellis, scores: Tensor) -> Arcs:
-    nodes, count = len(trellis.first_arcs) - 1, len(trellis.hops)
-    entering = np.diff(trellis.first_arcs)
-    destinations = np.repeat(np.arange(nodes), entering)
-    sources = destinations - trellis.hops
-    leaving, by_source = np.bincount(sources, minlength=nodes), np.argsort(sources, kind="stable")
-    graph_starts = np.repeat(np.repeat(trellis.starts, np.diff(trellis.starts, append=nodes)), entering)
-    local_destinations = (destinations - graph_starts).astype(np.int32)
-    columns = (
-        np.concatenate([trellis.first_arcs, count + offsets_of(leaving)]),
-        np.concatenate([local_destinations - trellis.hops, local_destinations[by_source]]),
-        local_destinations,
-        np.concatenate([np.arange(count), by_source]),
+def upload_trellis(trellis: Trellis, structure: Structure, scores: Tensor) -> Graphs:
+    """Return the whole trellis, with its weights in the type of the scores."""
+
+    def add_weights() -> Graphs:
+        weights = beside(scores, trellis.weights).detach().to(scores.dtype)
+        return structure.graphs._replace(weights=weights[structure.order])
+
+    return _once("weights", trellis.weights, scores, add_weights)
+
+
+def upload_matrices(trellis: Trellis, structure: Structure, graphs: Graphs) -> Matrices:
+    """Return the only graph of a trellis as matrices."""
+
+    def fill() -> Matrices:
+        weights, size = graphs.weights[: len(trellis.hops)].double(), len(trellis.tokens)
+        size += -size % BLOCK.value
+        peak = weights.max().nan_to_num(neginf=0.0)
+        places = structure.sources * size + structure.destinations
+        values = weights.new_zeros(size * size).index_add_(0, places, (weights - peak).exp()).view(size, size)
+        return Matrices(torch.stack([values, values.T]), peak)
+
+    return _once("matrices", trellis.weights, graphs.weights, fill)
+
+
+def _both_directions(trellis: Trellis, scores: Tensor) -> Structure:
+    count, nodes = len(trellis.hops), len(trellis.tokens)
+    parts = trellis.starts, trellis.sizes, trellis.tokens, trellis.first_arcs, trellis.hops
+    starts, sizes, tokens, first_arcs, hops = (beside(scores, part) for part in parts)
+    arcs = torch.arange(count, device=scores.device)
+    destinations = torch.searchsorted(first_arcs, arcs, right=True) - 1
+    sources = destinations - hops
+    sorted_sources, by_source = sources.sort(stable=True)
+    first_leaving = count + torch.searchsorted(sorted_sources, torch.arange(nodes + 1, device=scores.device))
+    graphs = Graphs(
+        starts, sizes, tokens, torch.stack([first_arcs, first_leaving], 1), torch.cat([hops, -hops[by_source]])
     )
-    first_arcs, neighbours, entered, order = (beside(scores, column) for column in columns)
-    return Arcs(first_arcs, neighbours, entered, order, int(max(entering.max(), leaving.max())))
+    return Structure(
+        graphs, torch.cat([arcs, by_source]), sources, destinations, int(np.diff(trellis.first_arcs).max())
+    )
 
 
-_uploads: dict[tuple[int, Any, torch.dtype], Any] = {}
+_uploads: dict[tuple[str, int, Any, torch.dtype], Any] = {}
 
 
-def _once(source: Array, scores: Tensor, make: Callable[[], _Value]) -> _Value:
+def _once(name: str, source: Array, scores: Tensor, make: Callable[[], _Value]) -> _Value:
     """Keep what was made of a host array while that array lives; the arrays of a trellis never change."""
     if not isinstance(source, np.ndarray) or not scores.is_cuda:
         return make()
-    key = id(source), torch.cuda.current_stream(scores.device), scores.dtype
+    key = name, id(source), torch.cuda.current_stream(scores.device), scores.dtype
     if key not in _uploads:
         _uploads[key] = make()
         weakref.finalize(source, _uploads.pop, key)
