@@ -50,6 +50,10 @@ def test_someone_who_speaks_once_is_a_speaker_and_letter_case_makes_no_other():
     assert transcript.speakers == ("Mum", "INT", "P01", "Dad")
 
 
+def test_a_wrapped_line_that_starts_with_a_word_and_a_colon_stays_in_its_turn():
+    assert turns(parse_text("INT: And?\nP01: Then he\nsaid: go.\n"))[1:] == [("Then he said: go.", "P01")]
+
+
 def test_time_stamps_without_speakers_are_not_spoken():
     transcript = parse_text("0:00\nHello\n0:05\nthere, at 10:30 [00:09]\n")
     assert (transcript.spoken.split(), transcript.segments) == (["Hello", "there,", "at", "10:30"], ())

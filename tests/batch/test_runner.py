@@ -102,30 +102,28 @@ def test_an_endless_corpus_is_read_only_a_little_ahead():
     assert next(numbers) < 2500
 
 
-def test_a_script_needs_no_main_guard(tmp_path):
-    (script := tmp_path / "script.py").write_text(
-        "from phonograph.batch import run_corpus\nfrom phonograph.dataio import Recording\n"
-        "items = [Recording('a', 'a.wav')] * 40\n"
-        "print(sum(outcome.value for outcome in run_corpus(lambda: lambda item: 1, items, jobs=2)))"
-    )
-    result = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
-    assert (result.stdout, result.stderr) == ("40\n", "")
-
-
 def test_a_job_that_prints_or_reads_does_not_disturb_its_worker():
     outcomes = run_corpus(job_that(lambda n: print(n) or n + len(sys.stdin.read())), recordings(40), jobs=2)
     assert [outcome.value for outcome in outcomes] == list(range(40))
 
 
-def test_workers_end_quietly_when_their_parent_is_killed(tmp_path):
-    (script := tmp_path / "script.py").write_text(
+def run_script(folder, act):
+    """Run a script that does something with each outcome of two workers. It ends only once they are gone too."""
+    (script := folder / "script.py").write_text(
         "import os, time\nfrom phonograph.batch import run_corpus\nfrom phonograph.dataio import Recording\n"
-        "for _ in run_corpus(lambda: lambda item: time.sleep(0.01), [Recording('a', 'a.wav')] * 400, jobs=2):\n"
-        "    os._exit(9)"
+        "for _ in run_corpus(lambda: lambda item: time.sleep(0.005), [Recording('a', 'a.wav')] * 80, jobs=2):\n"
+        f"    {act}"
     )
-    # The pipes close only once the workers are gone too.
-    result = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
-    assert (result.returncode, result.stderr) == (9, "")
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    return result.returncode, result.stdout, result.stderr
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    assert run_script(tmp_path, "print(end='.')") == (0, "." * 80, "")
+
+
+def test_workers_end_quietly_when_their_parent_is_killed(tmp_path):
+    assert run_script(tmp_path, "os._exit(9)") == (9, "", "")
 
 
 @pytest.fixture

@@ -74,6 +74,7 @@ def _turns(text: str) -> list[re.Match[str]]:
         return []
     if len(sure) == 1 and (text[: labels[0].start()].strip() or labels[0]["name"].casefold() not in sure):
         return []
+    labels = [label for label in labels if label["name"].casefold() in sure or not label["name"].islower()]
     # "Date: 3 May" above the first turn is part of the title.
     opens = (label["name"].casefold() in sure or bool(_SENTENCE.match(text, label.end())) for label in labels)
     return labels[list(opens).index(True) :]

@@ -1,10 +1,5 @@
-from .align import AlignJob as AlignJob
 from .align import AlignResult as AlignResult
 from .align import align_corpus as align_corpus
-from .align import anchored as anchored
-from .export import Export as Export
-from .fingerprints import fingerprint as fingerprint
 from .runner import Outcome as Outcome
 from .runner import run_corpus as run_corpus
-from .transcribe import TranscribeJob as TranscribeJob
 from .transcribe import transcribe_corpus as transcribe_corpus

@@ -54,7 +54,12 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 reading_options = _together(
     encoding_option,
-    click.option("--audio-root", metavar="DIR", type=PATH, help="Where a manifest's relative paths start."),
+    click.option(
+        "--audio-root",
+        metavar="DIR",
+        type=PATH,
+        help="The folder of the audio, if it is not where the transcripts or the manifest say.",
+    ),
     click.option("--run-commands", is_flag=True, help="Run the shell commands that a Kaldi or Lhotse corpus lists."),
 )
 speaker_options = _together(
