@@ -4,6 +4,7 @@ import shutil
 import string
 
 import numpy as np
+import onnx
 import pytest
 import tokenizers
 import torch
@@ -82,6 +83,35 @@ def test_a_model_of_filterbanks_and_word_pieces_runs_and_spells_as_its_tokenizer
     assert model.spell("Ább,") == ("▁a", "bb")
 
 
+def test_the_rounded_weights_cannot_overflow_on_processors_without_vnni(folder, cache):
+    load_hub_model(folder)
+    tensors = map(onnx.numpy_helper.to_array, onnx.load(next(cache.glob("models/*/model.onnx"))).graph.initializer)
+    largest = max(np.abs(tensor.astype(int)).max() for tensor in tensors if tensor.dtype == np.int8)
+    assert 2 * 255 * largest <= np.iinfo(np.int16).max
+
+
+@pytest.mark.filterwarnings("error:.*could not be exported")
+def test_a_network_that_uses_a_matrix_twice_is_exported(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    transformers.SEWDForCTC(transformers.SEWDConfig(vocab_size=29, conv_dim=[16] * 13, **SMALL)).save_pretrained(copy)
+    export, original = (scores_of(load_hub_model(copy, exact=exact), bursts(1))[:-1] for exact in (False, True))
+    assert export == pytest.approx(original, abs=0.02)
+
+
+def test_the_blank_is_found_where_the_configuration_and_the_tokenizer_disagree(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    network = transformers.AutoModelForCTC.from_pretrained(folder, pad_token_id=1)
+    network.lm_head.bias.data[28] = 9
+    network.save_pretrained(copy)
+    assert load_hub_model(copy, exact=True).topology.blank == 28
+
+
+@pytest.mark.parametrize("name", ["englsh", "./no/model", "/no/model"])
+def test_a_mistyped_name_or_folder_is_not_looked_for_online(name):
+    with pytest.raises(InputError, match='is not "english", a folder'):
+        load_hub_model(name)
+
+
 def test_a_models_own_code_is_never_run(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
     config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModelForCTC": "own.Model"}}
@@ -132,6 +162,14 @@ class TestWindows:
         assert (scores[:, 1] - scores[:, 0])[:-1] == pytest.approx(audio[::320][:4_999], abs=1e-5)
         assert len(scores) == 5_000 and max(lengths) <= 30
         assert np.array_equal(scores_of(model, audio, blocks=777), scores)
+
+    def test_those_of_a_long_recording_are_short_enough_to_hold_one_voice(self, model, lengths):
+        scores_of(model, bursts(29))
+        scores_of(model, bursts(41))
+        assert lengths[0] == 29 and max(lengths[1:]) <= 15
+
+    def test_a_moment_of_sound_is_padded_to_fill_the_convolutions(self, model, lengths):
+        assert len(scores_of(model, bursts(0.06))) == 3 and lengths == [0.25]
 
     def test_they_meet_in_pauses(self, model):
         cuts = np.cumsum([len(emissions.scores) * model.step for emissions in model.stream([bursts(100)])])[:-1]

@@ -17,6 +17,7 @@ from phonograph.models.hub_onnx import Network, load_network
 from phonograph.models.hub_windows import Cutter, Window, is_silent
 
 _SILENCE_MARGIN = 30.0  # How far below the blank the other tokens score where there is no speech.
+_SHORTEST_INPUT = 0.25  # Seconds. Less is padded, since it may not fill a network's convolutions.
 
 
 class HubModel:
@@ -59,7 +60,8 @@ class HubModel:
         logits = np.full((window.kept, len(self._card.tokens)), -_SILENCE_MARGIN, np.float32)
         logits[:, self.topology.blank] = 0
         if not is_silent(window.samples, self.sample_rate):
-            heard = self._network(window.samples)[window.first : window.first + window.kept]
+            padding = max(round(_SHORTEST_INPUT * self.sample_rate) - len(window.samples), 0)
+            heard = self._network(np.pad(window.samples, (0, padding)))[window.first : window.first + window.kept]
             logits[: len(heard)] = heard  # A network that does not pad has no frame for the last few samples.
         logits -= logits.max(axis=1, keepdims=True)
         return Emissions(logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)), self.topology, self.step)
@@ -71,11 +73,17 @@ def load_hub_model(name: StrPath, *, exact: bool = False, threads: int | None = 
     A model's own code is never run. The first use exports the network to the cache, which makes later ones faster.
 
     Args:
-        exact: Run the original in torch, rather than the export, which rounds its dense layers to 8 bits.
-        threads: For the export; 0 is one for each core. By default, `OMP_NUM_THREADS` or else 0.
+        exact: Run the original in torch, rather than the export, whose dense layers are rounded to small integers.
+        threads: For the export. By default `OMP_NUM_THREADS`, or else one for each core that this process may use.
     """
     name = os.fspath(name)
-    if threads is None:
-        limit = os.environ.get("OMP_NUM_THREADS", "")
-        threads = int(limit) if limit.isdecimal() else 0
-    return HubModel(name, *load_network(locate(name), name, exact=exact, threads=threads))
+    return HubModel(name, *load_network(locate(name), name, exact=exact, threads=threads or _usual_threads()))
+
+
+def _usual_threads() -> int:
+    """Left to itself, ONNX Runtime takes all the machine's cores, whatever a container's quota."""
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(limit)
+    from loky import cpu_count
+
+    return cpu_count()

@@ -6,6 +6,7 @@ weights undo the rotation. Convolutions stay in floating point, since rounding t
 """
 
 import warnings
+from collections import Counter
 from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ from onnx import helper, numpy_helper
 
 _BLOCK = 64  # Channels that are rotated together.
 _MIN_WIDTH = 128
+_LARGEST_WEIGHT = 63  # With the eighth bit, x86 processors without VNNI would overflow as they add two products.
 _HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 6) / 8
 # Uneven signs keep channels that all have the same offset from piling up in one.
 _ROTATION = _HADAMARD * np.where(np.arange(_BLOCK) ** 2 % 67 < 34, 1, -1).astype(np.float32)[:, None]
@@ -53,15 +55,17 @@ def export(network: torch.nn.Module, path: Path) -> None:
         model = onnx.load(traced)
     _quantise(model.graph)
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-    onnx.save(model, path, save_as_external_data=True, location=f"{path.name}.data")
+    # onnx refuses a name that any file in the working folder has, so this is not the usual one.
+    onnx.save(model, path, save_as_external_data=True, location=f"{path.stem}.rounded-weights")
 
 
 def _quantise(graph: onnx.GraphProto) -> None:
-    weights = {tensor.name: tensor for tensor in graph.initializer}
+    readers = Counter(name for node in graph.node for name in node.input)
+    weights = {tensor.name: tensor for tensor in graph.initializer if readers[tensor.name] == 1}
     nodes: list[onnx.NodeProto] = []
     prepared = set()
     for node in list(graph.node):
-        weight = weights.pop(node.input[1], None) if node.op_type == "MatMul" else None
+        weight = weights.get(node.input[1]) if node.op_type == "MatMul" else None
         if weight is None or len(weight.dims) != 2 or min(weight.dims) < _MIN_WIDTH or weight.dims[0] % _BLOCK:
             nodes.append(node)
             continue
@@ -79,7 +83,7 @@ def _round(weight: onnx.TensorProto) -> onnx.TensorProto:
     """Replace a matrix by the integers of its rotation, and return the scale of each column."""
     matrix = numpy_helper.to_array(weight)
     matrix = (_ROTATION.T @ matrix.reshape(-1, _BLOCK, matrix.shape[1])).reshape(matrix.shape)
-    scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 127
+    scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _LARGEST_WEIGHT
     weight.CopyFrom(numpy_helper.from_array(np.round(matrix / scales).astype(np.int8), weight.name))
     return numpy_helper.from_array(scales, f"{weight.name}.scales")
 
@@ -92,7 +96,9 @@ def _prepare(x: str) -> list[onnx.NodeProto]:
         helper.make_node("MatMul", [f"{x}.blocks", "rounding.rotation"], [f"{x}.mixed"]),
         helper.make_node("Reshape", [f"{x}.mixed", f"{x}.shape"], [f"{x}.rotated"]),
         helper.make_node("ReduceMax", [f"{x}.rotated", "rounding.channels"], [f"{x}.highest"]),
-        helper.make_node("Max", [f"{x}.highest", "rounding.least"], [f"{x}.peaks"]),
+        helper.make_node("ReduceMin", [f"{x}.rotated", "rounding.channels"], [f"{x}.lowest"]),
+        helper.make_node("Neg", [f"{x}.lowest"], [f"{x}.depths"]),
+        helper.make_node("Max", [f"{x}.highest", f"{x}.depths", "rounding.least"], [f"{x}.peaks"]),
         helper.make_node("Div", [f"{x}.rotated", f"{x}.peaks"], [f"{x}.level"]),
     ]
 

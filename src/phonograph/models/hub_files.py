@@ -1,10 +1,12 @@
 """Find a Hugging Face model's files. Only data is fetched: no code, and no pickle where safetensors exist."""
 
 import json
+import re
 from pathlib import Path
 
 from phonograph.errors import InputError, needs_extra
 
+_HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 _SETTINGS = ["*.json", "*.model", "vocab.txt", "merges.txt"]
 _WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # The second is read with torch's `weights_only`.
 
@@ -13,11 +15,16 @@ def locate(name: str) -> Path:
     """Return the folder of a model. One that was fetched before is used as it is, without going online."""
     if Path(name).is_dir():
         folder = Path(name)
-    else:
-        with needs_extra("hub", f'The model "{name}"'):
+    elif _HUB_ID.fullmatch(name) and not Path(name).exists():
+        with needs_extra("hub", f'Unlike the built-in "english", the model "{name}"'):
             folder = _fetch(name)
+    else:
+        raise InputError(f'The model "{name}" is not "english", a folder, or a Hugging Face id such as "owner/name".')
     if not _is_complete(folder):
-        raise InputError(f"{name}: a Hugging Face model has a config.json and a model.safetensors; this has not.")
+        raise InputError(
+            f"{name}: this is no model. Give a folder that `phonograph train` wrote, or a Hugging Face model with its "
+            "config.json and all its weights."
+        )
     return folder
 
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from phonograph.cache import cache_entry
@@ -15,10 +14,11 @@ from phonograph.errors import needs_extra
 from phonograph.files import atomic_folder
 from phonograph.models.hub_card import Card
 from phonograph.models.hub_files import model_files
+from phonograph.runtime import open_network
 
 Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 
-VERSION = 1
+VERSION = 3
 _MOST_DRIFT = 0.1  # Of the logits on a test sound, as a share of their spread.
 
 
@@ -26,13 +26,7 @@ class OnnxNetwork:
     """Takes samples, and returns logits, frames x tokens."""
 
     def __init__(self, folder: Path, card: Card, threads: int) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = threads, 4
-        # Memory patterns are kept for each length, and recordings all differ in that.
-        options.enable_mem_pattern = False
-        # Without VNNI, x86 processors overflow on signed weights unless those are converted.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._session = open_network(folder / "model.onnx", threads=threads)
         self._normalizes = card.normalizes
 
     def __call__(self, samples: NDArray[np.float32]) -> NDArray[np.float32]:

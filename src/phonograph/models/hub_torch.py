@@ -31,7 +31,7 @@ class TorchNetwork:
                     folder, weights_only=True, attn_implementation="eager", output_loading_info=True, **_DATA_ONLY
                 )
                 self._extractor = transformers.AutoFeatureExtractor.from_pretrained(folder, **_DATA_ONLY)
-                self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_DATA_ONLY)
+                self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, do_phonemize=False, **_DATA_ONLY)
         except Exception as error:  # transformers raises every kind for a folder that it cannot use.
             cause = str(error).strip().partition("\n")[0][:200]
             raise InputError(
@@ -55,10 +55,11 @@ class TorchNetwork:
         if separator := getattr(self._tokenizer, "word_delimiter_token", None):
             names = {column: "|" if token == str(separator) else token for column, token in names.items()}
         pieces = getattr(self._tokenizer, "backend_tokenizer", None)
-        blank = self.module.config.pad_token_id
+        # Training takes the configuration's padding for the blank, and decoding the tokenizer's. They may disagree.
+        blanks = {self.module.config.pad_token_id, self._tokenizer.pad_token_id}.intersection(range(short.shape[1]))
         return Card(
             tokens=[names.get(column, f"<{column}>") for column in range(short.shape[1])],
-            blank=blank if blank is not None and 0 <= blank < short.shape[1] else None,
+            blank=max(blanks, key=lambda column: long[:, column].mean(), default=None),
             sample_rate=self._extractor.sampling_rate,
             hop=round(_PROBE / (len(long) - len(short))),
             normalizes=bool(getattr(self._extractor, "do_normalize", False)),

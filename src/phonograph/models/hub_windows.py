@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 Samples = NDArray[np.float32]
 
-LONGEST = 30.0  # Seconds. Attention costs the square of this, and models are seldom trained on more.
-_CUT_BETWEEN = (12.0, 20.0)
-_CONTEXT = 1.0
-_PAUSE = 0.3
+LONGEST = 30.0  # Seconds that are scored whole. Models are seldom trained on more.
+# A network adapts to its whole window, so it errs more in one that has two voices. Short ones seldom do.
+_CUT_BETWEEN = (4.0, 12.0)
+_LONGEST_REST = 15.0
+_CONTEXT = 0.5
+_PAUSE = 0.5
 _SHORTEST = 0.05
 _INAUDIBLE = 1e-5
 _STEADY = 1.5  # Over a tenth of a second, the energy of hiss varies by less than this factor.
@@ -35,7 +37,7 @@ class Cutter:
     def feed(self, block: Samples) -> Iterator[Window]:
         self._blocks.append(np.array(block, np.float32))
         self._length += len(block)
-        while self._length > self._frames(LONGEST) * self._hop:
+        while self._length > self._frames(_LONGEST_REST if self._first else LONGEST) * self._hop:
             samples = self._joined()
             cut, context = self._quietest(samples), self._frames(_CONTEXT)
             yield Window(samples[: (cut + context) * self._hop], self._first, cut - self._first)
