@@ -109,9 +109,11 @@ def test_an_ngram_counts_even_if_its_context_is_not_listed(read):
         (TIDY.replace("-0.75", "nan"), "line 11: expected a log10"),
         (TIDY.replace("2=3", "2=99999999999"), "line 3: the limits are"),
         ("mmap lm http://kheafield.com/code format version 5\n\0", "a KenLM binary"),
+        (f"\niARPA\n\n{TIDY}", "IRSTLM's own formats"),
+        (gzip.compress(TIDY.encode() + b"\n", 0).replace(b"-0.75", b"-0.15"), "damaged"),
         ("", "no .data. line"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_broken_file_is_refused_with_its_place(read, content, message):
     with pytest.raises(InputError, match=f"lm.arpa.*{message}"):

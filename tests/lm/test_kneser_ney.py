@@ -110,3 +110,21 @@ def test_the_command_never_replaces_its_text(tmp_path):
     (text := tmp_path / "text").write_text("a b\n")
     assert CliRunner().invoke(main, ["train-lm", str(text), "-o", str(text)]).exit_code == 1
     assert text.read_text() == "a b\n"
+
+
+def test_signs_that_are_said_stay_in_their_words():
+    assert lm.estimate(["C++, (C#) or $5: 50%!"]).words[3:] == ["$5", "50%", "C#", "C++", "or"]
+
+
+def test_one_string_is_not_taken_for_sentences_of_one_letter():
+    with pytest.raises(InputError, match="list of sentences"):
+        lm.estimate("the cat sat")
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])
+def test_a_packed_model_is_the_same_each_time_it_is_written(tmp_path, suffix):
+    model, paths = lm.estimate(["the cat sat"]), [tmp_path / f"{name}.arpa{suffix}" for name in "ab"]
+    for path in paths:
+        lm.write_arpa(model, path)
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+    assert lm.read_arpa(paths[0]).score("the cat") == pytest.approx(model.score("the cat"), abs=1e-4)

@@ -1,12 +1,13 @@
 """`phonograph train-lm`."""
 
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
 import click
 
 from phonograph.errors import InputError
-from phonograph.files import check_not_input, read_text, split_lines
+from phonograph.files import check_not_input, read_lines
 
 
 def _counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
@@ -16,7 +17,7 @@ def _counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]
     return list(map(int, counts))
 
 
-@click.command("train-lm")
+@click.command("train-lm", no_args_is_help=True)
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="FILE.arpa, or FILE.arpa.gz.")
 @click.option("--order", default=3, show_default=True, type=click.IntRange(1), help="The longest n-gram.")
@@ -50,8 +51,9 @@ def command(
     click.echo(f"Wrote {output}: {sizes}.", err=True)
 
 
-def _read_sentences(path: Path, encoding: str | None) -> list[str]:
-    text = read_text(path, encoding=encoding)
-    if not any(map(str.isalnum, text)):
+def _read_sentences(path: Path, encoding: str | None) -> Iterator[str]:
+    lines = read_lines(path, encoding=encoding)
+    first = next((line for line in lines if any(map(str.isalnum, line))), None)
+    if first is None:
         raise InputError(f"{path}: there are no words in it. Give one sentence on each line.")
-    return split_lines(text)
+    return chain([first], lines)

@@ -17,13 +17,20 @@ from phonograph.lm.scan import Stop, Vocabulary, scan
 MAX_ORDER = 16
 MAX_NGRAMS = 10**9
 MAX_BYTES = 1 << 36
+MAX_UTF16_BYTES = 1 << 28  # Such a file is read whole.
 _MAX_SLACK = 1 << 20  # For a line, for the text before the counts, and for the blank lines of a section.
 _MAX_BYTES_PER_NGRAM = 1 << 10
 
 _COUNT = re.compile(rb"ngram\s*(\d{1,9})\s*=\s*(\d{1,18})")
 _UNIGRAM = re.compile(rb"^[\0-\t\v- ]*[!-\xff]+[\0- ]+([!-\xff]+)", re.MULTILINE)
 _STAND_INS = {START: -99, END: 0, UNKNOWN: -100}  # KenLM's score for a missing <unk>.
-_OTHER_FORMATS = {b"mmap lm": "a KenLM binary", b"Trie Language Model": "a Sphinx binary", b"\xd6\xfd\xb2~": "an FST"}
+_OTHER_FORMATS = {
+    (b"mmap lm",): "a KenLM binary",
+    (b"Trie Language Model",): "a Sphinx binary",
+    (b"\xd6\xfd\xb2~",): "an FST",
+    # The first two look like ARPA files, but their numbers are not the model's scores.
+    (b"iARPA", b"qARPA", b"blmt", b"Qblmt"): "in one of IRSTLM's own formats, which its `compile-lm` converts",
+}
 
 
 def read_arpa(path: StrPath, *, encoding: str | None = None) -> NgramModel:
@@ -31,13 +38,16 @@ def read_arpa(path: StrPath, *, encoding: str | None = None) -> NgramModel:
 
     A missing sentence marker is supplied, and a back-off weight on the top order ignored, each with a warning.
 
+    Args:
+        encoding: That of the words, if it is not UTF-8, UTF-16 or Windows-1252.
+
     Raises:
         InputError: If the file is cut short or malformed; the message names the line.
     """
     reader = _Reader(path, encoding)
     counts = reader.read_counts()
     orders = [reader.read_section(order, count) for order, count in enumerate(counts, 1)]
-    reader.expect("\\end\\")
+    reader.read_end()
     if orders[-1].backoffs.any():
         warnings.warn(
             f"{path}: the {len(orders)}-grams are the top order, so their back-offs are ignored.", stacklevel=2
@@ -46,9 +56,13 @@ def read_arpa(path: StrPath, *, encoding: str | None = None) -> NgramModel:
         return build_model(reader.words, orders)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    except MemoryError:
+        raise InputError(f"{path}: its {sum(counts):,} n-grams do not fit in memory.") from None
 
 
 class _Reader:
+    """Walks through a file in chunks of whole lines, and counts those for its messages."""
+
     def __init__(self, path: StrPath, encoding: str | None) -> None:
         self.path, self.encoding = path, encoding
         self.words: list[str] = []
@@ -58,7 +72,7 @@ class _Reader:
 
     def read_counts(self) -> list[int]:
         self._fill()
-        kind = next((kind for magic, kind in _OTHER_FORMATS.items() if self.chunk.startswith(magic)), None)
+        kind = next((kind for magic, kind in _OTHER_FORMATS.items() if self.chunk.lstrip().startswith(magic)), None)
         if kind or not (header := re.search(rb"(?im)^\s{0,99}\\data\\[ \t]*\n", self.chunk)):
             finding = f"this is {kind}" if kind else "no \\data\\ line was found"
             raise InputError(f"{self.path}: {finding}. Give an ARPA file, such as `phonograph train-lm` writes.")
@@ -78,7 +92,7 @@ class _Reader:
     def read_section(self, order: int, count: int) -> Ngrams:
         heading = f"\\{order}-grams:"
         if count or self._peek().lower() == heading.encode():
-            self.expect(heading)
+            self._expect(heading)
         room = count + len(MARKERS)
         try:
             ngrams = Ngrams(np.empty((room, order), np.int32), np.empty(room, np.float32), np.empty(room, np.float32))
@@ -89,7 +103,11 @@ class _Reader:
         self._scan(_first(ngrams, count))
         return _first(ngrams, self._add_markers(ngrams) if order == 1 else count)
 
-    def expect(self, heading: str) -> None:
+    def read_end(self) -> None:
+        self._expect("\\end\\")
+        self._peek()  # A packed file's checksum comes after its last line.
+
+    def _expect(self, heading: str) -> None:
         if self._peek().lower() != heading.encode():
             raise self._error(f"expected {heading}" if self._peek() else f"the file is cut short before {heading}")
         self._skip_line()
@@ -137,7 +155,7 @@ class _Reader:
         blocks = read_blocks(self.path, limit=MAX_BYTES)
         first = next(blocks, b"")
         if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            first, blocks, self.encoding = read_text(self.path).encode(), iter(()), "utf_8"
+            first, blocks, self.encoding = read_text(self.path, limit=MAX_UTF16_BYTES).encode(), iter(()), "utf_8"
         rest = b""
         for block in chain([first.removeprefix(codecs.BOM_UTF8)], blocks):
             block = rest + block
@@ -159,11 +177,12 @@ class _Reader:
 
     def _peek(self) -> bytes:
         """Move to the next line that is not blank and return it; at the end, return nothing."""
-        for _ in range(_MAX_SLACK):
-            if not self._fill():
-                break
-            if line := self.chunk[self.position : self.chunk.index(b"\n", self.position)].strip():
-                return line
+        skipped = 0
+        while skipped < _MAX_SLACK and self._fill():
+            line = self.chunk[self.position : self.chunk.index(b"\n", self.position)]
+            if line.strip():
+                return line.strip()
+            skipped += len(line) + 1
             self._skip_line()
         return b""
 

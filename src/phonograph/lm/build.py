@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa._kernels import bare_kernel
+from phonograph.fsa._kernels import kernel
 from phonograph.fsa.beam.backoff import BackoffAutomaton, follow
 from phonograph.lm.model import NgramModel, Ngrams
 
@@ -72,7 +72,7 @@ def _with_unscored(ngrams: Ngrams, missing: NDArray[np.int32]) -> Ngrams:
     )
 
 
-@bare_kernel
+@kernel
 def _link(automaton: BackoffAutomaton) -> None:
     """Fill in where each arc leads, where each state backs off to, and the scores that are NaN."""
     offsets, states = automaton.offsets, len(automaton.fallbacks)

@@ -1,5 +1,6 @@
 """Interpolated modified Kneser-Ney (Chen and Goodman, 1998), with the conventions of KenLM's `lmplz`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -36,13 +37,19 @@ def estimate(
     """Estimate an n-gram model.
 
     Args:
+        sentences: Each as one string; an open text file serves.
+        order: The length of the longest n-grams.
         prune: For each order from 1, drop the n-grams seen no more often than this. The last number holds for the
             higher orders too. The first must be 0, and none may be less than the one before.
-        max_words, verbatim: As for `Sentences.from_lines`.
+        max_words: Keep only so many of the commonest words; the others become `<unk>`.
+        verbatim: Take what stands between spaces as it is. Otherwise punctuation and notes such as `[laughs]` go,
+            and each word is written in its commonest letter case, so that "The" counts as "the".
 
     >>> estimate(["the cat sat", "The dog sat."], order=2).counts
     (7, 6)
     """
+    if isinstance(sentences, str | os.PathLike):
+        raise InputError("Give a list of sentences, or an open text file, rather than one string or a path.")
     thresholds = _thresholds(prune, order)
     text = Sentences.from_lines(sentences, verbatim=verbatim, max_words=max_words)
     if not len(text.ids):

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from phonograph.errors import InputError
 from phonograph.fsa.beam.backoff import BackoffAutomaton, follow
 
 START, END, UNKNOWN = MARKERS = ("<s>", "</s>", "<unk>")
@@ -41,12 +42,13 @@ class NgramModel:
             and state `i + 1` is arc `i` as a context. No arc leads to a context that would change no score.
     """
 
-    words: Sequence[str]
+    words: Sequence[str] = field(repr=False)
     counts: tuple[int, ...]
-    automaton: BackoffAutomaton
+    automaton: BackoffAutomaton = field(repr=False)
 
     @property
     def order(self) -> int:
+        """The length of the longest n-grams."""
         return len(self.counts)
 
     @cached_property
@@ -73,6 +75,8 @@ class NgramModel:
 
     def ngrams(self, order: int) -> Ngrams:
         """Return the n-grams of one order, sorted by word ids."""
+        if not 1 <= order <= self.order:
+            raise InputError(f"This model has the orders 1 to {self.order}, not {order}.")
         automaton = self.automaton
         first, last = sum(self.counts[: order - 1]), sum(self.counts[:order])
         words, arcs = np.empty((last - first, order), np.int32), np.arange(first, last)

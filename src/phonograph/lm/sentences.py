@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from phonograph.fsa.ragged import Ragged
 from phonograph.lm.model import END, MARKERS, START, UNKNOWN
-from phonograph.text import bare, fold, normalize, tokenize
+from phonograph.text import fold, normalize, peel, tokenize
 
 START_ID, END_ID, UNKNOWN_ID = map(MARKERS.index, (START, END, UNKNOWN))
 
@@ -27,13 +27,7 @@ class Sentences(NamedTuple):
 
     @classmethod
     def from_lines(cls, lines: Iterable[str], *, verbatim: bool = False, max_words: int | None = None) -> Self:
-        """Take each line that has words as a sentence.
-
-        Args:
-            verbatim: Take what stands between spaces as it is. Otherwise punctuation and notes such as `[laughs]`
-                go, and each word is written in its commonest letter case, so that "The" counts as "the".
-            max_words: Keep only so many of the commonest words; the others become `<unk>`.
-        """
+        """Take each line that has words as a sentence. The options are those of `estimate`."""
         chunks, stream = _number_chunks(lines)
         counts = np.bincount(stream, minlength=len(chunks))[1:].tolist()
         parts = [_words_of(chunk, verbatim) for chunk in chunks[1:]]
@@ -62,7 +56,8 @@ def _words_of(chunk: str, verbatim: bool) -> list[str]:
     chunk = chunk.translate(_CONTROLS)
     if verbatim or chunk.replace("'", "").isalpha():  # The apostrophe of "'tis" or "years'" belongs to the word.
         return (chunk if verbatim else normalize(chunk)).split()
-    return [normalize(bare(token.text)) or token.text for token in tokenize(chunk) if not token.is_note]
+    # Signs that are said stay, as in "C++" and "$5".
+    return [normalize(peel(token.text)[-1]) for token in tokenize(chunk) if not token.is_note]
 
 
 def _choose_spellings(parts: list[list[str]], counts: list[int], verbatim: bool, limit: float) -> dict[str, str]:

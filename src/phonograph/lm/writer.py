@@ -1,18 +1,28 @@
 """Write ARPA files that KenLM, SRILM and Kaldi read."""
 
-from collections.abc import Iterator
-from importlib import import_module
+import bz2
+import gzip
+import lzma
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.files import StrPath, atomic_path
-from phonograph.fsa._kernels import bare_kernel, inlined
+from phonograph.fsa._kernels import inlined, kernel
 from phonograph.fsa.ragged import Offsets, offsets_of
 from phonograph.lm.model import LN_10, NgramModel, Ngrams
 
-_PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+# At the libraries' own levels, packing takes far longer than estimating the model.
+_PACKERS: dict[str, Callable[[Any], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 4, file, mtime=0),
+    ".bz2": partial(bz2.BZ2File, mode="wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb", preset=0),
+}
 _LINES = 1 << 16
 _DECIMALS = 6
 _NUMBER_WIDTH = 16
@@ -21,9 +31,9 @@ _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 def write_arpa(model: NgramModel, path: StrPath) -> None:
     """Write `model` atomically as UTF-8, packed if `path` ends in .gz, .bz2 or .xz."""
-    packer = import_module(_PACKERS.get(Path(path).suffix.lower(), "io"))
-    with atomic_path(path) as scratch, packer.open(scratch, "wb") as file:
-        file.writelines(_render(model))
+    pack = _PACKERS.get(Path(path).suffix.lower(), nullcontext)
+    with atomic_path(path) as scratch, scratch.open("wb") as file, pack(file) as packed:
+        packed.writelines(_render(model))
 
 
 def _render(model: NgramModel) -> Iterator[bytes]:
@@ -41,7 +51,7 @@ def _render(model: NgramModel) -> Iterator[bytes]:
     yield b"\n\\end\\\n"
 
 
-@bare_kernel
+@kernel
 def _format(ngrams: Ngrams, letters: NDArray[np.uint8], offsets: Offsets, text: NDArray[np.uint8]) -> int:
     """Write a line for each n-gram into `text`, and return their length."""
     end = 0
