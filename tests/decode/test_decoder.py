@@ -16,7 +16,7 @@ from phonograph.errors import InputError
 
 LETTERS = ["<pad>", "<s>", "<unk>", "|", "'", *string.ascii_lowercase]
 SENTENCES = ["i like to see the sea", "we like to see the cat", "the cat sat on the mat", "i see the cat", "a hat"]
-COMMANDS = ["Lights on", "lights off", "volume 5"]
+COMMANDS = ["Lights on", "lights off", "volume 5", "mute = be quiet"]
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +93,15 @@ def test_a_language_model_with_both_cases_keeps_its_spellings():
     assert decoder.decode(heard("the cafe in london the three cats zoe")).text == "the Café in London the 3 cats zoe"
 
 
+def test_a_stray_small_word_leaves_a_language_model_in_capitals():
+    model = lm.estimate([*map(str.upper, SENTENCES), "sil"], 2)
+    assert Decoder(LETTERS, model).decode(heard("i see zoe")).text == "i see zoe"
+
+
+def test_initials_of_a_language_model_are_heard_letter_by_letter():
+    assert Decoder(LETTERS, lm.estimate(["we use AWS"] * 3)).decode(heard("we use a w s")).text == "we use AWS"
+
+
 def test_a_language_model_of_another_script_is_refused_with_examples():
     with pytest.raises(InputError, match=r'cannot be said.*"кошка"'):
         Decoder(LETTERS, lm.estimate(["кошка спит", "эта кошка"]))
@@ -106,6 +115,16 @@ def test_an_unknown_word_outlives_a_long_look_alike():
 def test_a_lexicon_alone_is_a_closed_list():
     decoder = Decoder(LETTERS, lexicon={"cat": "c a t", "hat": "h a t"})
     assert decoder.decode(heard("k/cat hat")).text == "cat hat"
+
+
+def test_scores_that_rule_out_every_listed_word_give_no_words():
+    assert Decoder(LETTERS, lexicon={"cat": "c a t"}).decode(heard("dog", floor=-np.inf)).text == ""
+
+
+def test_tokens_that_write_nothing_count_as_blanks(bigram):
+    scores = heard("i see the cat")[:, [1, 0, *range(2, len(LETTERS))]]  # As if <s> were this model's blank.
+    scores[:, LETTERS.index("t")] += 5
+    assert Decoder(LETTERS, bigram).decode(scores).text == "i see the cat"
 
 
 def test_words_have_times_spans_and_confidences():
@@ -188,6 +207,15 @@ class TestHotwords:
     def test_their_signs_are_read_out(self, decoder):
         assert decoder.decode(heard("c _ c plus plus"), hotwords=["C++"]).text.lower() == "c c++"
 
+    def test_their_humps_and_initials_may_be_heard_apart(self, decoder):
+        result = decoder.decode(heard("g p t four on a w s at open a i"), hotwords=["GPT-4", "AWS", "OpenAI"])
+        assert result.text == "GPT-4 on AWS at OpenAI"
+
+    def test_one_may_say_how_it_sounds(self, decoder):
+        result = decoder.decode(heard("i see engine x"), hotwords=["nginx = engine x"])
+        assert result.text == "i see nginx"
+        assert (result.words[-1].start, result.words[-1].end) == (0.24, 0.54)
+
     def test_a_phrase_earns_its_bonus_only_whole(self, decoder):
         favouring = decoder.with_hotwords(["new york"])
         assert favouring.decode(heard("f/new _ york f/new hat")).text == "new york few hat"
@@ -213,6 +241,7 @@ class TestHotwords:
         ("lights on", "Lights on"),
         ("_ lights o/uff/v _", "lights off"),
         ("volume five", "volume 5"),
+        ("be quiet", "mute"),
         ("lights on ________ what a day ________ lights off", "Lights on lights off"),
         ("never put the lights on", ""),
         ("flights of fancy", ""),
@@ -232,6 +261,16 @@ def test_streaming_ends_equal_to_the_offline_result(bigram, size):
     assert final == decoder.decode(scores)
     halfway = partials[len(partials) // 2].words
     assert len(halfway) > 15 and halfway[:-4] == final.words[: len(halfway) - 4]
+
+
+def test_a_preview_is_the_result_with_further_frames_and_leaves_the_stream_as_it_was(bigram):
+    decoder, scores, other = Decoder(LETTERS, bigram), blurred(SENTENCES[2], 0), blurred(" a hat", 1)
+    stream = decoder.start()
+    stream.feed(scores[:20])
+    assert stream.preview(other) == decoder.decode(np.concatenate([scores[:20], other]))
+    for frame in scores[20:]:
+        stream.feed(frame)
+    assert stream.finish() == decoder.decode(scores)
 
 
 def test_a_caller_may_reuse_its_buffer(bigram):
@@ -286,6 +325,7 @@ def test_a_tokenizers_vocabulary_and_a_batch_of_one_are_taken():
     ("scores", "message"),
     [
         (np.zeros((5, 7)), "frames x 31 tokens"),
+        (np.zeros((5, 32)), "blank=31"),
         (np.full((5, 31), np.nan), "NaN"),
         (np.full((5, 31), 1 / 31), "probabilities"),
     ],

@@ -11,6 +11,7 @@ from phonograph.errors import InputError
         "# names\r\n\r\nZoë :2.5\r\n  Windows   11 \r\n10,000\r\nunused\t0".encode("utf-16"),
         'Zoë;2,5\nWindows 11;\n;\n"10,000";\n'.encode("cp1252"),
         '"Zoë"\t"2.5E+00"\n"10,000"\nWindows 11'.encode(),
+        "- Zoë:2.5\n* Windows 11\n\t10,000".encode(),
         "Windows 11, Windows 11\n10,000\nZoë, 2.5".encode(),
         'word,weight\n"Zoë",2.5\nWindows 11,\n"10,000",\n'.encode("utf-8-sig"),
     ],
@@ -30,3 +31,29 @@ def test_an_impossible_weight_is_refused_with_its_line(tmp_path, weight):
 def test_a_phrase_keeps_its_numbers(tmp_path):
     (tmp_path / "phrases.txt").write_text("channel, 5\n\n#1 fan\n")
     assert as_phrases(tmp_path / "phrases.txt") == ["channel, 5", "#1 fan"]
+
+
+@pytest.mark.parametrize(
+    ("hotwords", "message"),
+    [
+        ("Kubernetes", r"give a list: \['Kubernetes'\]"),
+        ([("Zoë", 2)], "not text"),
+        ({"Zoë": "2"}, "use a number"),
+        (["a" * 2_001], "the limit is 2,000"),
+    ],
+)
+def test_hotwords_in_another_form_are_refused_with_advice(hotwords, message):
+    with pytest.raises(InputError, match=message):
+        as_hotwords(hotwords, 6)
+
+
+def test_json_is_not_taken_for_words(tmp_path):
+    (tmp_path / "hot.json").write_text('["Zoe", "Bo"]')
+    with pytest.raises(InputError, match="JSON"):
+        as_hotwords(tmp_path / "hot.json", 6)
+
+
+def test_numbers_after_every_hotword_may_be_weights_so_they_are_pointed_out(tmp_path):
+    (tmp_path / "hot.txt").write_text("Kubernetes 10\nZoe 5\n")
+    with pytest.warns(UserWarning, match="line 1: every hotword ends in a number"):
+        as_hotwords(tmp_path / "hot.txt", 6)

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -11,6 +12,8 @@ from phonograph import Recognizer, lm
 from phonograph.batch import transcribe_corpus
 from phonograph.cli import main
 from phonograph.dataio import load_audio
+from phonograph.decode import live
+from phonograph.decode.live import score_all
 from phonograph.errors import InputError
 from phonograph.models import load_model
 
@@ -56,6 +59,22 @@ def test_streaming_gives_early_guesses_and_ends_equal_to_the_offline_result(reco
     assert final == recognizer.transcribe(audio, sample_rate=44_100)
     assert final.text.endswith(SECOND_SENTENCE)
     assert len(partials) >= 2 and "WORLD THE COMPUTER" in partials[1].text
+
+
+def test_a_guess_runs_the_model_on_a_few_seconds_however_long_the_stream(chapter, monkeypatch):
+    recognizer = Recognizer("english", lm.estimate([text for _, text in chapter], 2))
+    audio, lengths = np.concatenate([audio for audio, _ in chapter[:3]]), []
+    monkeypatch.setattr(
+        live, "score_all", lambda model, blocks: lengths.extend(map(len, blocks)) or score_all(model, blocks)
+    )
+    *guesses, final = recognizer.stream(np.array_split(audio, 200), 16_000)
+    assert len(guesses) > 15 and max(lengths) < 4.5 * 16_000
+    assert Levenshtein.distance(guesses[-1].text.split(), final.text.split()) <= 4
+
+
+def test_a_recognizer_can_be_sent_to_another_process(work):
+    recognizer = Recognizer("english", "lm.arpa", hotwords=["Hello"])
+    assert pickle.loads(pickle.dumps(recognizer)).transcribe("hello.flac") == recognizer.transcribe("hello.flac")
 
 
 @pytest.mark.parametrize("samples", [0, 399, 900, 150 * 16_000])

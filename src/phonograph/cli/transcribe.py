@@ -9,18 +9,19 @@ import click
 
 from phonograph.cli._options import PATH, line_length_option, reading_options, worker_options
 from phonograph.cli._progress import printable, say
-from phonograph.cli._startup import load_quickly
+from phonograph.cli._startup import load_quickly, use_one_thread
 from phonograph.errors import InputError
 
 if TYPE_CHECKING:
     from phonograph.annotation import WriteOptions
-    from phonograph.batch import Outcome, TranscribeJob
+    from phonograph.batch import Outcome
+    from phonograph.batch.transcribe import TranscribeJob
     from phonograph.dataio import Problem, Recording
 
 FORMATS = ["text", "json", "ctm", "csv", "srt", "vtt", "textgrid"]
 
 _FILES = ("lm", "lexicon", "hotwords", "phrases")
-_SETTINGS = ("model", "encoding", "lm_weight", "word_bonus", "hotword_weight", "beam")
+_SETTINGS = ("model", "encoding", "lm_weight", "word_bonus", "hotword_weight", "beam", "unknown_words")
 _NONE_HEARD = "none of the phrases was heard."
 
 
@@ -40,6 +41,7 @@ _NONE_HEARD = "none of the phrases was heard."
 @click.option("--word-bonus", metavar="X", type=float, help="More gives more and shorter words.")
 @click.option("--hotword-weight", metavar="X", type=float, help="The bonus of a hotword that has none of its own.")
 @click.option("--beam", metavar="X", type=float, help="More is slower, and misses fewer paths.")
+@click.option("--unknown-words/--no-unknown-words", default=None, help="Whether to write words that --lm lacks.")
 @line_length_option
 @reading_options
 @worker_options
@@ -53,8 +55,9 @@ def command(source: Path, output: str | None, format: str | None, nbest: int | N
     A CORPUS is a folder of audio, a LibriSpeech, LJSpeech or Kaldi folder, or a manifest. Without -o, each of its
     recordings is printed as its id and its text. With -o, a second run skips the files that are finished.
     """
+    use_one_thread(models_too=options["jobs"] == 1)
     from phonograph.annotation import WriteOptions
-    from phonograph.batch import TranscribeJob
+    from phonograph.batch.transcribe import TranscribeJob
     from phonograph.dataio import is_corpus
 
     given = {name: value for name in (*_FILES, *_SETTINGS) if (value := options.pop(name)) is not None}
@@ -107,13 +110,16 @@ def _transcribe_corpus(
     force: bool,
     **workers: Any,
 ) -> bool:
-    from phonograph.batch import Export, fingerprint
+    from phonograph.batch.export import Export
+    from phonograph.batch.fingerprints import fingerprint
     from phonograph.cli._corpus import export_corpus
     from phonograph.dataio import read_corpus
 
     folder = None if output in (None, "-") else Path(str(output))
     if folder is None and format != "text":
         raise click.UsageError(f"A corpus gives a {format} file for each recording, so it needs -o DIR.")
+    if pipes := [path for path in _inputs(job) if not path.is_file()]:
+        raise InputError(f"{pipes[0]}: each worker reads this for itself, so it must be a plain file.")
     job = job.anchored()
     load_quickly(lambda: job.recognizer)
     read = partial(

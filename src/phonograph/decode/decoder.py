@@ -24,7 +24,7 @@ from phonograph.fsa.beam import BeamSearch
 from phonograph.lm import NgramModel, load_lm
 from phonograph.models.alphabet import Alphabet, Boundary, ctc_topology
 
-_NBEST_WIDENINGS = (1.0, 2.0, 4.0)
+_NBEST_WIDENINGS = (1.0, 1.4, 2.0, 2.8, 4.0)
 
 
 class Decoder:
@@ -92,8 +92,8 @@ class Decoder:
             punctuates=bool(spell_out and not lm),
             gaps=self._restricted,
         )
-        self.space = " " if alphabet is None or alphabet.spaced else ""
-        self._reader = Reader(self._graph, self._frames.quiet, step, spell_out, self.space, topology.blank is not None)
+        space = " " if alphabet is None or alphabet.spaced else ""
+        self._reader = Reader(self._graph, self._frames.quiet, step, spell_out, space, topology.blank is not None)
         if hotwords is not None:
             self._favour(hotwords)
 
@@ -157,7 +157,7 @@ class Decoder:
             weight=self.options.lm_weight,
             context=lm.start if lm else 0,
         )
-        return Stream(search, self._reader, self._frames.prepare, self._frames.closing)
+        return Stream(search, self._reader, self._frames)
 
     def _favour(self, hotwords: Hotwords) -> None:
         graph = self._graph

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from phonograph.decode.spelling import Speller, Spellings
@@ -12,12 +12,14 @@ from phonograph.errors import InputError
 from phonograph.fsa.beam import NONE
 from phonograph.text import tokenize
 
+SOUNDS_LIKE = " = "  # Parts what is written from what is said, as in "nginx = engine x".
 MAX_WEIGHT, MAX_BONUS = 18.0, 20.0  # More would write a hotword over any speech at all.
 
 # A hotword of the usual length earns its weight. A short one is more often heard by mistake, so it earns less.
 _USUAL_LETTERS, _MOST_LETTERS = 6, 9
 # So much of a bonus is not promised in advance, or the beginnings of hotwords would crowd out all other paths.
 _HELD_BACK = 5.0
+_MOST_SPELLINGS = 64
 
 
 class _Step(NamedTuple):
@@ -34,7 +36,7 @@ def hotword_entries(vocabulary: Vocabulary, weights: Mapping[str, float], source
         bonus = _bonus(phrase, weights[phrase])
         word, score, promise = vocabulary.scores(text)
         score, promise = score + bonus * (nodes[1] == end), promise + max(bonus - _HELD_BACK, 0)
-        text = vocabulary.in_case(text) if phrase.islower() else text
+        text = vocabulary.in_case(text) if phrase.islower() and SOUNDS_LIKE not in phrase else text
         entries += [Entry(text, spelling, word, score, promise, *nodes) for spelling in spellings]
     return entries
 
@@ -45,7 +47,7 @@ def head_start(weights: Mapping[str, float]) -> float:
 
 
 def _bonus(phrase: str, weight: float) -> float:
-    letters = min(sum(map(str.isalnum, phrase)), _MOST_LETTERS)
+    letters = min(sum(map(str.isalnum, _said(phrase))), _MOST_LETTERS)
     return min(min(weight, MAX_WEIGHT) * letters / _USUAL_LETTERS, MAX_BONUS)
 
 
@@ -63,7 +65,7 @@ def command_entries(speller: Speller, phrases: Sequence[str], source: int, end: 
 
 def _steps(speller: Speller, phrases: Sequence[str], kind: str, source: int, end: int) -> Iterator[_Step]:
     """Yield the words of each phrase that can be said. Phrases that begin alike share their first nodes."""
-    split = {phrase: [token.text for token in tokenize(phrase) if not token.is_note] for phrase in phrases}
+    split = {phrase: [token.text for token in tokenize(_said(phrase)) if not token.is_note] for phrase in phrases}
     distinct = list(dict.fromkeys(word for words in split.values() for word in words))
     spellings = dict(zip(distinct, speller.spell(distinct), strict=True))
     if refused := [phrase for phrase, words in split.items() if not (words and all(map(spellings.get, words)))]:
@@ -74,8 +76,21 @@ def _steps(speller: Speller, phrases: Sequence[str], kind: str, source: int, end
         del split[phrase]
     inner: dict[tuple[int, str], int] = {}
     for phrase, words in split.items():
+        if written := phrase.rpartition(SOUNDS_LIKE)[0]:
+            yield _Step(phrase, written, _in_a_row([spellings[word] for word in words]), (source, end))
+            continue
         path = [source]
         for word in words[:-1]:
             path.append(inner.setdefault((path[-1], word), max(source, end) + 1 + len(inner)))
         for word, nodes in zip(words, pairwise([*path, end]), strict=True):
             yield _Step(phrase, word, spellings[word], nodes)
+
+
+def _said(phrase: str) -> str:
+    return phrase.rpartition(SOUNDS_LIKE)[2]
+
+
+def _in_a_row(words: Sequence[Spellings]) -> Spellings:
+    """Return the ways to say several words as one."""
+    choices = islice(product(*(word.items() for word in words)), _MOST_SPELLINGS)
+    return {"".join(texts): sum(weights) for texts, weights in (zip(*choice, strict=True) for choice in choices)}

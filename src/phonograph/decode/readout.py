@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from phonograph.annotation import Word
 from phonograph.decode.graph import SearchGraph
-from phonograph.fsa._kernels import bare_kernel, kernel
+from phonograph.fsa._kernels import kernel
 from phonograph.fsa.beam import NONE
 
 
@@ -79,7 +79,7 @@ class Reader:
         return self.spell_out(np.abs(self.graph.network.marks[arcs]).tolist()) if self.spell_out else ""
 
 
-@bare_kernel
+@kernel
 def _margins(
     arcs: NDArray[np.int32],
     labels: NDArray[np.int32],

@@ -1,19 +1,18 @@
 """Audio to words."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
 from phonograph import models
-from phonograph.annotation import Alignment, Transcript, Word
-from phonograph.dataio import Samples, convert_audio, resample_blocks
+from phonograph.annotation import Alignment, Transcript
 from phonograph.dataio.sound import Sound
 from phonograph.decode.decoder import Decoder
 from phonograph.decode.lists import Hotwords, Phrases
+from phonograph.decode.live import LiveSound, score_all
 from phonograph.decode.readout import Hypothesis
 from phonograph.decode.spelling import Lexicon
 from phonograph.files import StrPath
@@ -32,11 +31,12 @@ class Transcription(Alignment):
 
     @property
     def text(self) -> str:
+        """The words, with spaces between them where the script has any."""
         return self.transcript.text
 
 
 class Recognizer:
-    """Transcribes audio of any length. It is safe to share between threads.
+    """Transcribes audio of any length. It is safe to share between threads, and to send to other processes.
 
     Args:
         model: A Hugging Face CTC model's id or folder, a built-in name, what `phonograph train` wrote, or a
@@ -55,7 +55,8 @@ class Recognizer:
         phrases: Phrases | None = None,
         **options: Any,
     ) -> None:
-        self.model = model = models.load_model(model) if isinstance(model, str | os.PathLike) else model
+        self._source = model
+        model = self.model
         if isinstance(model, TrainedModel):
             options.setdefault("g2p", model.description.pronunciation_model(model.folder))
             if lm is None and lexicon is None and phrases is None and (model.folder / WORDS).is_file():
@@ -84,9 +85,7 @@ class Recognizer:
     def nbest(self, audio: Any, n: int = 10, *, sample_rate: int | None = None) -> list[Transcription]:
         """Return up to `n` different readings of an utterance, best first."""
         sound = Sound(audio, sample_rate)
-        none = np.zeros((0, self.model.topology.num_tokens), np.float32)
-        chunks = self.model.stream(sound.stream(self.model.sample_rate))
-        scores = np.concatenate([none, *(emissions.scores for emissions in chunks)])
+        scores = score_all(self.model, sound.stream(self.model.sample_rate))
         return [_describe(hypothesis, sound) for hypothesis in self.decoder.nbest(scores, n)]
 
     def stream(self, blocks: Iterable[Any], sample_rate: int, *, every: float = 1.0) -> Iterator[Transcription]:
@@ -94,62 +93,29 @@ class Recognizer:
 
         Args:
             blocks: Arrays of samples, of any lengths.
-            every: The least seconds of audio between two guesses. Each runs the model again on the audio that it has
-                not finished with, so a slow machine needs more.
+            every: The least seconds of audio between two guesses. Each runs the model on those and three more, so a
+                slow machine needs a larger number.
         """
-        rate, stream = self.model.sample_rate, self.decoder.start()
-        sound = _LiveSound(blocks, sample_rate, rate)
-        frames, guessed_at = 0, 0.0
+        sound, stream, guessed_at = LiveSound(blocks, sample_rate, self.model), self.decoder.start(), 0.0
         for emissions in self.model.stream(sound):
             stream.feed(emissions.scores)
-            frames += len(emissions.scores)
-            unscored = sound.kept_from(round(frames * self.model.step * rate))
+            sound.forget(len(emissions.scores))
             if sound.duration >= guessed_at + every and not sound.ended:
                 guessed_at = sound.duration
-                preview = self.transcribe(unscored, sample_rate=rate).words
-                yield _describe(self._join(stream.partial(), preview, frames * self.model.step), sound)
+                yield _describe(stream.preview(sound.draft()), sound)
         yield _describe(stream.finish(), sound)
 
-    def _join(self, before: Hypothesis, later: Sequence[Word], seconds: float) -> Hypothesis:
-        """Return `before` followed by words whose times count from `seconds`."""
-        text, words = before.text, list(before.words)
-        for word in later:
-            text += f"{self.decoder.space if text else ''}{word.text}"
-            start, end = (round(seconds + (time or 0), 4) for time in (word.start, word.end))
-            words.append(replace(word, span=(len(text) - len(word.text), len(text)), start=start, end=end))
-        return Hypothesis(text, tuple(words), before.score)
+    def __getstate__(self) -> dict[str, Any]:
+        """A network cannot be pickled, so another process loads it again."""
+        return {"decoder": self.decoder, "_source": self._source}
+
+    @cached_property
+    def model(self) -> AcousticModel:
+        """The acoustic model."""
+        return models.load_model(self._source) if isinstance(self._source, str | os.PathLike) else self._source
 
 
-class _LiveSound:
-    """Arrays of samples as they come, at the model's rate, counted and kept as they pass."""
-
-    def __init__(self, arrays: Iterable[Any], from_rate: int, rate: int) -> None:
-        self._blocks, self._from_rate = resample_blocks(map(self._take, arrays), from_rate, rate), from_rate
-        self._taken, self._length, self._kept, self.ended = 0, 0, np.zeros(0, np.float32), False
-
-    def _take(self, array: Any) -> Samples:
-        samples = convert_audio(array, self._from_rate, self._from_rate)
-        self._taken += len(samples)
-        return samples
-
-    def __iter__(self) -> Iterator[Samples]:
-        for block in self._blocks:
-            self._length += len(block)
-            self._kept = np.concatenate([self._kept, block])
-            yield block
-        self.ended = True
-
-    @property
-    def duration(self) -> float:
-        return self._taken / self._from_rate
-
-    def kept_from(self, sample: int) -> Samples:
-        """Return the audio from `sample` on, and forget what came before."""
-        self._kept = self._kept[max(sample - (self._length - len(self._kept)), 0) :]
-        return self._kept
-
-
-def _describe(hypothesis: Hypothesis, sound: Sound | _LiveSound) -> Transcription:
+def _describe(hypothesis: Hypothesis, sound: Sound | LiveSound) -> Transcription:
     words = hypothesis.words
     if words and (words[-1].end or 0) > sound.duration:  # A model's last frame may reach past the audio.
         words = (*words[:-1], replace(words[-1], end=sound.duration))

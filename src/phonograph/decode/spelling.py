@@ -1,5 +1,6 @@
 """Words as strings of a model's units: its own letters, or the phones that a lexicon gives."""
 
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -18,6 +19,8 @@ Lexicon = StrPath | Entries
 Spellings = Mapping[str, float]  # Each with its log weight.
 
 _MAX_READINGS = 4
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # Where "OpenAI" and "XMLHttp" part.
+_INITIALS = re.compile(r"\b[A-Z]{2,5}(?=s?\b)")
 
 
 class Speller(Protocol):
@@ -36,7 +39,10 @@ class Speller(Protocol):
 
 
 class LetterSpeller:
-    """Spells a word as the lexicon does, or else as it is written. Numbers and signs are read out."""
+    """Spells a word as the lexicon does, or else as it is written. Numbers and signs are read out.
+
+    A model writes "GitHub" and "AWS" as it hears them, which may be "git hub" and "a w s", so those count too.
+    """
 
     def __init__(self, alphabet: Alphabet, lexicon: Lexicon | None, encoding: str | None) -> None:
         self._alphabet, self.pieces = alphabet, alphabet.pieces
@@ -55,14 +61,17 @@ class LetterSpeller:
 
     def _as_written(self, word: str, folded: str) -> Spellings:
         alphabet = self._alphabet
-        if alphabet.characters.issuperset(folded):
+        is_spellable = alphabet.characters.issuperset(folded)
+        if is_spellable and word[1:] == folded[1:]:
             return {alphabet.delimit(folded): 0.0}
-        readings = (
-            [] if set(word).intersection(SIGNS) - alphabet.characters else [word]
-        )  # "C++" does not sound like "C".
-        if not word.isalpha() and all(map(str.isascii, alphabet.characters)):  # The readings are English.
+        has_signs = set(word).intersection(SIGNS) - alphabet.characters  # "C++" does not sound like "C".
+        readings = [] if has_signs else [word]
+        if not (is_spellable or word.isalpha()) and all(map(str.isascii, alphabet.characters)):  # They are English.
             readings += next(iter(spoken_forms(tokenize(word))), [])[:_MAX_READINGS]
-        return {alphabet.delimit(text): 0.0 for text, lost in map(alphabet.fold, readings) if text and not lost}
+        readings += [_HUMP.sub(" ", reading) for reading in readings]
+        readings += [_INITIALS.sub(lambda initials: " ".join(initials[0]), reading) for reading in readings]
+        forms = map(alphabet.fold, dict.fromkeys(readings))
+        return {alphabet.delimit(text): 0.0 for text, lost in forms if text and not lost}
 
 
 class PhoneSpeller:

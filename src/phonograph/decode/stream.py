@@ -1,11 +1,12 @@
 """One utterance or recording being decoded, in memory that does not grow with its scores."""
 
-from collections.abc import Callable
+import copy
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from phonograph.annotation import Word
+from phonograph.decode.frames import FrameFormat
 from phonograph.decode.readout import Hypothesis, Path, Reader
 from phonograph.errors import InputError, NoPathError
 from phonograph.fsa.beam import BeamPath, BeamSearch
@@ -16,17 +17,10 @@ _ROUND = 4096  # Frames between two tidyings. They fall on the same frames howev
 
 
 class Stream:
-    """Takes frames as they come. The result does not depend on how they were cut. Made by `Decoder.start`.
+    """Takes frames as they come. The result does not depend on how they were cut. Made by `Decoder.start`."""
 
-    Args:
-        prepare: Checks a chunk, and returns a copy with the columns that the graph reads.
-        closing: Frames to add at the end, such as the separator that a model leaves out after its last word.
-    """
-
-    def __init__(
-        self, search: BeamSearch, reader: Reader, prepare: Callable[[ArrayLike], Scores], closing: Scores
-    ) -> None:
-        self._search, self._reader, self._prepare, self._closing = search, reader, prepare, closing
+    def __init__(self, search: BeamSearch, reader: Reader, frames: FrameFormat) -> None:
+        self._search, self._reader, self._prepare, self._closing = search, reader, frames.prepare, frames.closing
         self._words: list[Word] = []  # Those that are final.
         self._open = Path(np.zeros(0, np.int32), np.zeros(0, np.float32))  # Settled, but the last word may go on.
         self._first_open = 0
@@ -35,8 +29,7 @@ class Stream:
 
     def feed(self, log_probs: ArrayLike) -> None:
         """Take the next frames, frames x tokens."""
-        if self._finished:
-            raise InputError("This stream has finished. Start another for the next recording.")
+        self._check_open()
         scores = self._prepare(log_probs)
         while len(scores):
             room = _ROUND - self._search.frames % _ROUND
@@ -48,10 +41,16 @@ class Stream:
 
     def partial(self) -> Hypothesis:
         """Return the best guess so far. Its last words may still change."""
-        if self._finished:
-            raise InputError("This stream has finished, and `finish` has returned its result.")
+        self._check_open()
         self._settle()
         return self._hypothesis(self._search.best())
+
+    def preview(self, log_probs: ArrayLike) -> Hypothesis:
+        """Return what the result would be if these frames were the last, without taking them."""
+        fork = copy.copy(self)
+        fork._search, fork._words, fork._scores = self._search.fork(), self._words.copy(), self._scores.copy()
+        fork.feed(log_probs)
+        return fork.finish()
 
     def finish(self) -> Hypothesis:
         """End the recording and return the result."""
@@ -59,8 +58,7 @@ class Stream:
 
     def finish_all(self) -> list[Hypothesis]:
         """End the recording and return every hypothesis that the search kept, best first."""
-        if self._finished:
-            raise InputError("This stream has finished already.")
+        self._check_open()
         self._finished = True
         self._scores.append(self._closing)
         try:
@@ -69,6 +67,10 @@ class Stream:
         except NoPathError:  # The recording ends inside a word.
             paths = [self._search.best()]
         return [self._hypothesis(path) for path in paths]
+
+    def _check_open(self) -> None:
+        if self._finished:
+            raise InputError("This stream has finished. Start another for the next recording.")
 
     def _tidy(self) -> None:
         self._settle()

@@ -16,9 +16,11 @@ from phonograph.fsa.beam import NONE
 from phonograph.lm.model import END, NEVER, UNKNOWN, NgramModel
 from phonograph.models.alphabet import Alphabet
 from phonograph.text import bare, fold
+from phonograph.text.tokens import LONGEST_WORD
 
 _NOT_A_WORD = re.compile(r"<.*>|\[.*\]|#\d+|!SIL|\+\+.*\+\+")
 _UNLISTED_SCORE = math.log(1e-6)  # For a word of the lexicon, or a hotword, that the language model lacks.
+_NEARLY_ALL = 0.9
 _NOTABLE_LOSS, _FATAL_LOSS = 0.02, 0.5  # Shares of the language model's probability.
 
 
@@ -39,7 +41,7 @@ class Vocabulary:
         self._unigrams: list[float] = lm.automaton.scores[: len(lm.words)].tolist() if lm else []
         self.end, self.unknown = (self._words.index(marker) if lm else NONE for marker in (END, UNKNOWN))
         self.unknown_offset = -options.lm_weight * self._unigrams[self.unknown] if lm else 0.0
-        self._has_case = _has_case(self._words or speller.listed)
+        self._lists_capitals, self._has_case = _letter_case(self._words or speller.listed)
 
     @property
     def is_open(self) -> bool:
@@ -69,11 +71,10 @@ class Vocabulary:
             InputError: If the model cannot say most of what the language model expects.
         """
         weight, bonus = self.options.lm_weight, self.options.word_bonus
-        extra = [
-            word for word in self.speller.listed if fold(word) not in self._ids and not _NOT_A_WORD.fullmatch(word)
-        ]
+        extra = [word for word in self.speller.listed if fold(word) not in self._ids and _is_word(word)]
         words = [*(self._words[i] for i in self._usable), *extra]
-        spellings = self.speller.spell(words)
+        # Where all words are in capitals, that is no sign of initials.
+        spellings = self.speller.spell(list(map(fold, words)) if self.alphabet and self._lists_capitals else words)
         self._check_overlap([i for i, found in zip(self._usable, spellings, strict=False) if not found])
         if not any(spellings) and not self.is_open:
             raise InputError("The model can say no word at all. Give a lexicon in its units.")
@@ -104,16 +105,12 @@ class Vocabulary:
     @cached_property
     def _usable(self) -> list[int]:
         pairs = enumerate(zip(self._words, self._unigrams, strict=True))
-        return [i for i, (word, unigram) in pairs if unigram > NEVER + 1 and not _NOT_A_WORD.fullmatch(word)]
+        return [i for i, (word, unigram) in pairs if unigram > NEVER + 1 and _is_word(word)]
 
     @cached_property
     def _ids(self) -> dict[str, int]:
         """The language model's likeliest word for each spelling, whatever its letter case."""
         return {fold(self._words[i]): i for i in sorted(self._usable, key=self._unigrams.__getitem__)}
-
-    @cached_property
-    def _lists_capitals(self) -> bool:
-        return _letters(self._words or self.speller.listed).isupper()
 
     def _check_overlap(self, unsayable: list[int]) -> None:
         lost = sorted((i for i in unsayable if bare(self._words[i])), key=self._unigrams.__getitem__, reverse=True)
@@ -134,11 +131,12 @@ def quote_some(words: Sequence[str], most: int) -> str:
     return ", ".join(f'"{word}"' for word in words[:most]) + (", ..." if len(words) > most else "")
 
 
-def _has_case(words: Sequence[str]) -> bool:
-    """Tell a list that has both "London" and "the" from one that is all in one case."""
-    text = _letters(words)
-    return not text.isupper() and text != text.lower()
+def _is_word(text: str) -> bool:
+    return len(text) <= LONGEST_WORD and not _NOT_A_WORD.fullmatch(text)
 
 
-def _letters(words: Sequence[str]) -> str:
-    return "".join([word for word in words if word[:1].isalpha()])  # Without markers such as <s>.
+def _letter_case(words: Sequence[str]) -> tuple[bool, bool]:
+    """Tell whether a list is in capitals, a few stray words aside, and whether it has both "London" and "the"."""
+    words = [word for word in words if word[:1].isalpha()]  # Without markers such as <s>.
+    in_capitals, text = sum(map(str.isupper, words)) > _NEARLY_ALL * len(words), "".join(words)
+    return in_capitals, not in_capitals and text != text.lower()

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.fsa._kernels import bare_kernel, inlined
+from phonograph.fsa._kernels import bare_kernel, inlined, kernel
 from phonograph.fsa.beam.backoff import BackoffAutomaton, follow
 from phonograph.fsa.beam.network import NONE, Network
 
@@ -177,7 +177,7 @@ def _cap(pool: Pool, begin: int, end: int, settings: Settings) -> int:
     return kept
 
 
-@bare_kernel
+@kernel
 def collect(tokens: NDArray[Any], begin: int, end: int) -> tuple[int, int]:
     """Move the live tokens and their ancestors to the front of the pool, in order.
 
@@ -207,7 +207,7 @@ def collect(tokens: NDArray[Any], begin: int, end: int) -> tuple[int, int]:
     return kept, trunk
 
 
-@bare_kernel
+@kernel
 def trace(tokens: NDArray[Any], index: int, arcs: NDArray[np.int32]) -> None:
     """Fill `arcs` with the last arcs of the path that ends in a token."""
     for frame in range(len(arcs) - 1, -1, -1):

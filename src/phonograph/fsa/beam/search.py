@@ -1,6 +1,7 @@
 """A beam search that takes its frames as they come."""
 
-from typing import NamedTuple
+import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -67,6 +68,12 @@ class BeamSearch:
             NoPathError: If no path is left.
         """
         self._advance(np.require(scores, np.float32, ["C", "W"]), final=False)
+
+    def fork(self) -> Self:
+        """Return a search that goes on from here on its own."""
+        other = copy.copy(self)
+        other._pool, other._settled = copy.deepcopy(self._pool), self._settled.copy()
+        return other
 
     def best(self) -> BeamPath:
         """Return the best path so far, whether or not it could end here."""
