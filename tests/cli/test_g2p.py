@@ -17,6 +17,17 @@ def test_standard_input_in_ipa(encoding):
     assert run("g2p", "--ipa", stdin="café\r\nthing".encode(encoding)).stdout == "café\tk ə f ˈeɪ\nthing\tθ ˈɪ ŋ\n"
 
 
+def test_text_may_start_with_a_minus_but_a_mistyped_option_is_no_text():
+    assert run("g2p", "-5 hens", "--ipa").stdout == "-5\tm ˈaɪ n ə s f ˈaɪ v\nhens\th ˈɛ n z\n"
+    assert run("g2p", "--ippa", "so").exit_code == 2
+
+
+def test_long_text_loses_no_word_and_counts_its_lines():
+    result = run("g2p", stdin="so be it\n" * 25_000 + "a" * 201)
+    assert [row.split("\t")[0] for row in result.stdout.splitlines()] == ["so", "be", "it"] * 25_000 + ["a" * 201]
+    assert "Line 25001" in result.stderr
+
+
 def test_nbest_with_sources():
     assert run("g2p", "--nbest", 2, "--source", "Dr.").stdout == "Dr.\tD AA1 K T ER0\trules\nDr.\tD R AY1 V\trules\n"
 

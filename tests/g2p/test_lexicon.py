@@ -3,7 +3,7 @@ import math
 import pytest
 
 from phonograph.errors import InputError
-from phonograph.g2p import as_lexicon, read_lexicon, strip_stress, write_lexicon
+from phonograph.g2p import as_lexicon, read_lexicon, strip_stress, write_guesses, write_lexicon
 
 ARPABET = ["AA", "AE", "AH", "D", "DH", "EH", "HH", "IY", "K", "R", "T"]
 
@@ -54,6 +54,10 @@ def test_variants_are_one_word_without_numbers_comments_or_duplicates(read):
         ("My words\nWord,Pronunciation\ncafé,K AE0\n,\ncat,K AE1 T\n", "utf-8-sig"),
         ('"café";"K AE0"\n"cat";"K AE1 T"', "utf-8"),
         ("cafe\u0301 k ae0\ncat k ae1 t", "utf-8"),
+        ("Id;Phones;Word;Notes\n1;K AE0;café;as Ann says it\n2;K AE1 T;cat;", "utf-8"),
+        ("word\tpronunciation\tchecked by\ncafé\tK AE0\tAnn\ncat\t/K AE1 T/\t", "utf-8"),
+        ("Word,Phones,,\ncafé,K,AE0,\ncat,K,AE1,T", "utf-8"),
+        ("!SIL SIL\n<unk> spn\n[laughter] spn\ncafé K AE0\ncat K AE1 T", "utf-8"),
     ],
 )
 def test_file_reads_alike_however_it_was_saved(read, text, saved_as):
@@ -70,13 +74,35 @@ def test_bad_line_is_named(read, line, finding):
 
 
 def test_written_lexicon_reads_back(tmp_path):
-    words = ["f(2)", "#tag", "#", ";;;x", "a,b", '"q"', "new york", "word"]
+    words = ["f(2)", "#tag", "#", ";;;x", "a,b", '"q"', "new york", "word", "=1+1", "'=x", "<script>", "-->"]
     for entries in (dict.fromkeys(words, "K AE1 T"), {"a": [(("AH0",), 0.0), (("2", "f"), -1.0)]}):
         write_lexicon(tmp_path / "out.txt", entries)
         found, wanted = read_lexicon(tmp_path / "out.txt"), as_lexicon(entries)
         assert {word: dict(variants) for word, variants in found.items()} == {
             word: pytest.approx(dict(variants), abs=1e-3) for word, variants in wanted.items()
         }
+
+
+def test_guesses_hold_no_spreadsheet_formula(tmp_path):
+    write_guesses(tmp_path / "out.csv", [("=zork(1)", ["Z"]), ("@zork", ["Z"])])
+    assert {line[0] for line in (tmp_path / "out.csv").read_text().splitlines()} == {"'"}
+    assert list(read_lexicon(tmp_path / "out.csv")) == ["=zork(1", "@zork"]
+
+
+def test_word_that_would_break_its_line_is_not_written(tmp_path):
+    with pytest.raises(InputError, match="tabs and line ends"):
+        write_lexicon(tmp_path / "out.txt", {"a\nb": "K"})
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [("\n" * 2_000_001, "2,000,000 lines"), ("a " * 5001, "line 1: .* 10,000")],
+    ids=["many", "long"],
+)
+def test_file_past_a_limit_is_refused(read, text, finding):
+    with pytest.raises(InputError, match=finding):
+        read(text)
 
 
 def test_only_arpabet_has_stress_to_strip():

@@ -76,6 +76,13 @@ def test_every_reading_of_a_number_becomes_a_variant():
         ("A dose of vitamin A", "a dose of vitamin a."),
         ("β-blocker π", "beta blocker pi"),
         ("getUserName", "get user name"),
+        ("ye:s °quiet° =and &-um (be)cause don`t don´t [T]he", "yes quiet and um because don't don't the"),
+        ("Note:this", "note this"),
+        ("mmmm erm uhm mm-hmm", "mm erm um mhm"),
+        ("re-enter", "ree enter"),
+        ("the NGOs", "the n. g. o.'s"),
+        ("AM radio, I AM here", "a. m. radio i am here"),
+        ("US $4", "u. s. four dollars"),
     ],
 )
 def test_text_sounds_like_its_plain_form(text, same_as):
@@ -102,6 +109,26 @@ def test_each_word_says_where_it_came_from():
 
 def test_cut_off_word_is_a_sound_and_not_its_letters():
     assert say("th-") in ("TH", "DH")
+    assert [(word.phones, word.guessed) for word in ENGLISH.pronounce("st- s—")] == [(("S", "T"), True), (("S",), True)]
+
+
+def test_stutter_is_sounds_but_a_capital_is_a_letter():
+    assert say("b-b-but T-test") == "B B B AH1 T T IY1 T EH1 S T"
+
+
+def test_listed_phrase_is_one_word():
+    pronouncer = Pronouncer(lexicon={"new york": "N UW1 Y AO1 K", "New York City": "S IH1 T IY0"})
+    words = pronouncer.pronounce("(New York) is new, York. New York City! new\nyork new")
+    assert [word.text for word in words if word.source == "lexicon"] == ["(New York)", "New York City!"]
+    assert [word.text for word in words[1:4] + words[5:]] == ["is", "new,", "York.", "new", "york", "new"]
+    assert (words[0].span, words[0].phones) == ((0, 10), ("N", "UW1", "Y", "AO1", "K"))
+
+
+@pytest.mark.parametrize("line", ["zork Z OA1 R K", "zork Z AO3 R K", "zork Z AO1 RK", "My words"])
+def test_mistyped_arpabet_is_named_with_its_line(tmp_path, line):
+    (tmp_path / "mine.txt").write_text(f"<unk> spn\ngnu G N UW1\n{line}\n")
+    with pytest.raises(InputError, match=r"mine\.txt, line 3: .* uses the phone"):
+        Pronouncer(lexicon=tmp_path / "mine.txt")
 
 
 def test_other_scripts_are_romanised_and_marked_as_guesses():
@@ -123,9 +150,9 @@ def test_nbest_guesses_are_distinct_and_ranked():
 
 
 def test_lexicon_wins_as_written_and_inside_other_forms():
-    lexicon = {"katé:": "k a t eː", "WIND": "X", "kube": "K UW1 B", "5": "FIVE", "million": "M", "two": "T"}
+    lexicon = {"katé:": "k a t eː", "WIND": "ZH", "kube": "K UW1 B", "5": "F", "million": "M", "two": "T"}
     pronouncer = Pronouncer(lexicon=lexicon)
-    assert say("“Katé:”, wind wind-kube Kube's 5.", pronouncer) == "k a t eː X X K UW1 B K UW1 B Z FIVE"
+    assert say("“Katé:”, wind wind-kube Kube's 5.", pronouncer) == "k a t eː ZH ZH K UW1 B K UW1 B Z F"
     assert say("$2 million", pronouncer) == f"T M {say('dollars')}"
     assert say("$5", pronouncer) == say("five dollars")
 

@@ -36,7 +36,7 @@ def test_documented_loss():
 
 
 def test_documented_extraction():
-    scores, targets, lengths = SubsequenceExtractor()(*documented())
+    scores, targets, lengths = SubsequenceExtractor().extract_seq(*documented())
     assert scores.tolist() == [[[0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]], [[0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0]]]
     assert targets.tolist() == [[1, 3, 0], [1, 2, 0]]
     assert lengths.tolist() == pytest.approx([2 / 3, 1])

@@ -15,7 +15,7 @@ LIKELIEST = """
     ($ 5) or US$ 2.5 million ~ five dollars or two point five million U S dollars
     € 1.000,50 ~ one thousand euros fifty cents
     3 € 50 ~ three euros fifty
-    1 000 000 or 2 500 000, 3 100 ~ one million or two million five hundred thousand three one hundred
+    1 000 000 or 2 500 000, 3 100 ~ one million or two million five hundred thousand three thousand one hundred
     5 000 100 ~ five million one hundred
     AT&T's ~ A T and T's
     $1/hr ~ one dollar per hour
@@ -44,6 +44,48 @@ LIKELIEST = """
     Fig.2 shows 10 000 > €5,50 ~ figure two shows ten thousand greater than five euros fifty cents
     ➀ ٣ x² ~ one three X squared
     B-52s v1.2.3 ~ B fifty twos version one point two point three
+    1 234 567 ~ one million two hundred thirty four thousand five hundred sixty seven
+    $10 000 or € 1 500,50 ~ ten thousand dollars or one thousand five hundred euros fifty cents
+    May 5 100 men ~ may fifth one hundred men
+    €1.000.000 or 1.500 € ~ one million euros or one thousand five hundred euros
+    1'250 at 3,5kg ~ one thousand two hundred fifty at three point five kilograms
+    1e6 and 3e-4 ~ one times ten to the sixth and three times ten to the minus fourth
+    2^32 or 10⁻³ ~ two to the thirty second or ten to the minus third
+    some 1500 soldiers in 1500 ~ some one thousand five hundred soldiers in fifteen hundred
+    1000s of them ~ thousands of them
+    USD 5 or R$2 or Rs. 3 lakh ~ five U S dollars or two reais or three lakh rupees
+    a $3 million deal ~ a three million dollar deal
+    $5 million dollars ~ five million dollars
+    $1.2 billion/year ~ one point two billion dollars per year
+    $4 to $6 billion ~ four to six billion dollars
+    a $5 t-shirt ~ a five dollar T shirt
+    1-1/2 or 1/2lb or 7/2 ~ one and a half or one half pound or seven halves
+    120/80 and 1.5/10 ~ one twenty over eighty and one point five out of ten
+    500 sq ft or 3 million km ~ five hundred square feet or three million kilometers
+    100 Mb/s or 1 MB/s ~ one hundred megabits per second or one megabyte per second
+    6 ft 2 in ~ six feet two inches
+    a 27" screen ~ a twenty seven inch screen
+    "I am 27" he said ~ i am twenty seven he said
+    40°26'N in 1h30m ~ forty degrees twenty six minutes north in one hour thirty minutes
+    3-5 June or Mon-Fri ~ the third to the fifth of june or monday to friday
+    2019/20 or 03/2021 ~ twenty nineteen twenty or march twenty twenty one
+    March 3,2021 ~ march third twenty twenty one
+    on 3/15 ~ on march fifteenth
+    228 BC ~ two twenty eight bc
+    930am or 14h30 or 10:30 est ~ nine thirty A M or fourteen thirty or ten thirty E S T
+    3:00 o'clock or seven am ~ three o'clock or seven A M
+    2024-03-15T10:30:00Z ~ march fifteenth twenty twenty four at ten thirty
+    +44 20 7946 0958 ~ plus four four two zero seven nine four six zero nine five eight
+    (415) 555-1200 ~ four one five five five five one two zero zero
+    dial 999 in room 101 ~ dial nine nine nine in room one oh one
+    350 N. Oak St, Austin, TX 78701 ~ three fifty north oak street austin texas seven eight seven zero one
+    10.0.0.1:80 ~ one zero dot zero dot zero dot one colon eighty
+    bbc.co.uk/a_b.txt ~ bbc dot co dot U K slash A underscore B dot txt
+    5 - 10 kg but 7 - 2 = 5 ~ five to ten kilograms but seven minus two equals five
+    won 3-1 with 3-4-year-olds ~ won three one with three to four year olds
+    Elizabeth II's XIXth year ~ elizabeth the second's nineteenth year
+    WWII or MCMLXXXIV ~ world war two or nineteen eighty four
+    Fig 3 of Roe v Wade ~ figure three of roe versus wade
 """
 
 
@@ -73,6 +115,18 @@ def test_every_usual_reading_is_offered(written, expected):
     assert expected <= set(readings(written)[0])
 
 
+def test_numbers_on_lines_of_their_own_stay_apart():
+    assert [options[0] for options in readings("12\n345\n- 7")] == ["twelve", "three hundred forty five", "seven"]
+
+
+def test_spaces_between_groups_say_what_commas_say():
+    rng = random.Random(0)
+    for _ in range(300):
+        groups = [str(rng.randint(1, 999)), *(rng.choice(["000", "005", "120"]) for _ in range(rng.randint(1, 4)))]
+        spaced, joined = (readings(f"${mark.join(groups)}") for mark in ("\u202f", ","))
+        assert " ".join(options[0] for options in spaced if options[0]) == joined[0][0]
+
+
 def test_cardinals_read_back_as_their_numbers():
     small = {cardinal(number): number for number in [*range(20), *range(20, 100, 10)]}
     rng = random.Random(0)
@@ -87,7 +141,9 @@ def test_cardinals_read_back_as_their_numbers():
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*"0123459$£%.,:/-x' ½²", "st", "kg", "pm", "May", "000", "million"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"0123459$£€%.,:/-x' ½²e^+h", "st", "kg", "pm", "May", "000", "million"])).map("".join)
+)
 def test_no_reading_is_empty_or_keeps_a_digit(text):
     for options in readings(text):
         assert options

@@ -38,6 +38,21 @@ def test_brackets_and_pictures_are_notes_but_a_parenthesis_is_speech():
     assert " ".join(token.text for token in tokens if not token.is_note) == "so (as I said) a < b, c > d [open"
 
 
+@pytest.mark.parametrize(
+    "note", ["((door opens))", "(long pause)", "(laughs nervously)", "(inaudible 00:12:03)", "(01:02:03)", "*sighs*"]
+)
+def test_transcribers_remark_is_one_note(note):
+    assert [(token.text, token.is_note) for token in tokenize(f"so {note} yes")][1:] == [(note, True), ("yes", False)]
+
+
+def test_editors_brackets_stay_in_their_word():
+    assert [token[::2] for token in tokenize("[T]he say[s] *so*")] == [
+        ("[T]he", False),
+        ("say[s]", False),
+        ("*so*", False),
+    ]
+
+
 def test_listed_word_stays_whole():
     tokens = tokenize("!xo,a <unk>", is_listed={"!xo,a", "<unk>"}.__contains__)
     assert [(token.text, token.is_note) for token in tokens] == [("!xo,a", False), ("<unk>", False)]

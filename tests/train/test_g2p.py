@@ -75,6 +75,11 @@ def test_failed_training_leaves_other_files_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_phones_without_spaces_are_refused(tmp_path):
+    with pytest.raises(InputError, match="spaces between phones"):
+        train_g2p({"cat": "kæt", "dog": "dɒɡ", "a": "ə"}, tmp_path / "model")
+
+
 def test_stored_model_still_opens():
     assert Pronouncer(STORED).pronounce("аджякит")[0].phones == ("a", "dʒ", "j", "a", "c", "i", "t")
 

@@ -1,6 +1,8 @@
 """`phonograph g2p`."""
 
+import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +16,17 @@ if TYPE_CHECKING:
     from phonograph.g2p import Pronunciation
 
 _SHOWN_LETTERS = 40
+_PIECE_LENGTH = 100_000
+_NO_OPTION = re.compile(r"-+[^-A-Za-z]")
 
 
-@click.command("g2p")
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Take "-5" and "- Yes." for text. Behind a space, click does not take them for options."""
+        return super().parse_args(ctx, [f" {arg}" if _NO_OPTION.match(arg) else arg for arg in args])
+
+
+@click.command("g2p", cls=_Command)
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @click.option("--model", default="english", show_default=True, metavar="M", help="Or a folder from train-g2p.")
 @click.option("--lexicon", type=PATH, metavar="FILE", help="Pronunciations that win over the model's.")
@@ -32,29 +42,41 @@ def command(
 
     pronouncer = Pronouncer(model, lexicon, encoding=encoding, nbest=nbest)
     text = " ".join(words) if words else decode_text(sys.stdin.buffer.read(), "Standard input", encoding=encoding)
-    spoken = [word for word in pronouncer.pronounce(text) if not word.is_note]
-    lines = [
-        f"{printable(word.text)}\t{' '.join(to_ipa(phones) if ipa else phones)}" + f"\t{word.source}" * source + "\n"
-        for word in spoken
-        for phones in [variant.phones for variant in word.variants[:nbest]] or [()]
-    ]
-    # UTF-8 whatever the console's code page, which may lack IPA.
-    click.echo("".join(lines).encode(), nl=False)
-    _report(text, spoken)
+    has_words = False
+    for line, piece in _cut_pieces(text):
+        spoken = [word for word in pronouncer.pronounce(piece) if not word.is_note]
+        rows = [
+            f"{printable(word.text)}\t{' '.join(to_ipa(phones) if ipa else phones)}" + f"\t{word.source}" * source
+            for word in spoken
+            for phones in [variant.phones for variant in word.variants[:nbest]] or [()]
+        ]
+        # UTF-8 whatever the console's code page, which may lack IPA.
+        click.echo("".join(f"{row}\n" for row in rows).encode(), nl=False)
+        _report_unpronounced(spoken, piece, line)
+        has_words |= bool(spoken)
+    if not has_words:
+        say("There are no words to pronounce.")
 
 
-def _report(text: str, spoken: "list[Pronunciation]") -> None:
+def _cut_pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Yield a long text in pieces, each with the number of its first line, so that its words need not all be held."""
+    start, line = 0, 1
+    while start < len(text):
+        near = start + _PIECE_LENGTH
+        ends = (text.find(mark, near, near + _PIECE_LENGTH) for mark in ("\n\n", ".\n", "\n", ". ", " "))
+        stop = next((end + 1 for end in ends if end >= 0), 0) or text.find("\n", near) + 1 or len(text)
+        yield line, text[start:stop]
+        start, line = stop, line + text.count("\n", start, stop)
+
+
+def _report_unpronounced(spoken: "list[Pronunciation]", text: str, line: int) -> None:
     from phonograph.text.tokens import LONGEST_WORD
 
-    if not spoken:
-        say("There are no words to pronounce.")
-    line, counted = 1, 0
+    counted = 0
     for word in spoken:
         if not word.variants:
             line, counted = line + text.count("\n", counted, word.span[0]), word.span[0]
             shown = word.text[:_SHOWN_LETTERS] + "…" * (len(word.text) > _SHOWN_LETTERS)
             is_long = len(word.text) > LONGEST_WORD
-            cause = (
-                f"has more than {LONGEST_WORD} characters" if is_long else "has characters that the model cannot read"
-            )
-            say(f'Line {line}: "{shown}" {cause}, so it has no phones. Give them with --lexicon.')
+            cause = f"more than {LONGEST_WORD} characters" if is_long else "characters that the model cannot read"
+            say(f'Line {line}: "{shown}" has {cause}, so it has no phones. Give them with --lexicon.')

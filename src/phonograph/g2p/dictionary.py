@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from phonograph.g2p.variants import Variant, Variants, rank
-from phonograph.text import fold, normalize
+from phonograph.text import Token, bare, fold, normalize, peel
 
 
 class UserLexicon:
@@ -15,12 +15,34 @@ class UserLexicon:
     def __init__(self, entries: Mapping[str, Variants]) -> None:
         self._exact = entries
         self._folded = fold_entries(entries)
+        self._phrase_lengths: dict[str, set[int]] = {}
+        for first, *others in (phrase.split(" ") for phrase in self._folded if " " in phrase):
+            self._phrase_lengths.setdefault(bare(first), set()).add(1 + len(others))
 
     def __len__(self) -> int:
         return len(self._exact)
 
     def find(self, word: str) -> Variants:
         return self._exact.get(normalize(word)) or self._folded.get(fold(word), ())
+
+    def join_phrases(self, tokens: list[Token], text: str) -> list[Token]:
+        """Make one token of the words of each listed phrase, such as "New York", the longest first."""
+        if not self._phrase_lengths:
+            return tokens
+        joined, position = [], 0
+        while position < len(tokens):
+            token, length = self._find_phrase(tokens, position, text)
+            joined.append(token)
+            position += length
+        return joined
+
+    def _find_phrase(self, tokens: list[Token], position: int, text: str) -> tuple[Token, int]:
+        first = tokens[position]
+        for length in sorted(self._phrase_lengths.get(fold(bare(first.text)), ()), reverse=True):
+            span = first.span[0], tokens[min(position + length, len(tokens)) - 1].span[1]
+            if any(map(self.find, peel(phrase := text[slice(*span)]))):
+                return Token(phrase, span), length
+        return first, 1
 
 
 class Dictionary:

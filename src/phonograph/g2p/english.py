@@ -19,6 +19,7 @@ _CODA = r"[lmnr]?(?:[^aeiouhjqw]|ck|[cgpst]h|[cfps]t|s[kp]|ff|ss|tt|zz|tch|tz|gh
 _PRONOUNCEABLE = re.compile(rf"(?:{_ONSET})?[aeiouy]{{1,3}}(?:[^aeiouy]{{1,4}}[aeiouy]{{1,3}})*{_CODA}")
 _VOWELLESS = re.compile(r"y?[b-df-hj-np-tv-xz]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAPITALS_AND_S = re.compile(r"\W*[A-Z]{2,}s\W*$")
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -31,7 +32,8 @@ _RESPELLINGS = [
 ]
 # In capitals these are initials, although they look like words.
 _INITIALS = re.compile(
-    "AD|AI|API|AWS|BA|CO|DOE|DR|ER|EST|EU|HR|ID|IO|IP|IRA|IT|LA|LED|MA|MIT|MS|OS|PA|PR|SOS|ST|UI|UK|URL|USB|WHO"
+    "AD|AI|API|AWS|BA|CO|DOE|DR|ER|EST|ET|EU|HR|ID|IO|IP|IRA|IT|LA|LED|MA|MIT"
+    "|MS|NGO|OS|PA|PO|POW|PR|SOS|ST|UI|UK|URL|USB|WHO"
 )
 _LONGEST_ACRONYM = 6
 
@@ -49,7 +51,7 @@ class English:
         if len(word) == 1:
             return [_name_letter(word)]
         key = fold(word)
-        if self._find(key):
+        if self._find(key) and (word.isupper() or not is_capitals(word)):
             return self._read_listed_capitals(word) if word.isupper() and not shouting else [key]
         if respelt := next(filter(self._find, _respell(key)), None):
             return [respelt]
@@ -61,6 +63,8 @@ class English:
 
     def read_within(self, readings: Readings, *, shouting: bool) -> Readings:
         """Read the acronyms and the unlisted words among those of a spoken form."""
+        if readings[0].startswith("re "):  # In "re-enter" it is no musical note.
+            readings = [f"ree{reading[2:]}" for reading in readings]
         if all((word.islower() or len(word) == 1) and self._find(word) for word in set(" ".join(readings).split())):
             return readings
         rows = [join(*(self.read(word, shouting=shouting) for word in reading.split())) for reading in readings]
@@ -83,7 +87,7 @@ class English:
         return [key, spell(word)] if len(word) < 4 else [key]
 
     def _is_initials(self, word: str) -> bool:
-        return bool(_INITIALS.fullmatch(word)) or (word != "AM" and self._is_spelt(word, self._find(fold(word))))
+        return bool(_INITIALS.fullmatch(word)) or self._is_spelt(word, self._find(fold(word)))
 
     def _is_spelt(self, word: str, variants: Variants) -> bool:
         names = [self._find(letter) for letter in word.upper()]
@@ -93,15 +97,18 @@ class English:
     def is_shouted(self, context: Context) -> bool:
         """Tell "STOP IT" from "the US FBI": a neighbour is an ordinary word in capitals."""
         neighbours = (bare(context.written(offset)) for offset in (-1, 1))
-        return any(
-            len(word) > 1 and word.isupper() and self._find(fold(word)) and not self._is_initials(word)
-            for word in neighbours
+        return (context.before, bare(context.written(0))) == ("I", "AM") or any(
+            map(self._is_word_in_capitals, neighbours)
         )
 
-    def read_fragment(self, word: str) -> Readings:
-        """Read a cut-off "th-" as the start of a word, and not as its letters' names."""
-        key = fold(word)
-        return [f"{key}ip {CUT_OFF}", spell(key)] if _VOWELLESS.fullmatch(key) and len(key) < 4 else []
+    def _is_word_in_capitals(self, word: str) -> bool:
+        is_listed = len(word) > 1 and word.isupper() and self._find(fold(word))
+        return bool(is_listed) and (word == "AM" or not self._is_initials(word))
+
+
+def is_capitals(text: str) -> bool:
+    """Tell whether a token is in capitals, but for the "s" of "NGOs"."""
+    return text.isupper() or (not text.islower() and bool(_CAPITALS_AND_S.match(text)))
 
 
 def _name_letter(letter: str) -> str:
@@ -116,7 +123,7 @@ def _respell(word: str) -> Iterator[str]:
         yield anyascii(word)
     for pattern, replacement in _RESPELLINGS:
         # "www" and "aaa" are initials.
-        if pattern.search(word) and len(set(word)) > 1:
+        if pattern.search(word) and (len(set(word)) > 1 or word[0] in "hmz"):
             yield pattern.sub(replacement, word)
 
 

@@ -41,15 +41,6 @@ def read_settings(folder: Path) -> dict[str, Any]:
     return json.loads((folder / SETTINGS).read_bytes())
 
 
-def open_network(graph: bytes) -> Any:
-    """Return an ONNX session on one thread, since the networks are small and their callers run side by side."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-
-
 @contextmanager
 def reading(folder: Path) -> Iterator[None]:
     """Name the model when one of its files cannot be read: JSON, gzip, zip and ONNX each fail in their own way."""

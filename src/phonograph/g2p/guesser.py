@@ -14,6 +14,7 @@ from phonograph.g2p import folder
 from phonograph.g2p.ngrams import Ngrams
 from phonograph.g2p.spelling import respell
 from phonograph.g2p.variants import Phones, Variant, Variants, rank
+from phonograph.runtime import open_network
 
 # In the n-gram model, as in every model of `lm`, the markers come before the first pair.
 START, END, FIRST_PAIR = 0, 1, 3
@@ -36,7 +37,7 @@ class Guesser:
             self._phones: list[Phones] = [()] * FIRST_PAIR + [tuple(label.split()) for label in settings["labels"]]
             self._primary_stresses = frozenset(settings["primary_stresses"])
             self._ngrams = Ngrams(model / folder.NGRAMS)
-            self._network = folder.open_network((model / folder.NETWORK).read_bytes())
+            self._network = open_network(model / folder.NETWORK)
         self._start, _ = self._ngrams.follow(0, START)
         self.alphabet = frozenset(self._letter_ids)
 

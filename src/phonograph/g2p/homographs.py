@@ -10,6 +10,7 @@ from typing import Any
 from phonograph.g2p import folder
 from phonograph.g2p.sentence import SentenceEncoder, split_pieces
 from phonograph.g2p.variants import Phones, Variant, Variants
+from phonograph.runtime import open_network
 from phonograph.text import bare, fold
 from phonograph.text.readings import Context
 
@@ -57,7 +58,7 @@ class Homographs:
     def _classifier(self) -> tuple[SentenceEncoder, Any]:
         with folder.reading(self._model):
             vocabulary = gzip.decompress((self._model / folder.HOMOGRAPH_VOCABULARY).read_bytes()).decode()
-            network = folder.open_network(gzip.decompress((self._model / folder.HOMOGRAPH_NETWORK).read_bytes()))
+            network = open_network(gzip.decompress((self._model / folder.HOMOGRAPH_NETWORK).read_bytes()))
         return SentenceEncoder(vocabulary.split("\n")), network
 
 

@@ -1,30 +1,22 @@
 """Read and write lexicons: those of CMUdict, Kaldi and Montreal Forced Aligner, and a spreadsheet's two columns."""
 
-import csv
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from phonograph.errors import InputError
-from phonograph.files import StrPath, read_text, split_lines, write_text
+from phonograph.files import StrPath, write_text
+from phonograph.g2p.lexicon_rows import NUMBER, Row, escape, read_rows
 from phonograph.g2p.variants import Phones, Variant, Variants, rank, strip_stress
 from phonograph.text import is_cut_off, normalize, peel
 
 # A word's value is "K AE1 T", ["K", "AE1", "T"], or a list of either or of `Variant`s.
 Entries = Mapping[str, Any]
 
-_COMMENT_LINE = re.compile(r"(?:;;;|#+(?= |$))(?!\S*\t)")
-_VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-_HEADER = re.compile(r"(?:word|spelling|grapheme|orthography)s? (?:\w+ )?(?:pronunciation|phone|phoneme|ipa|arpabet)s?")
-
-
-class _Row(NamedTuple):
-    place: str
-    word: str
-    fields: list[str]
+# What Kaldi, Sphinx and Montreal Forced Aligner list for silence and noise, with phones such as "spn".
+_MARKER = re.compile(r"<.*>|\[.*\]|\{.*\}|\+\+.*\+\+|!sil", re.IGNORECASE)
 
 
 def read_lexicon(
@@ -40,18 +32,18 @@ def read_lexicon(
     the others, which describe pauses, are ignored.
 
     Args:
-        phones: The model's phones, with or without stress digits. Any other phone is an error.
+        phones: The model's phones, with or without stress digits. Any other phone is an error, but for
+            those of markers such as `<unk>`, which are then left out.
         probabilities: Whether numbers after a word are probabilities, or phones such as X-SAMPA's "2". By
             default the whole file and `phones` settle that.
 
     Raises:
         InputError: With the line, for a word without phones, a foreign phone or an impossible probability.
     """
-    rows = _split_rows(read_text(path, encoding=encoding), path, phones or ())
+    rows = read_rows(path, encoding, phones or ())
     if probabilities is None:
         probabilities = _has_probabilities(rows, phones)
-    inventory = _Inventory(phones)
-    return _gather((row.word, _parse_row(row, inventory, probabilities)) for row in rows)
+    return _gather(_parse_rows(rows, path, _Inventory(phones), weighted=probabilities))
 
 
 def load_lexicon(
@@ -68,25 +60,20 @@ def load_lexicon(
 def as_lexicon(entries: Entries, *, phones: Collection[str] | None = None) -> dict[str, Variants]:
     """Return a mapping of words to phones in the form that `read_lexicon` gives, checked in the same way."""
     inventory = _Inventory(phones)
-    return _gather(
-        (word, Variant(inventory.check(_Row("The lexicon", word, list(variant.phones))), variant.log_weight))
-        for word, value in entries.items()
-        for variant in _as_variants(value)
-    )
+    try:
+        return _gather(
+            (word, Variant(spelt, log_weight))
+            for word, value in entries.items()
+            for phones, log_weight in _as_variants(value)
+            if (spelt := inventory.check(word, phones))
+        )
+    except InputError as error:
+        raise InputError(f"The lexicon: {error}") from None
 
 
 def write_lexicon(path: StrPath, entries: Entries) -> None:
     """Write a line per variant: the word, a tab and the phones, with probabilities between if any is not 1."""
-    lexicon = as_lexicon(entries)
-    weighted = any(variant.log_weight for variants in lexicon.values() for variant in variants)
-    lines = []
-    for word, variants in lexicon.items():
-        # The reader takes one "(2)" off a word, so a word that really ends in one gets another.
-        spelling = f"{word}(1)" if _VARIANT_NUMBER.search(word) else word
-        for phones, log_weight in variants:
-            probability = f"{math.exp(log_weight):#.4g}\t" if weighted else ""
-            lines.append(f"{spelling}\t{probability}{' '.join(phones)}\n")
-    write_text(path, "".join(lines))
+    write_text(path, "".join(_format_lines(as_lexicon(entries))))
 
 
 def write_guesses(path: StrPath, guesses: Iterable[tuple[str, Sequence[str]]]) -> None:
@@ -95,7 +82,18 @@ def write_guesses(path: StrPath, guesses: Iterable[tuple[str, Sequence[str]]]) -
     for text, phones in guesses:
         word = peel(text)[-1]
         entries.setdefault(f"{word}-" if is_cut_off(text) else word, []).append(phones)
-    write_lexicon(path, dict(sorted(entries.items(), key=lambda entry: entry[0].lower())))
+    lexicon = as_lexicon(dict(sorted(entries.items(), key=lambda entry: entry[0].lower())))
+    write_text(path, "".join(_format_lines(lexicon, for_spreadsheet=True)))
+
+
+def _format_lines(lexicon: Mapping[str, Variants], *, for_spreadsheet: bool = False) -> Iterator[str]:
+    weighted = any(variant.log_weight for variants in lexicon.values() for variant in variants)
+    for word, variants in lexicon.items():
+        if not word or word != " ".join(word.split()):
+            raise InputError(f"The lexicon: {word!r} is no word that a line can hold. Take out its tabs and line ends.")
+        for phones, log_weight in variants:
+            probability = f"{math.exp(log_weight):#.4g}\t" if weighted else ""
+            yield f"{escape(word, for_spreadsheet=for_spreadsheet)}\t{probability}{' '.join(phones)}\n"
 
 
 class _Inventory:
@@ -105,91 +103,54 @@ class _Inventory:
         self.phones = frozenset(phones or ())
         self._spell = cache(self._find)
 
-    def _find(self, phone: str) -> str | None:
-        if not self.phones:
-            return phone
+    def _find(self, phone: str) -> str:
         spellings = (phone, phone.upper(), phone.lower()) if self._has_one_case() else (phone,)
-        return next((known for known in spellings if {known, strip_stress(known)} & self.phones), None)
+        return next((known for known in spellings if {known, strip_stress(known)} & self.phones), "")
 
     def _has_one_case(self) -> bool:
         """ARPAbet means the same in either case, whereas in IPA and X-SAMPA case tells phones apart."""
         return {"AA", "HH"} <= {strip_stress(phone).upper() for phone in self.phones}
 
-    def check(self, row: _Row) -> Phones:
-        if not row.fields:
-            raise InputError(f'{row.place}: "{row.word}" has no phones. Put them after it, with spaces between.')
-        phones = tuple(filter(None, map(self._spell, row.fields)))
-        if len(phones) < len(row.fields):
-            foreign = next(phone for phone in row.fields if not self._spell(phone))
-            raise InputError(f'{row.place}: "{row.word}" uses the phone "{foreign}", which the model lacks.')
-        return phones
+    def check(self, word: str, fields: Sequence[str]) -> Phones:
+        """Return a word's phones as the model spells them; none for a marker that it has no phones for."""
+        if not fields:
+            raise InputError(f'"{word}" has no phones. Put them after it, with spaces between.')
+        phones = tuple(map(self._spell, fields)) if self.phones else tuple(fields)
+        if "" not in phones:
+            return phones
+        if _MARKER.fullmatch(word):
+            return ()
+        raise InputError(f'"{word}" uses the phone "{fields[phones.index("")]}", which the model lacks.')
 
 
-def _split_rows(text: str, path: StrPath, phones: Collection[str]) -> list[_Row]:
-    lines = {number: line.strip() for number, line in enumerate(split_lines(text), 1)}
-    lines = {number: line for number, line in lines.items() if line.strip(",;\t") and not _COMMENT_LINE.match(line)}
-    separator = _find_separator(lines.values())
-    rows = []
-    for number, line in lines.items():
-        word, fields = _split_line(line, separator, phones)
-        rows.append(_Row(f"{path}, line {number}", _VARIANT_NUMBER.sub("", word), _drop_comment(fields, phones)))
-    return _drop_header(rows)
+def _has_probabilities(rows: list[Row], phones: Collection[str] | None) -> bool:
+    firsts = {fields[0] for _, _, fields in rows if fields}
+    numbers = set(filter(NUMBER.fullmatch, firsts)).difference(phones or ())
+    return not all(map(str.isdigit, numbers)) or ("1" in numbers and firsts == {"1"})
 
 
-def _find_separator(lines: Collection[str]) -> str | None:
-    """Return the comma or semicolon of a file that a spreadsheet saved."""
-    for separator in ";,":
-        cells = re.compile(rf'(?:"[^"]*"|[^\s{separator}]+){separator}[^\t]+')
-        if 2 * sum(separator in line and bool(cells.fullmatch(line)) for line in lines) > len(lines):
-            return separator
-    return None
+def _parse_rows(
+    rows: list[Row], path: StrPath, inventory: _Inventory, *, weighted: bool
+) -> Iterator[tuple[str, Variant]]:
+    for number, word, fields in rows:
+        try:
+            count = _count_numbers(fields, inventory.phones) if weighted else 0
+            log_weight = _parse_probability(word, fields[0]) if count else 0.0
+            if phones := inventory.check(word, fields[count:]):
+                yield word, Variant(phones, log_weight)
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
 
 
-def _split_line(line: str, separator: str | None, phones: Collection[str]) -> tuple[str, list[str]]:
-    if separator or (line.startswith('"') and '"\t' in line and line.endswith('"')):
-        word, *cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator or "\t"))
-        return word.strip(), " ".join(cells).split()
-    word, *fields = line.split()
-    head, tab, tail = line.partition("\t")
-    if tab and " " in head.strip() and not (fields[0] in phones or _NUMBER.fullmatch(fields[0])):
-        return head.strip(), tail.split()
-    return word, fields
-
-
-def _drop_comment(fields: list[str], phones: Collection[str]) -> list[str]:
-    for index, field in enumerate(fields):
-        if field[0] == "#" and field not in phones:
-            return fields[:index]
-    return fields
-
-
-def _drop_header(rows: list[_Row]) -> list[_Row]:
-    """Drop column names, and any title above them."""
-    for index, row in enumerate(rows[:5]):
-        if _HEADER.fullmatch(" ".join([row.word, *row.fields]).lower()):
-            return rows[index + 1 :]
-    return rows
-
-
-def _has_probabilities(rows: list[_Row], phones: Collection[str] | None) -> bool:
-    firsts = [row.fields[0] for row in rows if row.fields]
-    numbers = {first for first in set(firsts) if _NUMBER.fullmatch(first)}.difference(phones or ())
-    return not all(map(str.isdigit, numbers)) or ("1" in numbers and set(firsts) == {"1"})
-
-
-def _parse_row(row: _Row, inventory: _Inventory, weighted: bool) -> Variant:
-    count = _count_numbers(row.fields, inventory.phones) if weighted else 0
-    if not count:
-        return Variant(inventory.check(row))
-    probability = float(row.fields[0].replace(",", "."))
-    if not 0 < probability <= 1:
-        raise InputError(f'{row.place}: "{row.word}" has the probability {row.fields[0]}; use one above 0, up to 1.')
-    return Variant(inventory.check(row._replace(fields=row.fields[count:])), math.log(probability))
+def _parse_probability(word: str, text: str) -> float:
+    if not 0 < (probability := float(text.replace(",", "."))) <= 1:
+        raise InputError(f'"{word}" has the probability {text}; use one above 0, up to 1.')
+    return math.log(probability)
 
 
 def _count_numbers(fields: list[str], phones: Collection[str]) -> int:
     """Count the probability and the three pause figures, if there are any, that stand before the phones."""
-    numbers = [bool(_NUMBER.fullmatch(field)) for field in fields[:4]]
+    numbers = [bool(NUMBER.fullmatch(field)) for field in fields[:4]]
     if not numbers or not numbers[0] or (fields[0].isdigit() and fields[0] != "1"):
         return 0
     has_pauses = numbers == [True] * 4 and not all(field.isdigit() and field in phones for field in fields[1:4])

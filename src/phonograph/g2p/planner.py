@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from phonograph.g2p.english import ENDINGS, S_ENDING, English
+from phonograph.g2p.english import ENDINGS, S_ENDING, English, is_capitals
 from phonograph.g2p.homographs import Homographs
 from phonograph.g2p.plans import Plan, Source
+from phonograph.g2p.transcribed import read_fragment, read_stutter, unmark
 from phonograph.g2p.variants import Variants
 from phonograph.g2p.vocabulary import Cache, Vocabulary
-from phonograph.text import Token, bare, fold, is_cut_off, peel
-from phonograph.text.quantities import detached_sign
+from phonograph.text import Token, bare, fold, peel
+from phonograph.text.cores import find_core
 from phonograph.text.readings import SILENT, Context, Readings
-from phonograph.text.spoken import expand, find_core, is_plain
+from phonograph.text.spoken import expand, is_plain, says_currency
 from phonograph.text.tokens import LONGEST_WORD
 
 _NOTE, _NOTHING = Plan("note"), Plan("none")
@@ -30,7 +31,7 @@ class Planner:
 
     def plan(self, tokens: Sequence[Token], position: int) -> Plan:
         """Plan the token at `position`."""
-        text, _, is_note = tokens[position]
+        text, _, is_note, _ = tokens[position]
         if is_note:
             return _NOTE
         is_fixed = not self._reads_numbers or is_plain(text)
@@ -63,8 +64,7 @@ class Planner:
     def _plan_own(self, text: str, spoken: Readings, context: Context) -> Plan | None:
         lexicon = self._vocabulary.lexicon
         # The "million" of "$2 million" and the "2" of "$ 2" must bring their dollars, even if the lexicon has them.
-        is_scale = spoken and context.follows_number and spoken[0].startswith(f"{bare(text).lower()} ")
-        if not lexicon or is_scale or (spoken and detached_sign(context)):
+        if not lexicon or (spoken and says_currency(context)):
             return None
         variants = _find_first(lexicon.find, peel(text))
         return Plan("lexicon", variants) if variants else None
@@ -94,7 +94,7 @@ class EnglishPlanner(Planner):
         self._english, self._homographs, self._shouting = English(vocabulary), homographs, shouting
 
     def _has_telling_case(self, text: str) -> bool:
-        return not self._shouting and text.isupper()
+        return not self._shouting and is_capitals(text)
 
     def _as_homograph(self, word: str) -> str:
         return word if word in self._homographs.readings else ""
@@ -103,18 +103,27 @@ class EnglishPlanner(Planner):
         if listed and "-" in bare(text):
             return Plan("dictionary", listed)
         shouting = self._shouting or (text.isupper() and self._english.is_shouted(context))
-        if spoken:
+        if transcribed := self._plan_transcribed(text, spoken, listed):
+            plan = transcribed
+        elif spoken:
             # The "s" of "the U.S.'s" is no letter.
             if fold(bare(text)).endswith(".'s"):
                 spoken = [f"{reading.removesuffix(' S')} {S_ENDING}" for reading in spoken]
             plan = self._plan_readings(self._english.read_within(spoken, shouting=shouting), listed)
-        elif is_cut_off(text) and (fragment := self._english.read_fragment(bare(text))):
-            plan = Plan("guess", listed, tuple(fragment))
-        elif listed and (shouting or not text.isupper()):
+        elif listed and (shouting or not is_capitals(text)):
             plan = Plan("dictionary", listed)
         else:
             plan = self._plan_spelling(find_core(text), listed, context, shouting)
         return self._mark_homograph(plan, text)
+
+    def _plan_transcribed(self, text: str, spoken: Readings, listed: Variants) -> Plan | None:
+        if text[:-1].isalnum() and text[-1] not in "-—–":
+            return None
+        # Only a listed word tells "we:ll" from "Note:this".
+        if not listed and len(word := unmark(text)) > 1 and self._vocabulary.find(word):
+            return Plan("rules", (), (word,))
+        readings = read_fragment(text) or read_stutter(text, spoken)
+        return Plan("guess", listed, tuple(readings)) if readings else None
 
     def _mark_homograph(self, plan: Plan, text: str) -> Plan:
         homograph, word = self._homographs.find(text), fold(bare(text))

@@ -1,17 +1,18 @@
 """Text to phones."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.g2p import folder
+from phonograph.g2p.arpabet import phones_to_enforce
 from phonograph.g2p.homographs import Homographs
-from phonograph.g2p.ipa import CONSONANTS, VOWELS, to_ipa
+from phonograph.g2p.ipa import to_ipa
 from phonograph.g2p.lexicon import Entries, load_lexicon
 from phonograph.g2p.planner import EnglishPlanner, Planner
 from phonograph.g2p.plans import Plan, Source
-from phonograph.g2p.variants import Phones, Variants, strip_stress
+from phonograph.g2p.variants import Phones, Variants
 from phonograph.g2p.vocabulary import Vocabulary
 from phonograph.text import Token, tokenize
 from phonograph.text.readings import Context
@@ -50,6 +51,7 @@ class Pronunciation(NamedTuple):
 
     @property
     def is_note(self) -> bool:
+        """Whether the token is no speech, such as `[laughs]`."""
         return self.source == "note"
 
 
@@ -81,8 +83,8 @@ class Pronouncer:
         path = None if model is None else folder.find_model(model)
         entries = {} if lexicon is None else load_lexicon(lexicon, phones=phones, encoding=encoding)
         self._homographs = Homographs(path) if path and (path / folder.HOMOGRAPHS).exists() else None
-        if self._homographs and phones is None and _is_small_arpabet(entries):
-            entries = load_lexicon(entries, phones=[*VOWELS, *CONSONANTS])
+        if lexicon and self._homographs and phones is None and (arpabet := phones_to_enforce(entries)):
+            entries = load_lexicon(lexicon, phones=arpabet, encoding=encoding)
         self._vocabulary = Vocabulary(path, entries, nbest)
         self._planners = {shouting: self._make_planner(shouting) for shouting in (False, True)}
 
@@ -94,8 +96,8 @@ class Pronouncer:
     def pronounce(self, text: str) -> list[Pronunciation]:
         """Return each word and note of `text`, in order. Punctuation that stands alone is left out."""
         lexicon = self._vocabulary.lexicon
-        tokens = tokenize(text, is_listed=lexicon.find if lexicon else None)
-        planner = self._planners[len(tokens) > 1 and text.isupper()]
+        tokens = lexicon.join_phrases(tokenize(text, is_listed=lexicon.find), text) if lexicon else tokenize(text)
+        planner = self._planners[text.isupper() and sum(token.text.isupper() for token in tokens) > 1]
         known = planner.cache.get
         plans = [known(token.text) or planner.plan(tokens, index) for index, token in enumerate(tokens)]
         self._carry_out(plans, lambda index: Context(tokens, index))
@@ -124,10 +126,3 @@ class Pronouncer:
         choices = iter(self._homographs.choose(places) if self._homographs else ())
         for index, plan in unfinished.items():
             plans[index] = plan.settle(next(choices), words) if plan.homograph else plan.carry_out(words)
-
-
-def _is_small_arpabet(entries: Mapping[str, Variants]) -> bool:
-    """Tell whether a lexicon is in ARPAbet, with some of it typed in lower case."""
-    used = {phone for variants in entries.values() for variant in variants for phone in variant.phones}
-    is_arpabet = {strip_stress(phone.upper()) for phone in used} <= {*VOWELS, *CONSONANTS}
-    return is_arpabet and not all(map(str.isupper, used))

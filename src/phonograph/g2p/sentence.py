@@ -37,12 +37,12 @@ class SentenceEncoder:
         codes, has_ended = known(text) or self._encode_token(text)
         centre = 0 if len(codes) == 1 else [*map(fold, split_pieces(text))].index(word)
         left, right = codes[:centre], codes[centre + 1 :]
-        for text, _, _ in reversed(tokens[max(position - REACH, 0) : position]):
+        for text, _, _, _ in reversed(tokens[max(position - REACH, 0) : position]):
             earlier, ends_sentence = known(text) or self._encode_token(text)
             if ends_sentence:
                 break
             left = earlier + left
-        for text, _, _ in tokens[position + 1 : position + 1 + REACH]:
+        for text, _, _, _ in tokens[position + 1 : position + 1 + REACH]:
             if has_ended:
                 break
             later, has_ended = known(text) or self._encode_token(text)

@@ -79,13 +79,13 @@ class SubsequenceExtractor:
         Raises:
             InputError: If a span is empty, lies outside its sentence, or is longer than `p_seq`.
         """
-        match = self.match(phns, phn_lens, p_seq, subsequence_phn_start, subsequence_phn_end, phns_base, phn_base_lens)
+        match = self._match(phns, phn_lens, p_seq, subsequence_phn_start, subsequence_phn_end, phns_base, phn_base_lens)
         targets, lengths = match.targets(phns)
         start = match.predicted.start + match.target.start - match.words.start
         found = Region(start, match.predicted.end).length.minimum(match.scored)
         return cut(p_seq, start, found, targets.shape[1]), targets, lengths
 
-    def match(
+    def _match(
         self,
         phns: Tensor,
         lengths: Tensor,
@@ -175,6 +175,7 @@ class SubsequenceLoss(nn.Module):
 
     @property
     def word_separator(self) -> int:
+        """The separator's index in the phones and the predictions."""
         return self._extractor.word_separator
 
     @word_separator.setter
@@ -183,6 +184,7 @@ class SubsequenceLoss(nn.Module):
 
     @property
     def word_separator_base(self) -> int:
+        """The separator in the base sequences. It follows `word_separator` until it is set."""
         return self._extractor.word_separator_base
 
     @word_separator_base.setter
@@ -201,7 +203,7 @@ class SubsequenceLoss(nn.Module):
     ) -> Tensor:
         """Return the loss; the arguments are those of `SubsequenceExtractor.extract_seq`."""
         span = subsequence_phn_start, subsequence_phn_end
-        match = self._extractor.match(phns, phn_lens, p_seq, *span, phns_base, phn_lens_base)
+        match = self._extractor._match(phns, phn_lens, p_seq, *span, phns_base, phn_lens_base)
         is_missing, is_misfit = match.predicted.length == 0, match.predicted.length != match.words.length
         shift = torch.where(is_missing, 0, match.predicted.start - match.words.start)
         targets, lengths = match.targets(phns)

@@ -1,10 +1,11 @@
-"""Rules for dates, decades and times of day."""
+"""Rules for dates and decades."""
 
+import re
 from re import Match
 
 from phonograph.text import numbers
-from phonograph.text.numbers import cardinal, ordinal, two_digits
-from phonograph.text.readings import Context, Readings, distinct, join, rule, spell
+from phonograph.text.numbers import cardinal, ordinal
+from phonograph.text.readings import Context, Readings, distinct, join, rule
 from phonograph.text.tokens import bare
 
 _MONTH_NAMES = (
@@ -13,8 +14,15 @@ _MONTH_NAMES = (
 )
 MONTHS = {spelling: month for month in _MONTH_NAMES for spelling in (month, month[:3])} | {"sept": "september"}
 
-_MONTH = "|".join(MONTHS)
-_HALF_DAY = r"(?P<half>[ap]\.?m\b\.?)(?P<zone>[a-z.]{2,6})?"
+WEEKDAYS = {
+    spelling: day
+    for day in ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+    for spelling in (day, day[:3])
+} | {"tues": "tuesday", "thur": "thursday", "thurs": "thursday"}
+
+_MONTH, _WEEKDAY = "|".join(MONTHS), "|".join(WEEKDAYS)
+_DAY = r"0?[1-9]|[12]\d|3[01]"
+_ERAS = {"AD", "BC", "BCE", "CE"}
 
 
 def _read_date(day: int, month: str, year: str | None, *, day_first: bool) -> Readings:
@@ -53,6 +61,14 @@ def month_and_day(match: Match[str], context: Context) -> Readings:
     return american[:1] + _read_numeric_date(first, second, None, day_first=True)[:1]
 
 
+@rule(month_and_day.pattern.pattern)
+def announced_day(match: Match[str], context: Context) -> Readings:
+    """After "on" or a weekday, "3/15" is a date before it is a fraction."""
+    before = bare(context.written(-1)).lower()
+    is_announced = (before == "on" and context.after != "of") or WEEKDAYS.get(before) == before
+    return month_and_day.read(match, context) if is_announced and match[0] not in ("9/11", "24/7") else []
+
+
 @rule(rf"(?P<month>{_MONTH})\.?[-/]?(?P<day>\d\d?)(?:[-/](?P<year>\d{{4}}|\d\d))?")
 def month_first_date(match: Match[str], context: Context) -> Readings:
     return _read_named_date(match, day_first=False)
@@ -68,13 +84,17 @@ def _read_named_date(match: Match[str], *, day_first: bool) -> Readings:
     return _read_date(day, month, match["year"], day_first=day_first) if 1 <= day <= 31 else []
 
 
-@rule(r"(0?[1-9]|[12]\d|3[01])(st|nd|rd|th)?")
-def day_beside_month(match: Match[str], context: Context) -> Readings:
-    nth = ordinal(cardinal(int(match[1])))
-    if _is_month(context.after, context.written(2)) and not context.written(0).endswith("."):
-        readings = [f"the {nth} of", f"{nth} of", nth]
+@rule(rf"({_DAY})(?:st|nd|rd|th)?(?:-({_DAY})(?:st|nd|rd|th)?)?")
+def days_beside_month(match: Match[str], context: Context) -> Readings:
+    is_first = _is_month(context.after, context.written(2)) and not context.written(0).endswith(".")
+    if not (is_first or _is_month(bare(context.before), context.written(0))):
+        return []
+    nths = [ordinal(cardinal(int(day))) for day in match.groups() if day]
+    days, the_days = " to ".join(nths), " to the ".join(nths)
+    if is_first:
+        readings = [f"the {the_days} of", f"{the_days} of", days]
         return readings[1:] if context.before.lower() == "the" else readings
-    return [nth, f"the {nth}"] if _is_month(bare(context.before), context.written(0)) else []
+    return distinct([days, f"the {the_days}", " through ".join(nths)])
 
 
 def _is_month(word: str, following: str) -> bool:
@@ -82,12 +102,14 @@ def _is_month(word: str, following: str) -> bool:
     return word.lower() in MONTHS and (word not in ("may", "march", "mar") or following[:1].isdecimal())
 
 
-@rule(r"'?(\d{1,4})'?s")
+@rule(r"'?(\d{1,4}|\d{1,3},000)'?s")
 def decade(match: Match[str], context: Context) -> Readings:
     """Read "1980s" and any other number in the plural, such as the "747s"."""
     if match[1] == "00":
         return ["two thousands", "noughties"]
-    readings = [numbers.plural(reading) for reading in numbers.numeral(match[1])]
+    if re.fullmatch("1(00|,?000)", match[1]):
+        return [numbers.plural(numbers.amount(match[1])[0].removeprefix("one "))]
+    readings = [numbers.plural(reading) for reading in numbers.label(match[1].replace(",", ""))]
     return readings[:1] if match[1].endswith("0") else readings
 
 
@@ -96,40 +118,32 @@ def short_year(match: Match[str], context: Context) -> Readings:
     return numbers.year(match[1])
 
 
-@rule(rf"(?P<hour>[01]?\d|2[0-4])(?:(?P<mark>[:.])(?P<minute>[0-5]\d))?(?:{_HALF_DAY})?")
-def time_of_day(match: Match[str], context: Context) -> Readings:
-    has_half = match["half"] or context.after.lower().replace(".", "")[:5] in ("am", "pm", "amest", "pmest")
-    if not (match["half"] or match["mark"] == ":" or (match["mark"] and has_half)):
+@rule(r"\d{3,4}")
+def year_of_era(match: Match[str], context: Context) -> Readings:
+    neighbours = (bare(context.before), context.after)
+    is_year = context.before.lower() == "year" or any(word.replace(".", "") in _ERAS for word in neighbours)
+    return numbers.year(match[0]) if is_year and match[0][0] != "0" else []
+
+
+@rule(r"(1[5-9]\d\d|20\d\d)([-/])(\d\d|\d{4})")
+def season(match: Match[str], context: Context) -> Readings:
+    """Read "2019/20" and "1914-18"; "2021-03" can only be a month."""
+    first, last = numbers.year(match[1]), numbers.year(match[3])
+    if (int(match[3]) - int(match[1])) % 100 == 1 or int(match[3]) > int(match[1][-len(match[3]) :]):
+        is_plain = match[2] == "-" and len(match[3]) == 4  # It may be a range of amounts.
+        return [] if is_plain else join(first[:2], ["to", ""] if match[2] == "-" else ["", "to"], last[:2])
+    return join(_MONTH_NAMES[int(match[3]) - 1], first) if 1 <= int(match[3]) <= 12 else []
+
+
+@rule(rf"(?:(0[1-9]|1[0-2])|({_MONTH})\.?)[-/.]?(?<=\D)((?:19|20)\d\d)")
+def month_and_year(match: Match[str], context: Context) -> Readings:
+    if match[1] and "." in match[0]:
         return []
-    hour, minute = int(match["hour"]), int(match["minute"] or 0)
-    clock = _read_clock(hour, minute) if minute else _read_full_hour(hour, has_half=bool(has_half))
-    return join(clock, spell(match["half"] or ""), spell(match["zone"] or ""))
+    return join(_MONTH_NAMES[int(match[1]) - 1] if match[1] else MONTHS[match[2].lower()], numbers.year(match[3]))
 
 
-def _read_full_hour(hour: int, *, has_half: bool) -> Readings:
-    name, on_dial = cardinal(hour), cardinal(hour % 12 or 12)
-    if has_half:
-        return [name, f"{name} o'clock"]
-    if not 1 <= hour <= 12:
-        return [f"{name} hundred", f"{name} o'clock", f"{on_dial} o'clock", f"{on_dial} {'P' if hour % 24 else 'A'} M"]
-    return [f"{name} o'clock", name, f"{name} hundred"]
-
-
-def _read_clock(hour: int, minute: int) -> Readings:
-    on_dial, next_hour = cardinal(hour % 12 or 12), cardinal(hour % 12 + 1)
-    offset = min(minute, 60 - minute)
-    distances = {15: ["quarter", "a quarter"], 30: ["half"]}.get(offset, [cardinal(offset)])
-    relative = join(distances, f"past {on_dial}" if minute <= 30 else f"to {next_hour}")
-    plain = join([cardinal(hour), on_dial], two_digits(minute))
-    return distinct([*plain, *relative, f"{cardinal(hour)} {cardinal(minute)}"])
-
-
-@rule(r"(\d{1,2}):([0-5]\d):([0-5]\d)")
-def time_with_seconds(match: Match[str], context: Context) -> Readings:
-    counts = [int(part) for part in match.groups()]
-    hours, minutes, seconds = (
-        f"{cardinal(count)} {name}{'s' * (count != 1)}"
-        for count, name in zip(counts, ("hour", "minute", "second"), strict=True)
-    )
-    clock = f"{cardinal(counts[0])} {two_digits(counts[1])} {two_digits(counts[2])}"
-    return [*join(hours, minutes, ["and", ""], seconds), clock]
+@rule(rf"({_MONTH}|{_WEEKDAY})\.?-({_MONTH}|{_WEEKDAY})")
+def named_range(match: Match[str], context: Context) -> Readings:
+    first, last = match[1].lower(), match[2].lower()
+    names = MONTHS if first in MONTHS else WEEKDAYS
+    return join(names[first], ["to", "through", ""], names[last]) if last in names else []

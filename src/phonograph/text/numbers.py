@@ -1,5 +1,7 @@
 """English numbers in words."""
 
+import re
+
 from phonograph.text.readings import Readings, distinct, join
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,2}(?:,\d\d)+,\d{3}|\d+(?:\.\d+)?|\.\d+)"
@@ -119,17 +121,34 @@ def numeral(text: str) -> Readings:
     return distinct(amount(text) + ([in_pairs(int(text))] if len(text) > 2 else []) + digits(text))
 
 
+def label(text: str) -> Readings:
+    """Read the digits that name a room, a flight or a model: "three twenty"."""
+    is_paired = len(text) in (3, 4) and not text.startswith(("0", "200"))
+    return distinct([in_pairs(int(text)), *numeral(text)]) if is_paired else numeral(text)
+
+
 def fraction(top: int, bottom: int) -> Readings:
     """Read a fraction by its parts' names: "three quarters", "a third"."""
     name = ordinal(cardinal(bottom))
-    name = name.removeprefix("one ") if name.count(" ") == 1 else name
+    name = name.removeprefix("one ") if not str(bottom)[1:].strip("0") else name
     names = {2: ["half"], 4: ["quarter", "fourth"]}.get(bottom, [name])
     if top != 1:
         return join(cardinal(top), ["halves" if name == "half" else plural(name) for name in names])
-    return join(["one", "an" if names[0].startswith("e") else "a"], names) + (["half"] if bottom == 2 else [])
+    return join(["one", "an" if names[0].startswith(("eig", "ele")) else "a"], names) + (
+        ["half"] if bottom == 2 else []
+    )
 
 
-def roman_value(text: str) -> int:
-    """Return the value of a well-formed Roman numeral, in capitals."""
-    values = [{"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}[letter] for letter in text]
-    return sum(-value if value < later else value for value, later in zip(values, [*values[1:], 0], strict=True))
+def counted(number: str, name: str) -> str:
+    """Read "01" hours as "one hour"."""
+    return f"{amount(number)[0]} {name}{'s' * (float(number.replace(',', '')) != 1)}"
+
+
+def is_range(first: str, last: str) -> bool:
+    """Tell "5-10" and "1914-18" from a score, such as "3-1", and from numbers that are far apart."""
+    low, high = (re.sub(r"^\W+|[,%]|[^\d.]+$", "", text) for text in (first, last))
+    if not (low + high).isdecimal() or not (low and high):
+        return True
+    if len(low) > max(len(high), 2):
+        low = low[-len(high) :] if len(high) > 1 or len(low) == 4 else low
+    return (len(low), low) < (len(high), high) and len(high) <= len(low) + 1 + high.endswith("00") * 3

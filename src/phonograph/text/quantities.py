@@ -1,54 +1,52 @@
-"""Rules for numbers that count: plain ones, ordinals, fractions, money and measures."""
+"""Rules for numbers that count: plain ones, ordinals, powers, fractions and measures."""
 
-from itertools import takewhile
-from re import Match, escape, findall
+import re
+from re import Match
 
 from phonograph.text import numbers
+from phonograph.text.money import SCALE_NAMES
 from phonograph.text.numbers import NUMBER, SCALES, amount, cardinal
-from phonograph.text.readings import SILENT, Context, Readings, distinct, join, rule
+from phonograph.text.readings import Context, Readings, distinct, join, rule, spell
 from phonograph.text.tokens import bare
-from phonograph.text.units import CURRENCIES, UNITS, Currency, inflect, read_rate, read_unit
+from phonograph.text.units import read_unit
 
-_SCALE_LETTERS = {
-    **dict.fromkeys(["m", "mn", "mm", "mil"], "million"),
-    **dict.fromkeys(["b", "bn"], "billion"),
-    **dict.fromkeys(["t", "tn"], "trillion"),
-    "k": "thousand",
-    **{scale: scale for scale in SCALES},
-}
-# In lower case, the words that `read_after_number` may read as other words.
-AFTER_NUMBERS = {"x", *_SCALE_LETTERS, *(symbol.lower() for symbol in UNITS)}
-_CURRENCY = "|".join(map(escape, CURRENCIES))
-_PRICE = rf"{NUMBER}|\d+(?:\.\d{{3}})*,\d\d"
-_SCALE = "|".join(_SCALE_LETTERS)
-
-
-def _counts_next_word(context: Context) -> bool:
-    after = context.after
-    return after.lower() in (*SCALES, "percent") or (after != "in" and bool(read_unit(after, is_one=False)))
+_ROUGHLY = {"about", "almost", "approximately", "estimated", "least", "nearly", "over", "roughly", "some", "than"}
+# These stand between a number and its unit.
+_BEFORE_UNIT = re.compile(rf"(?:{'|'.join(SCALES)})|(?:(.*/)?(sq|cu|fl)\.?)", re.IGNORECASE)
+_INCHES = re.compile(r"""\(?\d\d?(?:[./-][\d/]+|[¼-¾⅐-⅞])?(?:["″]|'')[,.)]*""")
+_NO_FRACTIONS = {(9, 11), (24, 7)}
+_DEGREES = {"C": ["celsius", "C", "centigrade"], "F": ["fahrenheit", "F"]}
 
 
 @rule(NUMBER)
 def number(match: Match[str], context: Context) -> Readings:
     readings = numbers.numeral(match[0])
-    if grouped := _read_group(match[0], context):
-        return grouped if grouped == SILENT else grouped + readings
-    return distinct(amount(match[0]) + readings) if len(match[0]) > 3 and _counts_next_word(context) else readings
+    if context.written(0).endswith(("'", "′")) and _is_inches(context.shift(1)):
+        return join(amount(match[0]), ["foot", "feet", ""])
+    if _is_inches(context):
+        return join(amount(match[0]), _read_inches(context, is_one=match[0] == "1"))
+    return distinct(amount(match[0]) + readings) if len(match[0]) > 3 and _counts(match[0], context) else readings
 
 
-def _read_group(group: str, context: Context) -> Readings:
-    """Read a part of "2 500 000". Only a group of zeros tells such a number from several in a row."""
-    later = [*takewhile(_is_group, (context.shift(step).after for step in range(len(SCALES))))]
-    if group == "000" and context.before.isdecimal():
-        zeros = takewhile("000".__eq__, (context.shift(-step).before for step in range(len(SCALES))))
-        power = len([*zeros, *later])
-        return SILENT if later[:1] == ["000"] else [*SCALES[power : power + 1]]
-    has_own_scale = group.isdecimal() and len(group) <= 3 and later[-1:] == ["000"] and later[0] != "000"
-    return join(amount(group), SCALES[len(later) - 1]) if has_own_scale else []
+def _counts(number: str, context: Context) -> bool:
+    """Tell the amount of "1500 kg" or "some 1500 soldiers" from a year or a code."""
+    after = context.after
+    if after in ("", "in", "K") or number[0] == "0":
+        return False
+    is_plural = after == "people" or (after.islower() and after[-1] == "s" and len(after) > 3)
+    is_amount = is_plural and (len(number) > 4 or context.before.lower() in _ROUGHLY)
+    return is_amount or after.lower() in (*SCALES, "percent") or bool(read_unit(after, is_one=False))
 
 
-def _is_group(word: str) -> bool:
-    return len(word) == 3 and word.isdecimal()
+def _is_inches(context: Context) -> bool:
+    """The mark of `a 27" screen` closes no quotation, since none was opened."""
+    if not _INCHES.fullmatch(context.written(0)):
+        return False
+    return not any(context.written(offset).startswith(('"', '("')) for offset in range(-40, 1))
+
+
+def _read_inches(context: Context, *, is_one: bool) -> Readings:
+    return ["inch", "inches", ""] if is_one or context.describes_noun() else ["inches", "inch", ""]
 
 
 @rule(r"(\d+),(\d{1,2})")
@@ -57,31 +55,60 @@ def decimal_comma(match: Match[str], context: Context) -> Readings:
     return amount(f"{match[1]}.{match[2]}")[:2] + join(whole, ["", "comma"], part)
 
 
-@rule(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(st|nd|rd|th)(s?)")
+@rule(r"(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(st|nd|rd|th)('?s)?")
 def ordinal(match: Match[str], context: Context) -> Readings:
     readings = [numbers.ordinal(reading) for reading in amount(match[1]) if reading != "oh"]
-    return [reading + match[3].lower() for reading in readings] if readings[0].endswith(match[2].lower()) else []
+    return [reading + "s" * bool(match[3]) for reading in readings] if readings[0].endswith(match[2].lower()) else []
 
 
-@rule(r"(\d{1,6})/(\d{1,6})(?:st|nd|rd|th)?s?")
+@rule(r"(\d+(?:\.\d+)?)(?:(?-i:e)|E(?=[-+])|[x×*]10\^)([-+−]?\d{1,3})")
+def scientific(match: Match[str], context: Context) -> Readings:
+    factor, exponent = amount(match[1])[0], int(match[2].replace("−", "-"))
+    readings = join(factor, "times ten", _read_exponent(exponent)[:3])
+    readings += join(factor, "E", ["minus", "negative"] if exponent < 0 else "", cardinal(abs(exponent)))
+    return readings + (join(factor, SCALES[exponent // 3 - 1]) if exponent in (3, 6, 9, 12) else [])
+
+
+@rule(rf"({NUMBER})\^([-+−]?\d{{1,4}})")
+def power(match: Match[str], context: Context) -> Readings:
+    exponent = int(match[2].replace("−", "-"))
+    return join(amount(match[1])[0], {2: ["squared"], 3: ["cubed"]}.get(exponent, []) + _read_exponent(exponent))
+
+
+def _read_exponent(exponent: int) -> Readings:
+    count = "minus " * (exponent < 0) + cardinal(abs(exponent))
+    nth = numbers.ordinal(count)
+    readings = [f"to the {nth}", f"to the {count}", f"to the power of {count}", f"to the {nth} power"]
+    return distinct(readings + [reading.replace("minus", "negative") for reading in readings[:2]])
+
+
+@rule(r"(\d{1,15})/(\d{1,15}|\d{1,3}(?:,000){1,3})(?:st|nd|rd|th)?s?")
 def fraction(match: Match[str], context: Context) -> Readings:
-    top, bottom = int(match[1]), int(match[2])
+    top, bottom = int(match[1]), int(match[2].replace(",", ""))
     plain = join(amount(match[1])[0], ["", "over", "out of", "slash"], amount(match[2])[0])
     if bottom < 2:
-        return plain
+        return plain[1:] + plain[:1]
     named = numbers.fraction(top, bottom)
-    if context.before.isdecimal() and len(context.before) < 4:
+    if context.before.lstrip("-−(").isdecimal() and len(context.before) < 4:
         return _read_part_after_whole(top, bottom) + named[:1] + plain[:2]
-    # Nobody reads 24/7, 50/50 or 9/11 as a fraction.
-    is_proper = top < bottom and (top, bottom) != (9, 11) and not match[1].startswith("0")
-    return named[:4] + plain if is_proper else plain + named[:1]
+    if _is_inches(context):
+        return join(named, ["inch", "of an inch", "inches"])
+    if 90 <= top < 250 and 40 <= bottom < top:  # Blood pressure.
+        return join(numbers.label(match[1]), ["over", ""], amount(match[2]))
+    # Nobody reads 24/7, 50/50, 80/20 or 05/06 as a fraction.
+    is_fraction = (top < bottom or bottom < min(top, 10)) and (top, bottom) not in _NO_FRACTIONS and match[1][0] != "0"
+    return named[:4] + plain if is_fraction else plain + named[:1]
 
 
-@rule(r"(\d+)&(\d{1,6})/(\d{1,6})(.*)")
-def mixed_fraction(match: Match[str], context: Context) -> Readings:
-    """Read "3½" and "3½kg", which reach the rules as "3&1/2" and "3&1/2kg"."""
-    rest = read_unit(match[4], is_one=False) or " ".join(findall(r"[a-z]+", match[4].lower()))
-    return join(amount(match[1]), _read_part_after_whole(int(match[2]), int(match[3])), rest)
+@rule(r"(?:(\d{1,4})[&-])?(\d{1,6})/(\d{1,6})(\D.*)?")
+def fraction_and_more(match: Match[str], context: Context) -> Readings:
+    """Read "1/2lb", "1-1/2" and "3½kg", which reaches the rules as "3&1/2kg"."""
+    whole, top, bottom, rest = match[1], int(match[2]), int(match[3]), (match[4] or "").lstrip("-")
+    unit = read_unit(rest, is_one=not whole) or (rest.isalpha() and len(rest) > 3 and [rest.lower()])
+    if not 0 < top < bottom or (rest and not unit) or not (whole or unit):
+        return []
+    count = join(amount(whole), _read_part_after_whole(top, bottom)) if whole else numbers.fraction(top, bottom)
+    return join(count, unit or (_read_inches(context, is_one=False) if _is_inches(context) else ""))
 
 
 def _read_part_after_whole(top: int, bottom: int) -> Readings:
@@ -89,99 +116,75 @@ def _read_part_after_whole(top: int, bottom: int) -> Readings:
     return join("and", sorted(named, key=lambda reading: reading.startswith("one ")))
 
 
-@rule(rf"(?P<sign>{_CURRENCY})(?P<number>{_PRICE})(?:-?(?P<scale>{_SCALE}))?(?:/(?P<rate>[a-z]+))?")
-def money(match: Match[str], context: Context) -> Readings:
-    currency, scale = CURRENCIES[match["sign"].lower()], _SCALE_LETTERS.get((match["scale"] or "").lower())
-    number = _with_point(match["number"])
-    if scale:
-        readings = join(amount(number), scale, _currency_after_scale(currency))
-        readings += join(amount(number)[0], "K") if scale == "thousand" else []
-    elif context.after.lower() in _SCALE_LETTERS and context.shift(1).follows_number:
-        readings = amount(number)
-    else:
-        readings = _read_price(number, currency)
-    return join(readings, read_rate(match["rate"])) if match["rate"] else readings
-
-
-@rule(rf"(?P<number>{_PRICE})(?P<sign>{_CURRENCY})")
-def money_with_sign_after(match: Match[str], context: Context) -> Readings:
-    return _read_price(_with_point(match["number"]), CURRENCIES[match["sign"].lower()])
-
-
-def _with_point(price: str) -> str:
-    """Write a European "1.005,50" as "1005.50"."""
-    return price.replace(".", "").replace(",", ".") if price[-3:-2] == "," and price[-2] != "." else price
-
-
-def detached_sign(context: Context) -> str:
-    """Return the "$" before the "5" of "$ 5"; not that of "3 $ 5", which belongs to the number before it."""
-    sign = context.before.lstrip('("“')
-    is_price = sign.lower() in CURRENCIES and context.written(0)[:1].isdecimal()
-    return sign if is_price and not context.shift(-1).follows_number else ""
-
-
-def _currency_after_scale(currency: Currency) -> Readings:
-    return [inflect(currency.main, is_one=False), inflect(currency.main, is_one=True), ""]
-
-
-def _read_price(number: str, currency: Currency) -> Readings:
-    whole, _, decimals = number.partition(".")
-    decimals = decimals.rstrip("0")
-    if decimals and (len(decimals) > 2 or not currency.part):
-        return join(amount(number), _currency_after_scale(currency))
-    counts = amount(whole or "0")
-    names = [inflect(currency.main, is_one=whole == "1"), inflect(currency.main, is_one=True)]
-    if not decimals or not currency.part:
-        counts += ["a"] if whole == "1" else []
-        return distinct(join(counts, names[0])[:5] + join(counts[0], [names[1], ""]) + join(counts, names[1]))
-    cents = int(decimals.ljust(2, "0"))
-    small = f"{cardinal(cents)} {inflect(currency.part, is_one=cents == 1)}"
-    if not whole.strip("0"):
-        return [small, *join(amount(number)[0], names[0])]
-    tails = [f"{names[0]} {small}", f"{names[0]} and {small}", numbers.two_digits(cents)]
-    tails += [f"{names[0]} {cardinal(cents)}", f"{names[1]} {cardinal(cents)}"]
-    others = join("a", [tails[3], tails[1]]) if whole == "1" else join(counts[1:] or counts, tails[1])
-    return distinct(join(counts[0], tails) + others + join(amount(number)[0], names[0]))
-
-
-@rule(rf"({NUMBER})(k|m|b|mn|bn|tn)")
+@rule(rf"({NUMBER})(k|m|b|mn|mln|bn|bln|tn|trn)")
 def scaled(match: Match[str], context: Context) -> Readings:
-    scale, letters = _SCALE_LETTERS[match[2].lower()], " ".join(match[2].upper())
+    (scale,), letters = SCALE_NAMES[match[2].lower()], spell(match[2])
     if match[2] == "m":
-        return join(amount(match[1]), [*read_unit("m", is_one=match[1] == "1"), scale])
+        return join(amount(match[1]), [*read_unit("m", is_one=match[1] == "1")[:2], scale, letters])
     # "221B" is a house and "4K" a screen.
-    is_label = match[2].lower() in ("k", "b") and "." not in match[1]
-    return join(numbers.numeral(match[1]) if is_label else amount(match[1]), [letters, scale][:: 1 if is_label else -1])
+    if match[2].lower() in ("k", "b") and match[1].isdecimal():
+        return join(numbers.label(match[1]), [letters, scale])
+    return join(amount(match[1]), [scale, letters])
 
 
 @rule(rf"({NUMBER})(-?)([^\d\s.,-].*)")
 def measure(match: Match[str], context: Context) -> Readings:
-    unit = read_unit(match[3], is_one=match[1] == "1" or bool(match[2]))
+    unit = read_unit(match[3], is_one=match[1] == "1" or bool(match[2]) or context.describes_noun())
     return join(amount(match[1]), unit) if unit else []
 
 
 @rule(rf"({NUMBER})[x×]")
 def multiple(match: Match[str], context: Context) -> Readings:
-    return join(amount(match[1]), ["X", "times"])
+    is_compared = context.after.endswith("er") or context.after in ("as", "less", "more", "the")
+    return join(amount(match[1]), ["times", "X"] if is_compared else ["X", "times"])
 
 
-@rule(r"(\d)['′]-?(\d{1,2})(?:[\"″”]|''|′′)?")
+@rule(r"(\d)(?:['′]|ft)-?(\d{1,2})(?:in)?")
 def height(match: Match[str], context: Context) -> Readings:
     feet, inches = cardinal(int(match[1])), cardinal(int(match[2]))
     return [f"{feet} foot {inches}", f"{feet} feet {inches} inches", f"{feet} {inches}", f"{feet} feet {inches}"]
 
 
-def read_after_number(text: str, context: Context) -> Readings:
-    """Read the "kg" of "5 kg", or the "million" of "$260 million", which is where the dollars are said."""
-    number = (detached_sign(context.shift(-1)) + context.before).lower()
-    sign = max((sign for sign in CURRENCIES if sign in number), key=len, default=None)
-    if sign and text.lower() in _SCALE_LETTERS:
-        return join(_SCALE_LETTERS[text.lower()], _currency_after_scale(CURRENCIES[sign]))
-    if text in CURRENCIES:
-        return [inflect(CURRENCIES[text].main, is_one=bare(number) == "1")]
-    if text == "x" and context.after[:1].isdecimal():
-        return ["by", "times", "X"]
-    # "in" is the preposition, unless it has a full stop that ends no sentence.
-    if text.lower() == "in" and (context.written(0) != "in." or not context.after.islower()):
+@rule(rf"(\d{{1,3}})°(\d\d?)['′](?:({NUMBER})(?:[\"”]|''|′′)?)?([NSEW]?)")
+def coordinate(match: Match[str], context: Context) -> Readings:
+    side = {"N": "north", "S": "south", "E": "east", "W": "west"}.get(match[4].upper(), "")
+    return join(*_count_off(match.groups(), ("degree", "minute", "second")), side)
+
+
+@rule(r"(?:(\d\d?)h(?:rs?)?)?(?:(\d\d?)m(?:ins?)?)(?:(\d\d?)s)?")
+def duration(match: Match[str], context: Context) -> Readings:
+    parts = _count_off(match.groups(), ("hour", "minute", "second"))
+    return join(*parts[:-1], ["", "and"], parts[-1]) if len(parts) > 1 else []
+
+
+def _count_off(counts: tuple[str | None, ...], names: tuple[str, ...]) -> list[str]:
+    return [numbers.counted(count, name) for count, name in zip(counts, names, strict=False) if count]
+
+
+def read_counted(word: str, context: Context) -> Readings:
+    """Read the "kg" of "5 kg", of "3 million kg" and of "a 5 kg bag"; no readings for what is no unit there."""
+    if context.before.endswith("°"):
+        return _DEGREES.get(word, [])
+    link = None if context.follows_number else _BEFORE_UNIT.fullmatch(context.before)
+    if not (context.follows_number or link):
         return []
-    return read_unit(text, is_one=bare(number) == "1")
+    if word == "x" and context.after[:1].isdecimal():
+        return ["by", "times", "X"]
+    if word in ("M", "B", "mn", "mln", "bn", "bln"):
+        return [*SCALE_NAMES[word.lower()], spell(word)][:: -1 if word == "B" else 1]
+    if word.lower() == "in" and not _is_inch(context):
+        return []
+    start = -2 if link else -1
+    count = bare(context.written(start))
+    is_single = count == "1" or (re.fullmatch(r"1/\d+|[¼½]", count) and not context.shift(start).follows_number)
+    is_one = link[1] if link and (link[1] or not link[2]) else is_single
+    return read_unit(word, is_one=bool(is_one) or context.describes_noun(start))
+
+
+def _is_inch(context: Context) -> bool:
+    """Tell "6 ft 2 in", "a 5 in. nail" and a closing "12 in" from "5 in a row"."""
+    if context.written(-2) in ("ft", "ft.", "sq", "cu") or context.before in ("sq", "cu") or context.written(1) == "x":
+        return True
+    return (
+        context.after.islower() if context.written(0) == "in." else not context.written(1) or ")" in context.written(0)
+    )

@@ -11,6 +11,10 @@ Readings = list[str]
 
 MOST_READINGS = 10
 SILENT = [""]  # The readings of a token that its neighbour says, such as the sign of "$ 5".
+OPENS_SENTENCE = re.compile(r"The|An?|It|He|She|We|They|I|You|This|That|There|But|And|In|On|At|When|If|Then")
+
+_CLOSING, _OPENING = (*',;:!?)"”—…',), (*'("“',)
+_AFTER_NOUNS = re.compile(r"an?|and|as|at|by|each|for|from|in|is|of|on|or|per|that|the|to|was|with")
 
 
 class Context(NamedTuple):
@@ -25,25 +29,34 @@ class Context(NamedTuple):
         return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
 
     @property
+    def gap(self) -> str | None:
+        """What stands between a number and the token before it."""
+        return self.tokens[self.position].gap if 0 <= self.position < len(self.tokens) else None
+
+    @property
     def before(self) -> str:
         """The token before, unless a comma or the like parts it from this one."""
-        return "" if _is_parted(self.written(-1), self.written(0)) else self.written(-1)
+        before = self.written(-1)
+        return "" if before.endswith(_CLOSING) or self.written(0).startswith(_OPENING) else before
 
     @property
     def after(self) -> str:
         """The word after, without its punctuation, unless a comma or the like parts it from this one."""
-        return "" if _is_parted(self.written(0), self.written(1)) else bare(self.written(1))
+        after = self.written(1)
+        return "" if self.written(0).endswith(_CLOSING) or after.startswith(_OPENING) else bare(after)
 
     @property
     def follows_number(self) -> bool:
         return self.before[-1:].isnumeric()
 
+    def describes_noun(self, start: int = 0) -> bool:
+        """Tell whether the amount from `start` places on up to this token stands as in "a $5 million deal"."""
+        if self.written(start - 1) not in ("a", "an", "A", "An") or not self.written(0).rstrip('"″')[-1:].isalnum():
+            return False
+        return self.written(1)[:1].isalpha() and not _AFTER_NOUNS.fullmatch(self.written(1))
+
     def shift(self, offset: int) -> "Context":
         return Context(self.tokens, self.position + offset)
-
-
-def _is_parted(first: str, second: str) -> bool:
-    return first.endswith((*',;:!?)"”—…',)) or second.startswith((*'("“',))
 
 
 class Rule(NamedTuple):
@@ -71,7 +84,9 @@ def join(*parts: str | Readings) -> Readings:
     First come all the parts' first readings, then all their second ones, and so on, since a speaker keeps to one
     style; then rows in which one part departs from the first row.
     """
-    options = [[part] if isinstance(part, str) else part for part in parts]
+    options = [[part] if isinstance(part, str) else part for part in parts if part != ""]
+    if len(options) == 1:
+        return distinct(options[0])
     ranks = range(max(map(len, options), default=0))
     rows = [[choices[rank if rank < len(choices) else 0] for choices in options] for rank in ranks]
     for index, choices in enumerate(options):
@@ -81,6 +96,12 @@ def join(*parts: str | Readings) -> Readings:
 
 def distinct(readings: Iterable[str]) -> Readings:
     return list(dict.fromkeys(readings))[:MOST_READINGS]
+
+
+def parse_table(table: str) -> dict[str, list[str]]:
+    """Parse entries such as `kg kgs = kilogram | kilo`, with semicolons or line ends between them."""
+    entries = (entry.rsplit("=", 1) for entry in re.split(r"[;\n]", table) if entry.strip())
+    return {key: [name.strip() for name in names.split("|")] for keys, names in entries for key in keys.split()}
 
 
 def spell(letters: str) -> str:

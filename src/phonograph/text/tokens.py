@@ -7,31 +7,49 @@ from itertools import pairwise
 from typing import NamedTuple
 
 LONGEST_WORD = 200
-SIGNS = "&%‰@+=×÷±−≤≥≈°§©$£€¥₩₹₽¢#"  # The symbols that are read out.
+SIGNS = "&%‰@+=×÷±−≤≥≈≠√∞°§¶©$£€¥₩₹₽₿₺₪₫₱₴₦฿¢#№"  # The symbols that are read out.
 
-_SOUNDS = (
-    "applause|laugh(?:s|ter|ing)|chuckl(?:es|ing)|cough(?:s|ing)|sighs|gasps|groans|sniffs|clears throat"
-    "|inaudible|unintelligible|indistinct|crosstalk"
+_SOUND = (
+    "applau(?:se|ding)|laugh(?:s|ter|ing)?|(?:chuckl|giggl|sneez|exhal|inhal)(?:es|ing)|pauses?|silence|clears throat"
+    "|(?:cough|sigh|gasp|groan|grunt|sniff|scoff|scream|whisper|cheer|knock|bark|ring|beep)(?:s|ing)|sobs|sobbing"
+    "|crying|slams|music(?: plays| playing)?|inaudible|unintelligible|indistinct|unclear|crosstalk|noise|x{3,}"
 )
-# "a < b and c > d" holds no note, and a bracket that is never closed must not swallow the text after it.
-_NOTE = rf"\[[^\[\]]{{1,200}}\]|\{{[^{{}}]{{1,200}}\}}|<(?![\s\d=])[^<>\n]{{1,200}}(?<!\s)>|\((?i:{_SOUNDS})\.?\)"
-_CHUNK = re.compile(rf"({_NOTE})|(?:[^\s\u200b\[{{<(]+|(?!{_NOTE})[\[{{<(])++")
+_TIME = r"\d\d?:\d\d(?::\d\d)?"
+# In round brackets and between stars, only a sound with a word or a time beside it is a note.
+_EVENT = rf"(?i:(?:\w{{1,20}} )?(?:{_SOUND})(?: \w{{1,20}}ly|,? {_TIME})?\.?|\d\d:{_TIME})"
+_NOTES = [
+    r"(?!(?<=[a-z])\[[a-z]{1,2}\]|\[[A-Za-z]{1,2}\][a-z])\[[^\[\]]{1,200}\]",  # Not in "say[s]" or "[T]he".
+    r"\{[^{}]{1,200}\}",
+    r"<(?![\s\d=])[^<>\n]{1,200}(?<!\s)>",  # Not in "a < b and c > d".
+    r"\(\([^()]{1,200}\)\)",
+    rf"\({_EVENT}\)",
+    rf"\*{_EVENT}\*",
+]
+# A note's length is bounded, since a bracket that is never closed must not swallow the text after it.
+_NOTE = rf"(?=[\[{{<(*])(?:{'|'.join(_NOTES)})"
+_CHUNK = re.compile(rf"({_NOTE})|(?:[^\s\u200b\[{{<(*]+|(?!{_NOTE})[\[{{<(*])++")
 _BREAK = re.compile(
-    r"""(?: [;!?…—―，。、；！？،؛؟] | (?<!\d), | ,(?!\d) | -{2,} | \.{2,} | (?<=[^\W\d])–(?=[^\W\d])
-          | (?<=[a-z]{2})\.(?=[A-Z][a-z]) )+ [”’»)]*""",
+    r"""(?: [;!?…—―，。、；！？،؛؟] | (?<!\d), | ,(?!\d) | ,(?=(?:19|20)\d\d\b)
+          | -{2,} | \.{2,} | (?<=[^\W\d])–(?=[^\W\d]) | (?<=[a-z]{2})\.(?=[A-Z][a-z]) )+ [”’»)]*""",
     re.VERBOSE,
 )
 _ADDRESS = re.compile(r"://|www\.")
-_PLAIN_MARKS = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff")
+_PLAIN_MARKS = str.maketrans("’‘ʼ´‐‑", "''''--", "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff")
 _MOST_KEPT_MARKS = 3
 
 
 class Token(NamedTuple):
-    """A word with the punctuation that clings to it, or a note such as `[laughs]`: `text` is the input at `span`."""
+    """A word with the punctuation that clings to it, or a note such as `[laughs]`.
+
+    Attributes:
+        text: The input at `span`.
+        gap: For a number, what stands between it and the token before, such as the " - " of "5 - 10".
+    """
 
     text: str
     span: tuple[int, int]
     is_note: bool = False
+    gap: str | None = None
 
 
 def tokenize(text: str, *, is_listed: Callable[[str], object] | None = None) -> list[Token]:
@@ -43,17 +61,19 @@ def tokenize(text: str, *, is_listed: Callable[[str], object] | None = None) -> 
     >>> [token.text for token in tokenize("Dear customer,welcome ... [door slams]")]
     ['Dear', 'customer,', 'welcome', '[door slams]']
     """
-    tokens = []
+    tokens: list[Token] = []
     for match in _CHUNK.finditer(text):
         chunk = match[0]
-        if chunk[:-1].isalpha() or (is_listed and is_listed(chunk)):
+        if chunk[:-1].isalpha() or chunk.isalpha() or (is_listed and is_listed(chunk)):
             tokens.append(Token(chunk, match.span()))
         elif match[1]:
             tokens.append(Token(chunk, match.span(), is_note=True))
         elif chunk in ("<", ">") and tokens and text[tokens[-1].span[1] : match.start()] == " ":
             tokens.append(Token(chunk, match.span()))  # A comparison; at the start of a line it marks a quotation.
         else:
-            tokens.extend(_split_chunk(chunk, match.start()))
+            for token in _split_chunk(chunk, match.start()):
+                is_number = tokens and token.text.lstrip("($£€")[:1].isdecimal()
+                tokens.append(token._replace(gap=text[tokens[-1].span[1] : token.span[0]]) if is_number else token)
     return tokens
 
 
@@ -68,8 +88,9 @@ def _split_chunk(chunk: str, offset: int) -> Iterator[Token]:
 
 
 def _is_spoken_symbol(chunk: str) -> bool:
-    """A lone "&" is read out. A rule of "=====" is not, nor is the "#" of a heading."""
-    return sum(character in SIGNS for character in chunk) == 1 and "#" not in chunk
+    """A lone "&" is read out. A rule of "=====" is not, nor the "#" of a heading, nor the "+..." of CHAT."""
+    is_single = sum(character in SIGNS for character in chunk) == 1
+    return chunk == "§§" or (is_single and "#" not in chunk and not chunk.startswith(("+.", "+/", "+,")))
 
 
 def _find_breaks(chunk: str) -> Iterator[int]:

@@ -56,6 +56,7 @@ def train_g2p(
 
     schedule = Schedule(_BRIEF_EPOCHS if most_words else _EPOCHS, deadline, seed, progress)
     entries = fold_entries(load_lexicon(lexicon))
+    _check_spacing(entries)
     sample = random.Random(seed).sample(sorted(entries), min(most_words or len(entries), len(entries)))
     words = _pair_letters({word: entries[word] for word in sample})
     _check_output(Path(output))
@@ -66,6 +67,15 @@ def train_g2p(
         _write_ngrams(words, pairs, scratch / folder.NGRAMS)
         write_network(words, pairs, scratch / folder.NETWORK, schedule)
     return G2pSummary(sum(map(len, entries.values())), len(words))
+
+
+def _check_spacing(lexicon: Mapping[str, Variants]) -> None:
+    """Refuse "cat kæt": every word would be a phone of its own, and the model would guess nonsense."""
+    runs = [(word, phones[0]) for word, ((phones, _), *_) in lexicon.items() if len(phones) == 1 and len(word) > 2]
+    if 2 * len({phone for _, phone in runs}) > len(lexicon) > 1:
+        raise InputError(
+            'The lexicon gives words such as "{}" the one phone "{}". Put spaces between phones.'.format(*runs[0])
+        )
 
 
 def _check_output(output: Path) -> None:

@@ -1,0 +1,131 @@
+"""Cut a lexicon file into words and their fields, as Kaldi, CMUdict or a spreadsheet lays them out."""
+
+import csv
+import re
+import sys
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from phonograph.errors import InputError
+from phonograph.files import StrPath, read_text, split_lines
+
+MOST_BYTES, MOST_LINES, LONGEST_LINE = 128 << 20, 2_000_000, 10_000
+NUMBER = re.compile(r"[-+]?(?:\d++[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+
+_COMMENT_LINE = re.compile(r"(?:;;;|#+(?= |$))(?!\S*\t)")
+_VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
+_FORMULA_SIGNS = ("=", "+", "@")
+_COLUMN_NAMES = [
+    re.compile(r"(?:word|term|spelling|grapheme|orthography)s?"),
+    re.compile(r"prob(?:ability)?|weight"),
+    re.compile(r"(?:pronunciation|transcription|phone|phoneme|ipa|arpabet)s?(?: \(.*\))?"),
+]
+_LINES_JUDGED = 1000
+
+# A line's number, its word, and the probabilities and phones after that.
+Row = tuple[int, str, list[str]]
+
+
+class _Layout(NamedTuple):
+    """What parts the cells, if not any spaces; where the word, any probability and the phones are; the first row."""
+
+    separator: str | None
+    columns: Sequence[slice] = (slice(None),)
+    start: int = 0
+
+
+def read_rows(path: StrPath, encoding: str | None, phones: Collection[str]) -> list[Row]:
+    """Return a file's entries, without comments, variant numbers or a header."""
+    lines = _read_lines(path, encoding)
+    sample = [line for _, line in lines[:_LINES_JUDGED]]
+    layout = _find_header(sample) or _Layout(_find_separator(sample))
+    rows = []
+    for number, line in lines[layout.start :]:
+        word, fields = _split_line(line, layout, phones)
+        if not word:
+            raise InputError(f"{path}, line {number}: there are phones, but no word before them.")
+        fields = _drop_comment(fields, phones) if "#" in line else fields
+        rows.append((number, _unescape(word), [*map(sys.intern, _drop_slashes(fields) if "/" in line else fields)]))
+    return rows
+
+
+def escape(word: str, *, for_spreadsheet: bool = False) -> str:
+    """Return the spelling that `read_rows` reads as `word`, which may end like a variant number."""
+    is_quoted = word.lstrip("'").startswith(_FORMULA_SIGNS) and (for_spreadsheet or word[0] == "'")
+    return "'" * is_quoted + word + "(1)" * bool(_VARIANT_NUMBER.search(word))
+
+
+def _unescape(word: str) -> str:
+    if word[0] == "'" and word.lstrip("'").startswith(_FORMULA_SIGNS):
+        word = word[1:]
+    return _VARIANT_NUMBER.sub("", word) if word[-1] == ")" else word
+
+
+def _read_lines(path: StrPath, encoding: str | None) -> list[tuple[int, str]]:
+    text = read_text(path, encoding=encoding, limit=MOST_BYTES)
+    if max(text.count("\n"), text.count("\r")) > MOST_LINES:
+        raise InputError(f"{path}: it has more than {MOST_LINES:,} lines, the limit for a lexicon.")
+    lines = []
+    for number, line in enumerate(split_lines(text), 1):
+        if len(line) > LONGEST_LINE:
+            raise InputError(f"{path}, line {number}: it has more than {LONGEST_LINE:,} characters. Is this a lexicon?")
+        if (kept := line.strip()).strip(',;\t "') and not (kept[0] in ";#" and _COMMENT_LINE.match(kept)):
+            lines.append((number, line))
+    return lines
+
+
+def _find_header(lines: Sequence[str]) -> _Layout | None:
+    """Find column names, under any title. Columns of other names, such as notes, are left out."""
+    for index, line in enumerate(lines[:5]):
+        for separator in ("\t", ";", ",", None):
+            names = [cell.strip().lower() for cell in _split_cells(line, separator)]
+            word, probability, phones = (_find_column(names, pattern) for pattern in _COLUMN_NAMES)
+            if word and phones and (separator or len(names) <= 3):
+                return _Layout(separator, [word, probability or slice(0), phones], index + 1)
+    return None
+
+
+def _find_column(names: list[str], pattern: re.Pattern[str]) -> slice | None:
+    """The last named column takes all the cells from there on, since each phone may have its own."""
+    index = next((index for index, name in enumerate(names) if pattern.fullmatch(name)), None)
+    if index is None:
+        return None
+    return slice(index, index + 1 if any(names[index + 1 :]) or pattern is not _COLUMN_NAMES[-1] else None)
+
+
+def _find_separator(lines: Collection[str]) -> str | None:
+    """Return the comma or semicolon of a file that a spreadsheet saved."""
+    for separator in ";,":
+        cells = re.compile(rf'{separator}*+(?:"[^"]*+"|(?:[^\s{separator}]++ ?)+(?<!\d)|\S+?){separator}[^\t]+')
+        if 2 * sum(separator in line and bool(cells.fullmatch(line.strip())) for line in lines) > len(lines):
+            return separator
+    return None
+
+
+def _split_cells(line: str, separator: str | None) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if separator else line.split()
+
+
+def _split_line(line: str, layout: _Layout, phones: Collection[str]) -> tuple[str, list[str]]:
+    if layout.separator or ('"\t' in line and line[0] == '"' == line.rstrip()[-1]):
+        cells = _split_cells(line, layout.separator or "\t")
+        word, *rest = [cell for column in layout.columns for cell in cells[column] or [""]]
+        return " ".join(word.split()), " ".join(rest).split()
+    word, *fields = line.split()
+    head, tab, tail = line.strip().partition("\t")
+    if tab and " " in head.rstrip() and not (fields[0] in phones or NUMBER.fullmatch(fields[0])):
+        return " ".join(head.split()), tail.split()
+    return word, fields
+
+
+def _drop_comment(fields: list[str], phones: Collection[str]) -> list[str]:
+    for index, field in enumerate(fields):
+        if field[0] == "#" and field not in phones:
+            return fields[:index]
+    return fields
+
+
+def _drop_slashes(fields: list[str]) -> list[str]:
+    """A linguist writes /k æ t/."""
+    text = " ".join(fields)
+    return text[1:-1].split() if len(text) > 2 and text[0] == text[-1] == "/" else fields
