@@ -15,6 +15,8 @@ from phonograph.files import read_text, split_lines
 TIMED_SUFFIXES = (".textgrid", ".json", ".ctm")
 TEXT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
 
+MAX_BYTES = 128 << 20
+
 _ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z_-])[\w./%-]+")
 
 
@@ -28,14 +30,19 @@ class Document(NamedTuple):
 Documents = dict[str, Callable[[], Document]]
 
 
+def read_result(path: Path, encoding: str | None) -> str:
+    """Return the text of a JSON file, a CTM or a listing."""
+    return read_text(path, encoding=encoding, limit=MAX_BYTES)
+
+
 def read_document(path: Path, encoding: str | None) -> Document:
     """Read one recording's transcript or alignment."""
     if path.suffix.lower() == ".json":
-        alignment = parse_alignment(read_text(path, encoding=encoding), path)
+        alignment = parse_alignment(read_result(path, encoding), path)
         text = " ".join(word.text for word in alignment.words if word.status == "aligned" or word.text[:1] in "[<")
         return Document(text, _by_level(tuple(textgrid.result_tiers(alignment))))
     if path.suffix.lower() == ".ctm":
-        recordings = ctm.parse(read_text(path, encoding=encoding), path).values()
+        recordings = ctm.parse(read_result(path, encoding), path).values()
         return _of_words([entry for entries in recordings for entry in entries])
     transcript = read_transcript(path, encoding)
     if not transcript.segments:
@@ -76,12 +83,12 @@ def _walk(folder: Path) -> Iterator[Path]:
 def list_utterances(path: Path, encoding: str | None, *, certain: bool) -> Documents | None:
     """Read a CTM, or lines of an id and its text. Unless `certain`, return None if the ids do not look like ids."""
     if path.suffix.lower() == ".ctm":
-        recordings = ctm.parse(read_text(path, encoding=encoding), path)
+        recordings = ctm.parse(read_result(path, encoding), path)
         several = certain or len(recordings) > 1
         return {name: partial(_of_words, entries) for name, entries in recordings.items()} if several else None
     if path.suffix.lower() in (*TIMED_SUFFIXES, ".srt", ".vtt"):
         return {path.stem: partial(read_document, path, encoding)} if certain else None
-    rows = [fields for line in split_lines(read_text(path, encoding=encoding)) if (fields := line.split(None, 1))]
+    rows = [fields for line in split_lines(read_result(path, encoding)) if (fields := line.split(None, 1))]
     texts: dict[str, str] = {}
     for name, *text in rows:
         texts[name] = " ".join([texts.get(name, ""), *text])

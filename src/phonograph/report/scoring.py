@@ -10,7 +10,7 @@ from typing import Literal
 
 from phonograph import dataio
 from phonograph.errors import InputError
-from phonograph.files import StrPath, read_text, split_lines
+from phonograph.files import StrPath, split_lines
 from phonograph.report.boundaries import BoundaryScore
 from phonograph.report.documents import (
     TEXT_SUFFIXES,
@@ -21,6 +21,7 @@ from phonograph.report.documents import (
     list_folder,
     list_utterances,
     read_document,
+    read_result,
 )
 from phonograph.report.error_rates import ErrorRates
 
@@ -112,7 +113,7 @@ def _is_manifest(path: Path, encoding: str | None) -> bool:
     if path.is_dir():
         return any(next(path.glob(name), None) for name in ("wav.scp", "metadata.csv", "*.jsonl*"))
     if path.suffix.lower() == ".json":
-        return '"untranscribed"' not in read_text(path, encoding=encoding)
+        return '"untranscribed"' not in read_result(path, encoding)
     return dataio.is_corpus(path)
 
 
