@@ -56,4 +56,4 @@ def test_audio_that_ends_before_its_header_or_its_segments_say_is_warned_of(tmp_
     audio.write_bytes(audio.read_bytes()[:32044])
     (tmp_path / "m.json").write_text('{"audio_filepath": "a.wav", "offset": 3, "duration": 1, "text": "hello"}')
     status, report = check(tmp_path / "m.json")
-    assert status == 0 and "only 50%" in report and "1 segment(s) of its text start later" in report
+    assert status == 0 and "only 2.000 s of the 4.000 s" in report and "1 segment(s) of its text start later" in report

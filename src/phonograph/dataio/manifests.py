@@ -95,12 +95,14 @@ def _name_of(table: Table, name: str) -> str:
 
 def _columns(table: Table) -> tuple[list[int], dict[str, list[str]]]:
     """Return each row's line, and the fields by column."""
-    lines, fields = [], []
-    for line, row in table.rows():
-        if isinstance(row, InputError):
-            raise row
-        lines.append(line)
-        fields += row
+    lines: list[int] = []
+    fields: list[str] = []
+    for numbers, rows in table.batches():
+        for row in rows:
+            if isinstance(row, InputError):
+                raise row
+            fields += row
+        lines += numbers
     width = len(table.columns)
     return lines, {name: fields[position::width] for position, name in enumerate(table.columns)}
 

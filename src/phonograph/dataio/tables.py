@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -22,6 +22,8 @@ _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])', re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}(?P<mark>[., \u00a0\u202f'])\d{3}(?:(?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 _THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+Row = list[str] | InputError
 
 
 class Header(NamedTuple):
@@ -44,9 +46,21 @@ class Table(Layout):
             return self.columns.index(name)
         return folded.index(name.casefold()) if name.casefold() in folded else None
 
-    def rows(self) -> Iterator[tuple[int, list[str] | InputError]]:
+    def rows(self) -> Iterator[tuple[int, Row]]:
         """Yield each row's line number, and a field for each column or what is wrong with it. Skip empty rows."""
-        return chain.from_iterable(self._rows_by_piece())
+        return chain.from_iterable(zip(numbers, rows, strict=True) for numbers, rows in self.batches())
+
+    def batches(self) -> Iterator[tuple[Sequence[int], Sequence[Row]]]:
+        """Yield the same as `rows`, but many line numbers and many rows at a time."""
+        number = self.header_line + 1
+        for piece in self.pieces:
+            if rows := self._tidy_rows(piece):
+                yield range(number, number + len(rows)), rows
+                number += len(rows)
+            else:
+                numbered = dict(self._untidy_rows(lines := lines_of(piece), number))
+                yield list(numbered), list(numbered.values())
+                number += len(lines)
 
     def number(self, field: str) -> float:
         """Return a field's value, with a decimal point or comma.
@@ -57,16 +71,6 @@ class Table(Layout):
         if self.separator == "," and _THOUSANDS_OR_FRACTION.fullmatch(field.strip()):
             raise ValueError(f'the comma in "{field}" may mark thousands or a fraction. Use a decimal point')
         return parse_number(field)
-
-    def _rows_by_piece(self) -> Iterator[Iterable[tuple[int, list[str] | InputError]]]:
-        number = self.header_line + 1
-        for piece in self.pieces:
-            if rows := self._tidy_rows(piece):
-                yield enumerate(rows, number)
-                number += len(rows)
-            else:
-                yield self._untidy_rows(lines := lines_of(piece), number)
-                number += len(lines)
 
     def _tidy_rows(self, piece: str) -> list[list[str]] | None:
         """Return all the rows at once, if each line is one row with nothing to mend."""
@@ -81,7 +85,7 @@ class Table(Layout):
         is_even = len(rows) == len(lines) and set(map(len, rows)) == {len(self.columns)}
         return rows if is_even and all(map(str.strip, map(itemgetter(0), rows))) and self.columns not in rows else None
 
-    def _untidy_rows(self, lines: list[str], number: int) -> Iterator[tuple[int, list[str] | InputError]]:
+    def _untidy_rows(self, lines: list[str], number: int) -> Iterator[tuple[int, Row]]:
         width, taken = len(self.columns), 0
         parser = QuotedRows(self, lines, number)
         while taken < len(lines):

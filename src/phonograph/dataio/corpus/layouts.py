@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from phonograph.dataio.corpus.folder import list_folder, read_folder, split_suffix
+from phonograph.dataio.corpus.folder import read_folder
 from phonograph.dataio.corpus.kaldi import read_kaldi
 from phonograph.dataio.corpus.lhotse import lhotse_kind, read_lhotse
 from phonograph.dataio.corpus.ljspeech import METADATA, is_bar_list, read_ljspeech
@@ -17,6 +17,7 @@ from phonograph.dataio.corpus.manifest import (
     rough_head,
     table_rows,
 )
+from phonograph.dataio.corpus.names import list_folder, split_suffix
 from phonograph.dataio.corpus.records import Options, Problem, Recording
 from phonograph.dataio.tables import HEADER_WITHIN_LINES, find_header, plain_name
 from phonograph.errors import InputError
@@ -25,7 +26,7 @@ from phonograph.files import StrPath, read_blocks, split_lines
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _MANIFEST_SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv")
 # A file named so may as well be a transcript, so its content decides.
-_TEXT_SUFFIXES = (".txt", ".list", ".lst", ".tab", ".psv", ".manifest")
+_UNCLEAR_SUFFIXES = (".txt", ".list", ".lst", ".tab", ".psv", ".manifest")
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 Items = Iterator[Recording | Problem]
@@ -69,7 +70,7 @@ def read_corpus(
 def is_corpus(path: StrPath) -> bool:
     """Say whether a path is a folder or a manifest, rather than one recording or its transcript."""
     path = Path(path)
-    if _suffix(path.name) in _TEXT_SUFFIXES and path.is_file():
+    if _suffix(path.name) in _UNCLEAR_SUFFIXES and path.is_file():
         return _reader_by_content(path) is not None
     return path.is_dir() or path.name == "wav.scp" or _suffix(path.name) in _MANIFEST_SUFFIXES
 

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from phonograph.dataio.corpus.folder import AUDIO_SUFFIXES, list_folder, split_suffix
 from phonograph.dataio.corpus.listing import Entry, Listing
 from phonograph.dataio.corpus.locating import Listed
 from phonograph.dataio.corpus.manifest import AUDIO_FIELDS
+from phonograph.dataio.corpus.names import AUDIO_SUFFIXES, list_folder, split_suffix
 from phonograph.dataio.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.dataio.quoting import unquote
 from phonograph.dataio.tables import plain_name

@@ -1,0 +1,65 @@
+"""What a file's name says: whether it is audio or a transcript, and which others belong with it."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from pathlib import Path
+
+from phonograph.annotation import TRANSCRIPT_SUFFIXES
+
+AUDIO_SUFFIXES = frozenset(
+    f".{extension}"
+    for group in (
+        "wav wave w64 rf64 flac aif aiff aifc au caf sph nist wv1 wv2 wv ape",
+        "ogg oga opus mp2 mp3 m4a m4b aac ac3 amr wma mka weba 3ga",
+        "mp4 m4v mov mkv webm avi ogv flv mpg mpeg mts m2ts mxf wmv 3gp",
+    )
+    for extension in group.split()
+)
+# Plain text comes first, since a TextGrid or subtitles beside it are often the output of an earlier run.
+TEXT_SUFFIXES = list(dict.fromkeys([".txt", ".lab", *map(str.lower, TRANSCRIPT_SUFFIXES)]))
+# What LibriTTS, whisper.cpp and video sites put before a transcript's suffix: a kind, the audio's suffix, a language.
+_TAGGED = re.compile(
+    rf"(?P<stem>.+?)(?:\.normalized\.txt|\.original\.txt|(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\.\w+"
+    r"|\.(?P<language>[a-z]{2}(?:-\w+)?)\.(?:srt|vtt))",
+    re.IGNORECASE,
+)
+
+
+def split_suffix(name: str) -> tuple[str, str]:
+    """Return a file name's stem, and its suffix in lower case."""
+    stem, dot, suffix = name.rpartition(".")
+    return (stem, dot + suffix.lower()) if stem else (name, "")
+
+
+def list_folder(folder: Path) -> tuple[list[str], list[str]]:
+    """Return the names of a folder's files and of its folders, without hidden ones, pipes and devices."""
+    files: list[str] = []
+    folders: list[str] = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith((".", "~$")) or entry.name == "__MACOSX":
+                continue
+            # A link that leads nowhere, or in a circle, counts as a file, so that it is reported when it is opened.
+            if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112 (never raises)
+                folders.append(entry.name)
+            elif entry.is_symlink() or entry.is_file():
+                files.append(entry.name)
+    return files, folders
+
+
+def loose_stem(name: str) -> str:
+    """Return a stem as file systems that ignore letter case and the composition of accents see it."""
+    return unicodedata.normalize("NFC", split_suffix(name)[0]).casefold()
+
+
+def stems_of_tagged(files: list[str]) -> dict[str, str]:
+    """Return the audio's stem for each transcript such as talk.en.vtt, unless there are several languages of it."""
+    texts = (name for name in files if name.count(".") > 1 and split_suffix(name)[1] in TEXT_SUFFIXES)
+    if not (tagged := [match for match in map(_TAGGED.fullmatch, texts) if match]):
+        return {}
+    sounds = {loose_stem(name) for name in files if split_suffix(name)[1] in AUDIO_SUFFIXES}
+    stems = {match: loose_stem(match["stem"] + ".") for match in tagged if loose_stem(match[0]) not in sounds}
+    languages = Counter(stem for stem, _ in {(stem, match["language"]) for match, stem in stems.items()})
+    return {match[0]: stem for match, stem in stems.items() if stem in sounds and languages[stem] == 1}
