@@ -110,6 +110,12 @@ def manifest_cases(lib):
             writer.write(ID=key, duration=seconds, wrd=text)
         return stream.getvalue()
 
+    def write_in_order():
+        writer = lib.IterativeCSVWriter(stream := io.StringIO(), ["wrd"])
+        for key, seconds, _, _, text in rows[:10_000]:
+            writer.write(key, seconds, text, "string", "")
+        return stream.getvalue()
+
     def to_stdout():
         with contextlib.redirect_stdout(io.StringIO()) as stream:
             lib.write_stdout(texts)
@@ -121,6 +127,7 @@ def manifest_cases(lib):
         "load_data_json, 300,000 rows": lambda: lib.load_data_json("all.json", {"root": "/data"}),
         "merge_csvs, 300,000 rows": lambda: lib.merge_csvs(".", ["1.csv", "2.csv"], "all.csv") or Path("all.csv"),
         "IterativeCSVWriter.write": lambda: write(False),
+        "IterativeCSVWriter.write, fields in order": write_in_order,
         "IterativeCSVWriter.write_batch": lambda: write(True),
         "write_txt_file": lambda: lib.write_txt_file(texts, "./all.txt") or Path("all.txt"),
         "write_stdout": to_stdout,

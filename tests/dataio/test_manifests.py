@@ -41,6 +41,7 @@ def test_a_table_reads_alike_however_a_spreadsheet_saved_it(saved, text, encodin
     [
         ("name,wrd\na,x\n", 'header with a column "ID"'),
         ("", 'header with a column "ID"'),
+        ("title\n" * 50 + "ID,wrd\n", "none of its first 50 lines"),
         ("ID,wrd,wrd\n", 'line 1: the header names the column "wrd" 2 times'),
         ('ID,wrd\na,"hello\nb,x\nc,y\n', "line 2: a field starts with a double quote that nothing closes"),
         ('ID,wrd\na,"hello\nb,"x"\n', "line 2: a field starts with a double quote that nothing closes"),

@@ -27,7 +27,7 @@ class IterativeCSVWriter:
     ) -> None:
         self.fields = ["ID", "duration", *(name + end for name in data_fields for end in ("", "_format", "_opts"))]
         self.defaults = dict(defaults or {})
-        self._blank = dict.fromkeys(self.fields, "")
+        self._positions = {name: position for position, name in enumerate(self.fields)}
         self._ids: set[str] = set()
         self._outstream = outstream
         outstream.write(_csv_line(self.fields))
@@ -39,16 +39,18 @@ class IterativeCSVWriter:
 
     def write(self, *args: Any, **kwargs: Any) -> None:
         """Write a row: a value for every column in order, or the `ID` and any others by name."""
-        if args or "ID" not in kwargs:
-            kwargs = self._by_name(args, kwargs)
-        row = self._blank.copy()
-        for name, value in (self.defaults | kwargs if self.defaults else kwargs).items():
-            row[name] = _cell(value)
-        if len(row) > len(self._blank):
-            self._check_names(row)
-        if (name := row["ID"]) in self._ids or not name:
+        if not kwargs and len(args) == len(self.fields):
+            cells = list(map(_cell, args))
+        else:
+            named = self._by_name(args, kwargs) if args or "ID" not in kwargs else kwargs
+            cells = [""] * len(self.fields)
+            for name, value in (self.defaults | named if self.defaults else named).items():
+                if name not in self._positions:
+                    self._check_names([name])
+                cells[self._positions[name]] = _cell(value)
+        if (name := cells[0]) in self._ids or not name:
             raise _bad_id(name)
-        self._outstream.write("\n" + ",".join(row.values()))
+        self._outstream.write("\n" + ",".join(cells))
         self._ids.add(name)
 
     def write_batch(self, *args: Iterable[Any], **kwargs: Iterable[Any]) -> None:
