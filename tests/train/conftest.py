@@ -16,6 +16,13 @@ def corpus(examples, tmp_path):
     return folder
 
 
+@pytest.fixture
+def no_gpu(monkeypatch):
+    """A GPU adds in no fixed order, and two processes cannot share one."""
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+
+
 @pytest.fixture(scope="session")
 def tiny():
     return Config(steps=6, batch_seconds=15, narrow=16, wide=16, dilations=(1,), precision="float32")

@@ -15,6 +15,7 @@ from click.testing import CliRunner
 from phonograph import Aligner, Recognizer
 from phonograph.cli import main
 from phonograph.errors import InputError
+from phonograph.models.trained import TrainedModel
 from phonograph.report import score
 from phonograph.train import Config, Job, Observer, loop, train
 
@@ -89,21 +90,33 @@ def test_adapting_starts_from_the_base_and_keeps_added_words(corpus, examples, t
     assert Aligner(tmp_path / "model").pronouncer.pronounce("zork")[0].phones == ("W", "ER1", "L", "D")
 
 
-def test_a_teacher_gives_its_boundaries_to_a_model_of_the_same_units(corpus, examples, tiny, tmp_path):
+def test_the_command_adapts_a_model_within_a_time_limit(corpus, tmp_path):
+    options = ["-o", str(tmp_path / "adapted"), "--from", "english", "--minutes", "0.01"]
+    assert CliRunner().invoke(main, ["train", str(corpus), *options]).exit_code == 0
+    assert Aligner(tmp_path / "adapted").model.topology == Aligner().model.topology
+
+
+def test_a_teacher_gives_its_boundaries_to_a_model_of_the_same_units(corpus, examples, tiny, tmp_path, monkeypatch):
     config = replace(tiny, steps=120, batch_seconds=5, learning_rate=0.02, augment=0)
-    teacher = FIXTURES / "model-1"
-    for name in (None, teacher):
-        train(Job((corpus,), tmp_path / str(bool(name)), teacher=name, config=config))
-    alone, taught, wanted = (
+    teacher, score = FIXTURES / "model-1", TrainedModel.score
+
+    def score_late(*given):
+        emissions = score(*given)
+        return replace(emissions, scores=np.roll(emissions.scores, 3, axis=0))
+
+    with monkeypatch.context() as patch:  # No model would put its boundaries 30 ms late by itself.
+        patch.setattr(TrainedModel, "score", score_late)
+        train(Job((corpus,), tmp_path / "taught", teacher=teacher, config=config))
+    taught, own = (
         np.array([phone.end for word in align_hello(model, examples).words for phone in word.phones])
-        for model in (tmp_path / "False", tmp_path / "True", teacher)
+        for model in (tmp_path / "taught", teacher)
     )
-    assert np.abs(taught - wanted).mean() < np.abs(alone - wanted).mean() / 2
+    assert np.abs(taught - own - 0.03).mean() < 0.01
     with pytest.raises(InputError, match="same units"):
         train(Job((corpus,), tmp_path / "other", teacher="english", config=tiny))
 
 
-def test_a_seed_gives_one_model_however_the_training_is_interrupted(corpus, tiny, tmp_path, monkeypatch):
+def test_a_seed_gives_one_model_however_the_training_is_interrupted(corpus, tiny, tmp_path, monkeypatch, no_gpu):
     train(Job((corpus,), tmp_path / "straight", config=tiny))
     train(Job((corpus,), tmp_path / "other", config=replace(tiny, seed=1)))
     job = Job((corpus,), tmp_path / "resumed", config=tiny)
@@ -150,7 +163,7 @@ def test_bad_files_are_listed_and_the_rest_are_trained_on(corpus, tmp_path):
     soundfile.write(corpus / "=1+1.wav", np.zeros(16_000), 16_000)
     (corpus / "=1+1.txt").write_text("hush")
     (tmp_path / "tiny.toml").write_text("narrow = 8\nwide = 8\nsteps = 1000\n")
-    options = ["-o", str(tmp_path / "model"), "--steps", "2", "--config", str(tmp_path / "tiny.toml")]
+    options = ["-o", str(tmp_path / "model"), "--steps", "2", "--loss", "CTC", "--config", str(tmp_path / "tiny.toml")]
     result = CliRunner().invoke(main, ["train", str(corpus), *options])
     assert result.exit_code == 1 and "0.flac" in result.stderr and "after 2 steps" in result.stderr
     rows = list(csv.reader((tmp_path / "model/remarks.csv").open()))[1:]
@@ -207,7 +220,7 @@ def test_a_wrong_setting_is_named(tmp_path, text, message):
         Config.read(tmp_path / "a.toml")
 
 
-def test_two_processes_have_the_gradients_of_one(corpus, tmp_path):
+def test_two_processes_have_the_gradients_of_one(corpus, tmp_path, no_gpu):
     script = Path(__file__).with_name("save_gradients.py")
     subprocess.run([sys.executable, script, corpus, tmp_path / "one"], check=True)
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--standalone"]

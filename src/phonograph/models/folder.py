@@ -13,9 +13,7 @@ from phonograph.models.features import Filterbank
 FORMAT, VERSION = "phonograph-model", 1
 DESCRIPTION, GRAPH, WEIGHTS, CARD = "model.json", "network.onnx", "weights.safetensors", "README.md"
 G2P, LEXICON = "g2p", "added-words.txt"  # A pronunciation model of its own; the entries that adapting it added.
-WORDS = (
-    "words.arpa.gz"  # How often each word was written in the transcripts, for transcribing without a language model.
-)
+WORDS = "words.arpa.gz"  # How common each word of the transcripts is, for transcribing without a language model.
 BUILT_IN = ("english",)
 STRIDE = 4
 

@@ -68,7 +68,7 @@ class Anchor(nn.Module):
         crossed = self.sums.T @ means
         spread = self.scatter - crossed - crossed.T + (means * self.counts).T @ means
         covariance = (spread + torch.eye(SIZE, device=means.device)) / (self.counts.sum() + 1)
-        weights = torch.linalg.solve(covariance, means.T)
+        weights = torch.linalg.solve_ex(covariance, means.T).result  # Plain `solve` waits for a GPU, to check it.
         scores = frames @ weights.float() - 0.5 * (means.T * weights).sum(0).float()
         return scores - scores.amax(-1, keepdim=True)
 

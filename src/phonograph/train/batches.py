@@ -1,13 +1,17 @@
 """Choosing, augmenting and packing the utterances of each step. A step's batch depends on the seed and step alone."""
 
+import itertools
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
 
+from phonograph.batch.cores import count_cores
+from phonograph.fsa.search.arrays import Array
 from phonograph.models.features import Floats, network_input
 from phonograph.models.folder import STRIDE, Description
 from phonograph.models.trained import TrainedModel
@@ -20,11 +24,12 @@ from phonograph.train.team import Team
 MOST_HELD_OUT = 200
 MOST_PADDED = 4  # In batches. Where lengths differ greatly, fewer clips are taken.
 NOISE_ALONE = 0.03  # The share of utterances that are replaced by an empty room.
+MOST_WORKERS = 8
 ROUNDING = 256  # Convolution libraries prepare anew for each length of input, so few lengths are used.
 
 
 class Batch(NamedTuple):
-    """Utterances laid end to end for the network, and side by side for the losses.
+    """Utterances laid end to end for the network, and side by side for the losses. They start as NumPy arrays.
 
     Attributes:
         features: Frames x bands. Each utterance has its own context, so none hears another.
@@ -33,15 +38,22 @@ class Batch(NamedTuple):
         taught: Utterances x frames x tokens: the teacher's scores for the undamaged audio, if there is a teacher.
     """
 
-    features: Tensor
-    places: Tensor
-    anchors: Tensor
-    taught: Tensor | None
+    features: Array
+    places: Array
+    anchors: Array
+    taught: Array
     lengths: NDArray[np.int64]
     words: list[list[int]]
 
+    def to(self, device: torch.device) -> "Batch":
+        """Return the batch with tensors in place of the first four arrays."""
+        features, places, anchors, taught = (
+            None if part is None else torch.from_numpy(part).to(device) for part in self[:4]
+        )
+        return Batch(features, places, anchors, taught, self.lengths, self.words)
 
-class Batches:
+
+class Batches(Dataset[Batch]):
     """The batches of one process.
 
     Attributes:
@@ -60,6 +72,25 @@ class Batches:
         self.trained, self.held_out = np.delete(order, chosen), order[chosen]
         self._ends = np.cumsum(clips.frames[self.trained])
         self._augment = Augmenter(description.filterbank, config, self._draw_power)
+
+    def __getitem__(self, step: int) -> Batch:
+        return self.draw(step)
+
+    def supply(self, first_step: int) -> Iterator[Batch]:
+        """Yield the batches from this step on. A GPU would wait for them, so there other processes draw them ahead."""
+        workers = 0
+        if self._team.device.type == "cuda" and sys.platform == "linux":
+            workers = max(min(count_cores() // torch.cuda.device_count() - 1, MOST_WORKERS), 0)
+        return iter(
+            DataLoader(
+                self,
+                None,
+                sampler=itertools.count(first_step),
+                collate_fn=lambda batch: batch,
+                num_workers=workers,
+                multiprocessing_context="fork" if workers else None,
+            )
+        )
 
     def draw(self, step: int, *, easy: bool = False) -> Batch:
         """Return this process's share of a step. An `easy` batch has short utterances, as they were recorded."""
@@ -112,15 +143,12 @@ class Batches:
         if teacher := self._teacher:
             tokens = teacher.topology.num_tokens
             taught = self._read_clean(versions, lambda power: teacher.score(power, 0, len(power)).scores, tokens)
-        return Batch(self._moved(features), self._moved(places), anchors, taught, lengths, list(words))
+        return Batch(features, places, anchors, taught, lengths, list(words))
 
-    def _read_clean(self, versions: Sequence[Version], read: Callable[[Floats], Floats], size: int) -> Tensor:
+    def _read_clean(self, versions: Sequence[Version], read: Callable[[Floats], Floats], size: int) -> Floats:
         """Return utterances x frames x `size`, with zeros where there is no undamaged audio."""
         values = np.zeros((len(versions), max(len(version.heard) for version in versions), size), np.float32)
         for row, version in zip(values, versions, strict=True):
             if version.clean is not None:
                 row[: len(version.clean)] = read(version.clean)
-        return self._moved(values)
-
-    def _moved(self, values: np.ndarray) -> Tensor:
-        return torch.from_numpy(values).to(self._team.device)
+        return values

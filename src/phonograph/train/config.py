@@ -32,7 +32,8 @@ class Config:
         loss: "mmi"; "ctc"; or "mbr", which is MMI with expected phone errors added towards the end.
         steps, minutes: The length of the schedule. With both 0 it follows the size of the corpus.
         batch_seconds: Of speech in one step, over all processes.
-        narrow, wide, dilations: The network's `Shape`. A model that is adapted keeps its own.
+        narrow, wide, dilations: The widths of the network's two paths, and the wide one's layers. An adapted model
+            keeps its own.
         augment: The share of utterances to which noise, reverberation or a poor channel is added.
         uneven: The share of utterances of which a part is made far quieter, as a distant second speaker is.
         held_out: The share of utterances that are only measured.
@@ -68,6 +69,7 @@ class Config:
 
     @property
     def shape(self) -> Shape:
+        """The size of the network."""
         return Shape(self.narrow, self.wide, self.dilations)
 
     @classmethod

@@ -55,22 +55,27 @@ class Job:
 
     @property
     def work(self) -> Path:
+        """The folder of the features and the checkpoint."""
         return self.output / WORK
 
     @property
     def checkpoint(self) -> Path:
+        """The file from which the training resumes."""
         return self.work / "checkpoint.pt"
 
     @property
     def base_folder(self) -> Path | None:
+        """Where the model to adapt lies."""
         return None if self.base is None else find_folder(self.base)
 
     @property
     def teacher_folder(self) -> Path | None:
+        """Where the teacher lies."""
         return None if self.teacher is None else find_folder(self.teacher)
 
     @property
     def lexicon_path(self) -> Path | None:
+        """The lexicon, if it is a file."""
         return None if self.lexicon in (None, "english") else Path(str(self.lexicon))
 
     def recordings(self) -> Iterator[Recording | Problem]:

@@ -23,10 +23,8 @@ from phonograph.train.team import Team
 WARM_UP = 0.08  # Of the schedule. The learning rate rises in a straight line, and then falls in one.
 TRUSTED_AT_STEP, TRUSTED_AT_PROGRESS = 400, 0.25  # Until the sooner of these, the anchor counts for more.
 ADAPTING_RATE = 0.2
-CHECKPOINT_SECONDS, CHECKPOINT_SHARE = (
-    5.0,
-    0.01,
-)  # Checkpoints come this often, unless they would take more of the time.
+# Checkpoints come this often, unless they would take more than this share of the time.
+CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 5.0, 0.01
 
 
 class Schedule(NamedTuple):
@@ -58,9 +56,9 @@ class Trainer:
         """Train to the end of the schedule, from the checkpoint if there is one, and yield each step's loss."""
         schedule = self._restore(checkpoint) if checkpoint.exists() else self._settle(schedule)
         started = time.monotonic() - self.progress * schedule.seconds
-        due = 0.0
+        due, batches = 0.0, self.batches.supply(self.step)
         while self.progress < 1:
-            loss = self.take_step()
+            loss = self.take_step(next(batches).to(self._team.device))
             now = time.monotonic()
             done = self.step / schedule.steps if schedule.steps else (now - started) / schedule.seconds
             self.progress = min(self._team.from_leader(done), 1.0)
@@ -69,9 +67,8 @@ class Trainer:
                 due = now + max(CHECKPOINT_SECONDS, (time.monotonic() - now) / CHECKPOINT_SHARE)
             yield loss
 
-    def take_step(self) -> float:
+    def take_step(self, batch: Batch) -> float:
         """Update the network on one batch, and return the loss for each frame."""
-        batch = self.batches.draw(self.step)
         trust = 1.0 if self._adapting else max(self.step / TRUSTED_AT_STEP, self.progress / TRUSTED_AT_PROGRESS)
         loss = self.objective(self._score(self._shared, batch), batch, self.progress, min(trust, 1.0))
         self._optimizer.zero_grad()
@@ -87,7 +84,7 @@ class Trainer:
     @torch.no_grad()
     def measure(self, numbers: NDArray[np.int64]) -> NDArray[np.float64]:
         """Return the log probability of each clip's transcript, for each of its frames."""
-        batch = self.batches.plain(numbers)
+        batch = self.batches.plain(numbers).to(self._team.device)
         return self.objective.fit(self._score(self.network, batch), batch).cpu().numpy() / batch.lengths
 
     def _score(self, network: nn.Module, batch: Batch) -> Tensor:
@@ -101,7 +98,7 @@ class Trainer:
         started = time.monotonic()
         steps = self.objective.settling_steps // (8 if self._adapting else 1)
         for step in range(min(steps, schedule.steps or int(10 * schedule.seconds))):
-            batch = self.batches.draw(step, easy=True)
+            batch = self.batches.draw(step, easy=True).to(self._team.device)
             self.objective.settle(self._score(self.network, batch) if self._adapting else None, batch)
         return schedule._replace(seconds=max(schedule.seconds - (time.monotonic() - started), schedule.seconds / 2))
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from phonograph.emissions import Topology
 from phonograph.fsa.search import total_score
+from phonograph.fsa.search.arrays import beside
 from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler, estimate_bigram_phone_lm
 from phonograph.losses import LFMMILoss, MBRLoss, ctc_loss
 from phonograph.train.anchor import Anchor
@@ -130,7 +131,7 @@ class Mmi(Objective):
         return trust * scores + ANCHOR_WEIGHT * self.anchor(batch.anchors) if batch.taught is None else batch.taught
 
     def _teach_anchor(self, batch: Batch, posteriors: Tensor, memory: float) -> None:
-        spoken = posteriors.new_tensor([bool(words) for words in batch.words])
+        spoken = beside(posteriors, np.array([bool(words) for words in batch.words]))
         self.anchor.learn(batch.anchors, posteriors * spoken[:, None, None], memory, self._team)
 
 

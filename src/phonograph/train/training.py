@@ -153,7 +153,7 @@ def _finish(job: Job, workspace: Workspace, trainer: Trainer, spent: float) -> S
     remarks = [*workspace.remarks, *misfits]
     with atomic_folder(job.output) as folder:
         shutil.copytree(workspace.staged, folder, dirs_exist_ok=True)
-        samples = (trainer.batches.draw(step).features.cpu().numpy() for step in range(CALIBRATION_BATCHES))
+        samples = (trainer.batches.draw(step).features for step in range(CALIBRATION_BATCHES))
         export_network(trainer.network, workspace.description, samples, folder)
         write_text(folder / CARD, make_card(job, trainer, _hours(workspace), workspace.description))
         write_remarks(folder, remarks)
