@@ -195,6 +195,11 @@ def test_the_text_of_a_list_with_bars_is_told_from_its_speaker_and_duration(make
     assert texts(recordings) == said and recordings["wavs/a"].speaker == speaker and not problems
 
 
+def test_a_list_with_bars_may_have_long_names_with_spaces(make):
+    name = "The Long Book Chapter One 003"
+    assert texts(read(make({"metadata.csv": f"{name}|hi\n", f"wavs/{name}.wav": None}))[0]) == {f"wavs/{name}": "hi"}
+
+
 def test_a_bar_inside_a_text_does_not_cut_it_short_unnoticed(make):
     recordings, problems = read(make({"metadata.csv": "a|one\nb|this | that\nc|two", "a.wav": None, "c.wav": None}))
     assert texts(recordings) == {"a": "one", "c": "two"}

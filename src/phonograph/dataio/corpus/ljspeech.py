@@ -19,14 +19,16 @@ from phonograph.files import read_lines
 METADATA = "metadata.csv"
 
 _SAMPLED_LINES = 200
-_NAME_AND_BAR = re.compile(r"(?:[^,;\t| ]++ *+){1,4}\t*\|")
+_NAME_AND_BAR = re.compile(r"([^,;\t|]+)\t*\|")
 _SECONDS = re.compile(r"\d+[.,]\d+")
 
 
 def is_bar_list(lines: list[str]) -> bool:
     """Say whether at least half of a file's first lines start with a file's name and a bar."""
     filled = [line.strip() for line in lines if line.strip(" \t,;|")]
-    return 0 < len(filled) <= 2 * sum(bool(_NAME_AND_BAR.match(line)) for line in filled)
+    names = [match[1] for match in map(_NAME_AND_BAR.match, filled) if match]
+    # Prose may have bars too, but a name is short or numbered.
+    return 0 < len(filled) <= 2 * sum(len(name.split()) < 5 or any(map(str.isdigit, name)) for name in names)
 
 
 def read_ljspeech(path: Path, options: Options) -> Iterator[Recording | Problem]:
