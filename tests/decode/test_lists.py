@@ -12,6 +12,7 @@ from phonograph.errors import InputError
         'Zoë;2,5\nWindows 11;\n;\n"10,000";\n'.encode("cp1252"),
         '"Zoë"\t"2.5E+00"\n"10,000"\nWindows 11'.encode(),
         "- Zoë:2.5\n* Windows 11\n\t10,000".encode(),
+        'Names, 2024\n\nBoost,Term,Note\n2.5,Zoë,"a; b"\n,Windows 11\n,"10,000",3'.encode(),
         "Windows 11, Windows 11\n10,000\nZoë, 2.5".encode(),
         'word,weight\n"Zoë",2.5\nWindows 11,\n"10,000",\n'.encode("utf-8-sig"),
     ],
@@ -45,6 +46,12 @@ def test_a_phrase_keeps_its_numbers(tmp_path):
 def test_hotwords_in_another_form_are_refused_with_advice(hotwords, message):
     with pytest.raises(InputError, match=message):
         as_hotwords(hotwords, 6)
+
+
+def test_further_columns_need_a_header(tmp_path):
+    (tmp_path / "hot.csv").write_text("Zoe,2.5,a name\n")
+    with pytest.raises(InputError, match=r"line 1.*header"):
+        as_hotwords(tmp_path / "hot.csv", 6)
 
 
 def test_json_is_not_taken_for_words(tmp_path):

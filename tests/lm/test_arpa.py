@@ -134,7 +134,7 @@ def test_damaged_files_load_or_are_refused_but_never_crash(read):
             content[place : place + rng.randint(0, 4)] = rng.choice([b"", b"\n", b" ", b"9", b"e99", b"\\", b"\0\xff"])
         try:
             with warnings.catch_warnings(action="ignore"):
-                assert not np.isnan(read(bytes(content)).score("naïve cat dog"))
+                assert np.isfinite(read(bytes(content)).automaton.scores).all()
             loaded += 1
         except InputError:
             pass

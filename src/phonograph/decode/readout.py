@@ -59,10 +59,15 @@ class Reader:
         _margins(arcs, self.graph.network.labels, scores, margins)
         return Path(arcs, margins)
 
-    def words(self, path: Path, first_frame: int, before: Sequence[Word]) -> list[Word]:
-        """Return the words of a path that starts at `first_frame`, with spans that go on from the words `before`."""
+    def extend(self, before: Hypothesis, path: Path, first_frame: int, score: float) -> Hypothesis:
+        """Return `before`, followed by the words of a path that starts at `first_frame`."""
+        texts = [before.text] if before.text else []
+        words = self._words(path, first_frame, len(before.text) + len(self.space) * len(texts))
+        return Hypothesis(self.space.join(texts + [word.text for word in words]), before.words + tuple(words), score)
+
+    def _words(self, path: Path, first_frame: int, position: int) -> list[Word]:
+        """Return the words of a path, with spans from the character `position` on."""
         graph, words = self.graph, []
-        position = before[-1].span[1] + len(self.space) if before else 0
         rows, doubts, margins = _find_words(path, graph.network.labels, graph.starts, graph.entries, self.quiet)
         times = ((first_frame + rows[:, 1:3]) * self.step).round(4).tolist()
         # Logistic fits to which words are right in LibriSpeech's dev-clean: for wav2vec2, and for the built-in model.

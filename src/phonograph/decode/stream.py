@@ -5,7 +5,6 @@ import copy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phonograph.annotation import Word
 from phonograph.decode.frames import FrameFormat
 from phonograph.decode.readout import Hypothesis, Path, Reader
 from phonograph.errors import InputError, NoPathError
@@ -21,7 +20,7 @@ class Stream:
 
     def __init__(self, search: BeamSearch, reader: Reader, frames: FrameFormat) -> None:
         self._search, self._reader, self._prepare, self._closing = search, reader, frames.prepare, frames.closing
-        self._words: list[Word] = []  # Those that are final.
+        self._final = Hypothesis("", (), 0.0)  # The words that no later frame can change.
         self._open = Path(np.zeros(0, np.int32), np.zeros(0, np.float32))  # Settled, but the last word may go on.
         self._first_open = 0
         self._scores: list[Scores] = []  # For the frames that are not settled.
@@ -48,7 +47,7 @@ class Stream:
     def preview(self, log_probs: ArrayLike) -> Hypothesis:
         """Return what the result would be if these frames were the last, without taking them."""
         fork = copy.copy(self)
-        fork._search, fork._words, fork._scores = self._search.fork(), self._words.copy(), self._scores.copy()
+        fork._search, fork._scores = self._search.fork(), self._scores.copy()
         fork.feed(log_probs)
         return fork.finish()
 
@@ -83,7 +82,7 @@ class Stream:
         self._scores = [self._scores[0][len(arcs) :]]
         starts = np.flatnonzero(self._reader.graph.starts[path.arcs])
         cut = int(starts[-1]) if len(starts) else len(path.arcs)
-        self._words += self._reader.words(Path(path.arcs[:cut], path.margins[:cut]), self._first_open, self._words)
+        self._final = self._reader.extend(self._final, Path(path.arcs[:cut], path.margins[:cut]), self._first_open, 0.0)
         self._open, self._first_open = Path(path.arcs[cut:], path.margins[cut:]), self._first_open + cut
 
     def _extended(self, arcs: NDArray[np.int32]) -> Path:
@@ -94,5 +93,4 @@ class Stream:
         return Path._make(map(np.concatenate, zip(self._open, rated, strict=True))) if len(self._open.arcs) else rated
 
     def _hypothesis(self, rest: BeamPath) -> Hypothesis:
-        words = self._words + self._reader.words(self._extended(rest.arcs), self._first_open, self._words)
-        return Hypothesis(self._reader.space.join([word.text for word in words]), tuple(words), rest.score)
+        return self._reader.extend(self._final, self._extended(rest.arcs), self._first_open, rest.score)

@@ -15,6 +15,7 @@ from phonograph.fsa.beam.backoff import BackoffAutomaton, follow
 START, END, UNKNOWN = MARKERS = ("<s>", "</s>", "<unk>")
 LN_10 = math.log(10)
 NEVER = -99 * LN_10  # How ARPA files write the log of zero.
+LOWEST = -9999.0  # The least log10 that is read or written, which keeps all sums finite.
 
 
 class Ngrams(NamedTuple):

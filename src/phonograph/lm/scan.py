@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.fsa._kernels import bare_kernel, inlined
-from phonograph.lm.model import LN_10, Ngrams
+from phonograph.lm.model import LN_10, LOWEST, Ngrams
 
 _NEWLINE, _SPACE, _BACKSLASH, _PLUS, _MINUS, _POINT, _COMMA, _ZERO, _E, _I, _N = b"\n \\+-.,0ein"
 _LOWER_CASE = 32  # The bit that makes an ASCII letter small.
@@ -67,7 +67,7 @@ def scan(data: NDArray[np.uint8], vocabulary: Vocabulary, ngrams: Ngrams, row: i
                 backoff, position = _number(data, position)
             if not (score < 1 and backoff < 1000) or data[position] != _NEWLINE:
                 return Stop.BAD_LINE.value, start, lines, row
-            ngrams.scores[row], ngrams.backoffs[row] = score * LN_10, backoff * LN_10
+            ngrams.scores[row], ngrams.backoffs[row] = max(score, LOWEST) * LN_10, max(backoff, LOWEST) * LN_10
             row += 1
         position, lines = position + 1, lines + 1
     return Stop.END_OF_DATA.value, position, lines, row

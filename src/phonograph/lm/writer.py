@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from phonograph.files import StrPath, atomic_path
 from phonograph.fsa._kernels import inlined, kernel
 from phonograph.fsa.ragged import Offsets, offsets_of
-from phonograph.lm.model import LN_10, NgramModel, Ngrams
+from phonograph.lm.model import LN_10, LOWEST, NgramModel, Ngrams
 
 # At the libraries' own levels, packing takes far longer than estimating the model.
 _PACKERS: dict[str, Callable[[Any], Any]] = {
@@ -70,7 +70,7 @@ def _format(ngrams: Ngrams, letters: NDArray[np.uint8], offsets: Offsets, text: 
 
 @inlined
 def _put_log10(score: float, text: NDArray[np.uint8], end: int) -> int:
-    number = round(min(abs(score / LN_10), 9999.0) * 10**_DECIMALS)
+    number = round(min(abs(score / LN_10), -LOWEST) * 10**_DECIMALS)
     if score < 0:
         text[end], end = _MINUS, end + 1
     point = end + 1 + (number >= 10 ** (_DECIMALS + 1)) + (number >= 10 ** (_DECIMALS + 2))
