@@ -4,13 +4,11 @@ from pathlib import Path
 from typing import Any
 
 
-def open_network(graph: bytes | Path, *, threads: int = 1, full_range_weights: bool = False) -> Any:
+def open_network(graph: bytes | Path, *, threads: int = 1) -> Any:
     """Return a session on the CPU. It logs nothing, since its errors are raised too.
 
     Args:
         threads: One by default: spreading files over the cores beats spreading each call of a small network.
-        full_range_weights: Whether 8-bit weights use all their bits, on which x86 processors without VNNI would
-            overflow unless they take a slower way.
     """
     import onnxruntime
 
@@ -18,5 +16,4 @@ def open_network(graph: bytes | Path, *, threads: int = 1, full_range_weights: b
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 4
     options.enable_mem_pattern = False  # A pattern is kept for each length of input, and hardly two are alike.
-    options.add_session_config_entry("session.x64quantprecision", str(int(full_range_weights)))
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -154,6 +154,23 @@ def test_each_speaker_is_heard_on_their_own_channel(aligner, sentences):
     np.testing.assert_allclose(times(speakers["Bob"], 1), times(align(aligner, bob, bob_text).words), atol=0.02)
 
 
+def test_what_a_microphone_picks_up_of_the_other_speaker_is_not_untranscribed(aligner, sentences):
+    (ann, ann_text), (bob, bob_text), (extra, _) = sentences[1], sentences[-1], sentences[0]
+    turns = [np.outer(voice, gains) for voice, gains in ((ann, [1, 0.05]), (bob, [0.05, 1]), (extra, [1, 0]))]
+    transcript = Transcript.join([(ann_text, None, None, "Ann"), (bob_text, None, None, "Bob")])
+    alignment = align(aligner, np.concatenate(turns), transcript, channels={"Ann": 0, "Bob": 1})
+    last_turn = (len(ann) + len(bob)) / RATE
+    assert (
+        sum(min(each.end, last_turn) - each.start for each in alignment.untranscribed if each.start < last_turn) < 0.5
+    )
+    assert sum(each.end - each.start for each in alignment.untranscribed) > len(extra) / RATE / 2
+
+
+def test_a_files_name_is_not_taken_for_its_text(aligner, examples):
+    with pytest.raises(InputError, match=r"give Path\("):
+        aligner.align(examples / "hello.flac", str(examples / "hello.txt"))
+
+
 def test_rough_times_give_the_order_and_channels_part_the_speakers(aligner, sentences):
     (ann, ann_text), (bob, bob_text) = sentences[1], sentences[-1]
     cues = replace(Transcript.join([(bob_text, 50, 60, "Bob"), (ann_text, 30, 40, "Ann")]), rough=True)

@@ -1,8 +1,10 @@
 """The aligner that users call."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phonograph.align.passages import Passage, split_passages
@@ -11,7 +13,8 @@ from phonograph.align.placer import Placer
 from phonograph.align.results import Clock, find_untranscribed, make_words, rate_file
 from phonograph.align.script import Scripter
 from phonograph.align.spool import Spool
-from phonograph.annotation import Alignment, Interval, Transcript, Word, parse_text, read_transcript
+from phonograph.align.voices import Voice, join_voices
+from phonograph.annotation import TRANSCRIPT_SUFFIXES, Alignment, Transcript, parse_text, read_transcript
 from phonograph.dataio.sound import Sound
 from phonograph.errors import InputError
 from phonograph.files import StrPath
@@ -69,18 +72,17 @@ class Aligner:
         if not any(line.choices for line in lines):
             raise InputError(f"{transcript.path or sound.name}: the transcript has no words to align.")
         passages = split_passages(transcript, lines, channels or {})
-        words: list[Word] = []
-        untranscribed: list[Interval] = []
+        voices: defaultdict[object, Voice] = defaultdict(Voice)
         for channel in dict.fromkeys(passage.channel for passage in passages):
             with closing(Spool(self.model.topology.num_tokens)) as spool:
                 for emissions in self.model.stream(sound.stream(self.model.sample_rate, channel)):
                     spool.append(emissions.scores)
-                _check_length(passages, sound, transcript)
+                if not voices:  # Only decoding tells the duration.
+                    _check_length(passages, sound, transcript)
                 for passage in passages:
                     if passage.channel == channel:
-                        self._align_passage(passage, spool, sound.duration, words, untranscribed)
-        words.sort(key=lambda word: word.span)
-        untranscribed.sort(key=lambda interval: interval.start)
+                        self._align_passage(passage, spool, sound.duration, voices[channel, passage.speaker])
+        words, untranscribed = join_voices(voices.values())
         confidence = rate_file(words, untranscribed)
         return Alignment(
             sound.path, sound.duration, tuple(words), tuple(untranscribed), transcript, confidence, sound.cut
@@ -91,17 +93,21 @@ class Aligner:
             return read_transcript(transcript, self.encoding)
         if not isinstance(transcript, str | Transcript):
             raise InputError(f"A transcript is a text or the Path of a file, not {type(transcript).__name__}.")
+        if isinstance(transcript, str) and _names_a_file(transcript):
+            raise InputError(f"A str is taken for the text itself. To read that file, give Path({transcript!r}).")
         return parse_text(transcript) if isinstance(transcript, str) else transcript
 
-    def _align_passage(
-        self, passage: Passage, spool: Spool, duration: float, words: list[Word], untranscribed: list[Interval]
-    ) -> None:
+    def _align_passage(self, passage: Passage, spool: Spool, duration: float, voice: Voice) -> None:
         clock = Clock(self.model.step, *passage.within(duration))
         first, stop = (min(round(time / clock.step), spool.frames) for time in (clock.start, clock.end))
         choices = [line.choices for line in passage.lines if line.choices]
         steps = place_words(self._placer, self.model.topology, choices, spool, range(first, stop))
-        words += make_words(passage.lines, passage.speakers, steps, self._placer.filler, clock)
-        untranscribed += find_untranscribed(steps, self._placer.filler, clock, passage.speaker)
+        voice.words += make_words(passage.lines, passage.speakers, steps, self._placer.filler, clock)
+        voice.untranscribed += find_untranscribed(steps, self._placer.filler, clock, passage.speaker)
+
+
+def _names_a_file(text: str) -> bool:
+    return Path(text).suffix.lower() in TRANSCRIPT_SUFFIXES and os.path.isfile(text)  # noqa: PTH113 (never raises)
 
 
 def _check_length(passages: list[Passage], sound: Sound, transcript: Transcript) -> None:
