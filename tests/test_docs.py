@@ -26,6 +26,10 @@ FENCE = re.compile(
 SHELL_PRELUDE = "set -euo pipefail; pip() { :; }; pytest() { :; }\n"
 
 
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def runnable_blocks(page):
     """Yield the first line, the language and the code of each example."""
     text = page.read_text(encoding="utf-8")
@@ -60,7 +64,7 @@ def try_page(page, folder):
     )
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(runnable_blocks(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if any(runnable_blocks(page))], ids=page_id)
 def test_a_pages_examples_run(page, tmp_path):
     result = try_page(page, tmp_path)
     assert result.returncode == 0, result.stdout[-4000:]
@@ -73,7 +77,7 @@ def test_a_failing_example_is_noticed_and_an_excused_one_is_not_run(tmp_path, fa
     assert result.returncode == 1 and result.stdout.count("--- page.md") == 2
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_links_lead_to_files_that_exist(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text(encoding="utf-8")))
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)[^)]*\)", prose)

@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import kaldifst
 import pytest
@@ -69,3 +70,29 @@ def test_an_output_never_replaces_an_input(run, tmp_path):
     (tmp_path / "lexicon.txt").rename("words.txt")
     result = run("words.txt", "lm.arpa", "-o", ".")
     assert (result.exit_code, (tmp_path / "words.txt").read_text()) == (1, LEXICON)
+
+
+def test_words_that_the_language_model_lacks_are_reported(run, tmp_path):
+    (tmp_path / "lexicon.txt").write_text(LEXICON + "kubernetes K UW B\n")
+    assert "lack of an n-gram, 1 word: kubernetes\n" in run("lexicon.txt", "lm.arpa", "-o", "lang").stderr
+
+
+def test_a_blank_in_another_column_is_refused(run, tmp_path):
+    (tmp_path / "lexicon.txt").write_text("i AY\n")
+    (tmp_path / "tokens.txt").write_text("<unk> 0\nAY 1\n<blk> 2\n")
+    result = run("lexicon.txt", "lm.arpa", "-o", "lang", "--phones", "tokens.txt")
+    assert (result.exit_code, "give <blk> the id 2" in result.stderr, (tmp_path / "lang").exists()) == (1, True, False)
+
+
+def test_a_folder_that_the_first_release_wrote_opens_whole():
+    folder = Path(__file__).parents[1] / "fixtures" / "lang-1"
+    lexicon = graphs.Lexicon(folder)
+    assert (list(lexicon.words)[1:5], len(lexicon.phone_symbols())) == (["i", "it", "read", "red"], 8)
+    marks = lexicon.phones["#0"], lexicon.words["#0"]
+    H, G = graphs.build_ctc_topo(lexicon.phone_symbols()), fsa.load(folder / "G.fst")
+    rebuilt = graphs.compile_HLG(lexicon.L_disambig, G, H, *marks)
+    for HLG, shift in [(fsa.load(folder / "HLG.pt"), 0), (fsa.load(folder / "HLG.fst"), 1), (rebuilt, 0)]:
+        expected = "i read it", pytest.approx(-5.54703 + 4 * math.log(0.5), abs=1e-4)
+        assert decode(HLG, lexicon, "- AY R EH EH D - SIL IH T", shift) == expected
+    said = fsa.shortest_path(fsa.compose(lexicon.L, fsa.linear_fsa([lexicon.words["red"]])))
+    assert [lexicon.phones[phone] for phone in said.labels if phone > lexicon.phones["SIL"]] == ["R", "EH", "D"]

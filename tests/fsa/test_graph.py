@@ -154,3 +154,35 @@ def test_a_bad_entry_of_a_table_is_named_by_file_and_line(tmp_path, line):
     (tmp_path / "words.txt").write_text(f"a 1\n{line}\n")
     with pytest.raises(InputError, match=r"words\.txt, line 2"):
         SymbolTable.from_file(tmp_path / "words.txt")
+
+
+def test_arcs_are_listed_as_k2_lists_them_and_cannot_be_edited():
+    graph = Fsa.from_str("0 1 5 0.5\n1 2 -1 0\n2")
+    arcs = Fsa.from_fsas([graph, fsa.linear_fsa([])]).arcs
+    assert arcs.values().tolist() == [[0, 1, 5, 1056964608], [1, 2, -1, 0], [0, 1, -1, 0]]
+    assert (arcs.num_elements(), [arcs.tot_size(axis) for axis in range(3)]) == (3, [2, 5, 3])
+    assert (arcs.row_splits(1).tolist(), arcs.row_ids(2).tolist()) == ([0, 3, 5], [0, 1, 3])
+    assert (graph.arcs.dim0(), graph.arcs.row_splits(1).tolist()) == (3, [0, 1, 2, 2])
+    with pytest.raises(ValueError, match="read-only"):
+        graph.arcs.values()[0, 2] = 6
+
+
+def test_what_is_computed_from_labels_and_scores_serves_as_a_tensor_too():
+    graph = Fsa.from_str(FORK)
+    graph.labels = torch.where(graph.labels > 1, 0, graph.labels)
+    assert graph.labels.tolist() == [0, 1, -1]
+    assert torch.exp(graph.get_tot_scores()).item() == pytest.approx(graph.scores[:2].exp().sum())
+
+
+def test_linear_graphs_are_built_from_lists_and_picked_by_index():
+    picked = fsa.index_fsa(fsa.linear_fst([[1], [], [2, 3]], [[4], [], [5, 6]]), torch.tensor([2, 1, 2]))
+    assert (picked.labels.tolist(), picked[2].aux_labels.tolist()) == ([2, 3, -1, -1, 2, 3, -1], [5, 6, -1])
+    for labels, outputs in [([1, -1], [1, 2]), ([1.5], [1]), ([[1], [2, 3]], [[1, 2], [3]])]:
+        with pytest.raises(InputError):
+            fsa.linear_fst(labels, outputs)
+
+
+@pytest.mark.parametrize(("modified", "readings"), [(False, {(1, 2)}), (True, {(1, 2), (1, 1, 2)})])
+def test_only_the_modified_topology_reads_a_repeated_token_as_two(brute, modified, readings):
+    frames = fsa.intersect(fsa.ctc_topo(2, modified), fsa.linear_fsa([0, 1, 1, 0, 2]), treat_epsilons_specially=False)
+    assert brute.paths(frames) == {((1, 1, 2), reading): [0] for reading in readings}

@@ -254,3 +254,24 @@ def test_a_word_that_is_said_with_no_phone_takes_no_frame(tmp_path, total):
     compiler = MmiTrainingGraphCompiler(Lexicon(tmp_path), graphs.create_bigram_phone_lm([1, 2]), oov=None)
     plain, hushed = compiler.compile(["A B", "<hush> A <hush> B <hush>"])[0]
     assert total(hushed, SCORES) == pytest.approx(total(plain, SCORES) * math.exp(-3))
+
+
+def test_the_compilers_have_snowfalls_attributes(lexicon, tmp_path):
+    lexicon.save(tmp_path)
+    compiler = mbr_compiler(lexicon, unigram(lexicon))
+    assert (Lexicon(str(tmp_path)).lang_dir, compiler.oov_id) == (tmp_path, lexicon.words["<UNK>"])
+    assert (
+        compiler.ctc_topo.to_str() == fsa.ctc_topo(3).to_str() == fsa.arc_sort(compiler.ctc_topo_inv.invert()).to_str()
+    )
+    assert compiler.L.to_str() == fsa.arc_sort(lexicon.L).to_str()
+
+
+def test_icefalls_steps_build_a_decoding_graph_with_the_same_best_paths(lexicon):
+    LG = fsa.connect(fsa.determinize(fsa.connect(fsa.compose(fsa.arc_sort(lexicon.L_disambig), unigram(lexicon)))))
+    LG.labels[LG.labels >= lexicon.phones["#0"]] = 0
+    assert isinstance(LG.aux_labels, fsa.RaggedTensor)
+    theirs = fsa.compose(fsa.ctc_topo(3), fsa.remove_epsilon_and_add_self_loops(LG), treat_epsilons_specially=False)
+    both = theirs, mbr_compiler(lexicon, unigram(lexicon)).decoding_graph
+    for frames in RNG.integers(4, size=(10, 6)):
+        best = [fsa.intersect(graph, fsa.linear_fsa(frames), False).get_tot_scores(True, False)[0] for graph in both]
+        assert best[0] == pytest.approx(best[1], abs=1e-5)

@@ -85,7 +85,7 @@ def test_a_kaldi_folder_gives_its_pronunciations_and_a_decoding_graph(shared):
 
 
 def test_the_bigram_smooths_the_expected_counts_of_all_ways_to_say_the_texts(lexicon, sayings):
-    texts, counts = ["AB A", "BE"], Counter()
+    texts, counts = ["AB A", "BE", *["A"] * 300], Counter()
     for ways in map(sayings, map(str.split, texts)):
         for phones, share in ways.items():
             for pair in zip((0, *phones), (*phones, 4), strict=True):

@@ -79,6 +79,7 @@ def _read_lexicon(
 
 
 def _report_unmatched(model: "NgramModel", lexicon: "Lexicon", arpa: Path, lexicon_path: Path) -> None:
+    from phonograph.graphs.disambiguation import BACKOFF
     from phonograph.graphs.grammar import match_words
     from phonograph.graphs.speller import list_some
     from phonograph.lm.model import MARKERS
@@ -89,3 +90,6 @@ def _report_unmatched(model: "NgramModel", lexicon: "Lexicon", arpa: Path, lexic
         raise InputError(f"{arpa} and {lexicon_path}: {error}") from None
     if missing := [word for word, number in zip(model.words, ids, strict=True) if not number and word not in MARKERS]:
         say(f"{arpa}: left out for lack of a pronunciation, {plural(len(missing), 'word')}: {list_some(missing)}")
+    matched = {0, *ids.tolist(), *(lexicon.words.get(mark, 0) for mark in (BACKOFF, *MARKERS))}
+    if unused := [word for word, number in lexicon.words.items() if number not in matched]:
+        say(f"{lexicon_path}: left out for lack of an n-gram, {plural(len(unused), 'word')}: {list_some(unused)}")

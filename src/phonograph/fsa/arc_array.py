@@ -30,8 +30,8 @@ class ArcArray(np.ndarray):
         raise AttributeError(f"This NumPy array has no attribute {name!r}; torch.as_tensor gives a whole tensor.")
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
-        """Leave the results of NumPy's arithmetic plain."""
-        return array[()] if return_scalar else array
+        """Let a reduction give a number rather than an array of no dimensions."""
+        return array[()] if return_scalar else array.view(ArcArray)
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))

@@ -79,7 +79,7 @@ def follow(values: ArcValues, arc_map: ArcMap) -> ArcValues:
         return concatenate([along(values, paths) for paths in arc_map.blocks()])
     if isinstance(values, Ragged):
         return values.take(arc_map)
-    if arc_map.min(initial=0) < 0:
+    if len(arc_map) and arc_map.min() < 0:
         values = concatenate([values, np.zeros(1, np.float32 if is_real(values) else np.int32)])
     return values[arc_map] if is_tensor(values) else gather(values, arc_map)
 

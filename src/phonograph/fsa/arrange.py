@@ -7,19 +7,17 @@ from phonograph.errors import InputError
 from phonograph.fsa._kernels import Arcs, arcs_of, kernel, sorted_order
 from phonograph.fsa.arc_values import follow
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import Ints, Offsets
+from phonograph.fsa.ragged import Ints, Mask, Offsets, gather, offsets_of
 from phonograph.fsa.vector import operation
-
-Mask = NDArray[np.bool_]
 
 
 def select(fsa: Fsa, arcs: NDArray[np.integer], numbers: Ints | None = None) -> tuple[Fsa, Ints]:
     """Return the graph of the chosen arcs, with its states given new `numbers`, and its arc map."""
-    arcs = arcs.astype(np.int32, copy=False)
-    num_states, sources, destinations = fsa.num_states, fsa.sources[arcs], fsa.destinations[arcs]
+    arcs, num_states = arcs.astype(np.int32, copy=False), fsa.num_states
+    sources, destinations, labels = (gather(values, arcs) for values in (fsa.sources, fsa.destinations, fsa.labels))
     if numbers is not None and num_states:
-        num_states, sources, destinations = numbers[-1] + 1, numbers[sources], numbers[destinations]
-    return fsa.derive(num_states, sources, destinations, fsa.labels[arcs], arcs), arcs
+        num_states, sources, destinations = numbers[-1] + 1, gather(numbers, sources), gather(numbers, destinations)
+    return fsa.derive(num_states, sources, destinations, labels, arcs), arcs
 
 
 @operation
@@ -41,7 +39,9 @@ def arc_sort_(fsa: Fsa) -> Ints:
 def connect(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Drop the states that lie on no path from the start to the end. A graph with no path becomes empty."""
     useful = accessible(fsa) & coaccessible(fsa)
-    arcs = np.flatnonzero(useful[fsa.sources] & useful[fsa.destinations])
+    if useful.all():
+        return fsa.clone(), np.arange(fsa.num_arcs, dtype=np.int32)
+    arcs = np.flatnonzero(gather(useful, fsa.sources) & gather(useful, fsa.destinations))
     return select(fsa, arcs, np.cumsum(useful, dtype=np.int32) - 1)
 
 
@@ -64,11 +64,14 @@ def top_sort(fsa: Fsa) -> tuple[Fsa, Ints]:
 @operation
 def add_epsilon_self_loops(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Give each state but the final one a first arc to itself, with label and score 0."""
-    states = np.arange(max(fsa.num_states - 1, 0))
-    firsts = fsa.offsets[states]
-    arc_map = np.insert(np.arange(fsa.num_arcs, dtype=np.int32), firsts, -1)
-    sources, destinations = np.insert(fsa.sources, firsts, states), np.insert(fsa.destinations, firsts, states)
-    return fsa.derive(fsa.num_states, sources, destinations, np.insert(fsa.labels, firsts, 0), arc_map), arc_map
+    states = np.arange(max(fsa.num_states - 1, 0), dtype=np.int32)
+    counts = np.bincount(fsa.sources, minlength=len(states)) + 1
+    sources, loops = np.repeat(states, counts), offsets_of(counts)[:-1]
+    arc_map = np.arange(-1, len(sources) - 1, dtype=np.int32) - sources
+    arc_map[loops] = -1
+    destinations = follow(fsa.destinations, arc_map)
+    destinations[loops] = states
+    return fsa.derive(fsa.num_states, sources, destinations, follow(fsa.labels, arc_map), arc_map), arc_map
 
 
 @operation
@@ -97,7 +100,7 @@ def topological_order(fsa: Fsa) -> Ints | None:
     if fsa.num_states < 2:
         return np.arange(fsa.num_states, dtype=np.int32)
     reached = accessible(fsa)
-    counted = reached[fsa.sources] & (fsa.sources != fsa.destinations)
+    counted = gather(reached, fsa.sources) & (fsa.sources != fsa.destinations)
     waiting = np.bincount(fsa.destinations[counted], minlength=fsa.num_states)
     if waiting[0]:
         return None

@@ -50,7 +50,7 @@ def draw(fsa: Fsa, path: StrPath | None = None, title: str | None = None) -> Dra
     if not isinstance(fsa, Fsa):
         raise InputError("Draw the graphs of a vector one at a time.")
     if max(fsa.num_arcs, fsa.num_states) > MAX_ARCS:
-        raise InputError(f"{fsa} is too large to draw; the limit is {MAX_ARCS:,} arcs or states.")
+        raise InputError(f"{fsa!r} is too large to draw; the limit is {MAX_ARCS:,} arcs or states.")
     bundles, title = _bundle(fsa), _printable(title or "")
     drawing = Drawing(_Picture(fsa, bundles).to_svg(title), _to_dot(fsa, bundles, title))
     if path is not None:

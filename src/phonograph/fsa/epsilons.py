@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from phonograph.errors import InputError
 from phonograph.fsa._kernels import kernel
 from phonograph.fsa.arc_values import follow
+from phonograph.fsa.arrange import add_epsilon_self_loops
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import Ints, Offsets, Ragged, sorted_offsets
-from phonograph.fsa.vector import operation
-
-Mask = NDArray[np.bool_]
+from phonograph.fsa.ragged import Ints, Mask, Offsets, Ragged, sorted_offsets
+from phonograph.fsa.vector import Graphs, operation
 
 MAX_RUN_STEPS = 30_000_000
 MAX_ARCS = 500_000_000
@@ -62,6 +61,11 @@ def remove_epsilon(fsa: Fsa, *, best_only: bool = False) -> tuple[Fsa, Ragged]:
     """
     fsa.check()
     return _finish(fsa, _join_forward(_join_backward(_Stage.of(fsa), best_only), best_only))
+
+
+def remove_epsilon_and_add_self_loops(fsa: Graphs) -> Graphs:
+    """Return `add_epsilon_self_loops(remove_epsilon(fsa))`."""
+    return add_epsilon_self_loops(remove_epsilon(fsa))
 
 
 def remove_epsilon_forward(fsa: Fsa) -> tuple[Fsa, Ragged]:

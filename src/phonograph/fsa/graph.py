@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from phonograph.errors import InputError
 from phonograph.fsa import arc_values
+from phonograph.fsa.arc_table import ArcTable
 from phonograph.fsa.arc_values import ArcMap, ArcValues
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Ints, Offsets, sorted_offsets
+from phonograph.tensors import is_tensor
 
 STRUCTURE = ("sources", "destinations", "labels")
 
@@ -47,7 +49,7 @@ class Fsa(Methods):
         scores: ArcValues = None,
         **attributes: Any,
     ) -> None:
-        sources = np.ascontiguousarray(sources, np.int32)
+        sources = arc_values.checked("sources", sources, len(sources))  # type: ignore[arg-type]
         vars(self).update(num_states=int(num_states), sources=sources, attributes={}, extras={})
         scores = np.zeros(len(sources), np.float32) if scores is None else scores
         for name, values in {"destinations": destinations, "labels": labels, "scores": scores, **attributes}.items():
@@ -89,21 +91,24 @@ class Fsa(Methods):
         self, num_states: int, sources: ArrayLike, destinations: ArrayLike, labels: ArrayLike, arc_map: ArcMap
     ) -> "Fsa":
         """Return a graph of these arcs, whose scores and attributes come from ours through `arc_map`."""
-        values = {name: arc_values.follow(values, arc_map) for name, values in self.columns.items()}
-        return Fsa(num_states, sources, destinations, labels, **values, **self.extras)
+        structure = (np.ascontiguousarray(values, np.int32) for values in (sources, destinations, labels))
+        arrays = dict(zip(STRUCTURE, structure, strict=True))
+        arrays |= {name: arc_values.follow(values, arc_map) for name, values in self.columns.items()}
+        stored = {name: arc_values.stored(name, values) for name, values in arrays.items()}
+        return self.unchecked(int(num_states), stored, self.extras)
 
     def check(self) -> None:
         """Raise InputError if the arrays break the conventions, as they may after an edit in place."""
         if not self.num_arcs:
             return
-        final = self.num_states - 1
+        final, labels = self.num_states - 1, np.asarray(self.labels)
         if (self.sources[1:] < self.sources[:-1]).any():
             raise InputError("Arcs must be grouped by source state, in rising order; Fsa.from_arcs takes any order.")
         if min(self.sources[0], self.destinations.min()) < 0 or self.destinations.max() > final:
             raise InputError(f"An arc joins a state that is not among the graph's {self.num_states}.")
         if self.sources[-1] >= final:
             raise InputError(f"An arc leaves state {self.sources[-1]}, but the last state, {final}, must be final.")
-        if self.labels.min() < -1 or ((self.labels == -1) != (self.destinations == final)).any():
+        if labels.min() < -1 or ((labels == -1) != (self.destinations == final)).any():
             raise InputError(
                 f"The arcs into the final state, {final}, must have the label -1, and all others 0 or more."
             )
@@ -133,12 +138,22 @@ class Fsa(Methods):
     def __repr__(self) -> str:
         return f"<Fsa: {', '.join([f'{self.num_states} states', f'{self.num_arcs} arcs', *self.attributes])}>"
 
+    def __str__(self) -> str:
+        return f"{self!r}\n{self.to_str()}" if self.num_arcs <= 100 else repr(self)
+
+    @property
+    def arcs(self) -> ArcTable:
+        """The arcs as k2 lists them."""
+        return ArcTable([self], is_vector=False)
+
     @property
     def num_arcs(self) -> int:
+        """How many arcs there are."""
         return len(self.sources)
 
     @property
     def shape(self) -> tuple[int, None]:
+        """The number of states, and None."""
         return self.num_states, None
 
     @property
@@ -158,14 +173,17 @@ class Fsa(Methods):
 
     @property
     def device(self) -> Any:
+        """That of the scores."""
         return self.scores.device
 
     @property
     def grad(self) -> Any:
+        """The gradient that the scores have collected, or None."""
         return getattr(self.scores, "grad", None)
 
     @property
     def requires_grad(self) -> bool:
+        """Whether gradients reach the scores."""
         return getattr(self.scores, "requires_grad", False)
 
     @requires_grad.setter
@@ -180,16 +198,16 @@ class Fsa(Methods):
 
     def to(self, device: Any) -> "Fsa":
         """Return the graph with its tensors on `device`. NumPy arrays stay: a loss moves what it needs."""
-        moved = {name: values.to(device) for name, values in self.columns.items() if arc_values.is_tensor(values)}
+        moved = {name: values.to(device) for name, values in self.columns.items() if is_tensor(values)}
         return self if all(values is self.columns[name] for name, values in moved.items()) else self.replace(**moved)
 
     def detach(self) -> "Fsa":
         """Return a graph that shares these arrays, but passes no gradient back."""
-        return self._mapped(lambda values: values.detach() if arc_values.is_tensor(values) else values)
+        return self._mapped(lambda values: values.detach() if is_tensor(values) else values)
 
     def clone(self) -> "Fsa":
         """Return a graph with arrays of its own, which still passes gradients back."""
-        return self._mapped(lambda values: values.clone() if arc_values.is_tensor(values) else values.copy())
+        return self._mapped(lambda values: values.clone() if is_tensor(values) else values.copy())
 
     def replace(self, **values: Any) -> "Fsa":
         """Return a graph that shares these arrays, except those given."""

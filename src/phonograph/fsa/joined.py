@@ -51,7 +51,8 @@ class Joined(NamedTuple):
     def chains(cls, rows: Sequence[Sequence[int]]) -> Self:
         """Return for each row the graph that accepts its labels alone."""
         arc_offsets = offsets_of([len(row) + 1 for row in rows])
-        labels = np.array([label for row in rows for label in (*row, -1)], np.int32)
+        labels = np.array([label for row in rows for label in (*row, -1)])
+        labels = np.asarray(arc_values.checked("labels", labels, arc_offsets[-1]))
         sources = (np.arange(len(labels)) - np.repeat(arc_offsets[:-1], np.diff(arc_offsets))).astype(np.int32)
         columns = {"scores": np.zeros(len(labels), np.float32)}
         return cls(arc_offsets + np.arange(len(rows) + 1), arc_offsets, sources, sources + 1, labels, columns, {})
@@ -64,6 +65,13 @@ class Joined(NamedTuple):
 
     def replace(self, **columns: ArcValues) -> Self:
         return self._replace(columns=self.columns | columns)
+
+    def concatenate(self) -> Fsa:
+        """Return the acceptor of one path of each graph after another. Its arcs are these, in this order."""
+        shifts = self.state_offsets - np.arange(len(self.state_offsets))
+        own = np.repeat(shifts[:-1], np.diff(self.arc_offsets))
+        labels = np.where(self.destinations + own < shifts[-1], np.maximum(self.labels, 0), -1)
+        return Fsa(shifts[-1] + 1, self.sources + own, self.destinations + own, labels, self.columns["scores"])
 
     def split(self) -> list[Fsa]:
         """Return the graphs, whose arrays are views of these."""

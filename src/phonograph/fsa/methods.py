@@ -1,5 +1,6 @@
 """k2's methods of graphs and vectors. Each hands on to a function of the package, which loads when first used."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 from phonograph import fsa
@@ -28,6 +29,7 @@ class Methods:
 
     @property
     def properties_str(self) -> str:
+        """The names of those bits."""
         return _package.fsa_properties.to_str(self.properties)
 
     def get_tot_scores(self, use_double_scores: bool = True, log_semiring: bool = True) -> Any:
@@ -52,6 +54,11 @@ class Methods:
 
     def _repr_svg_(self) -> str | None:
         return _package.drawing.notebook_svg(self)
+
+    @staticmethod
+    def from_fsas(fsas: Iterable["fsa.Fsa"]) -> "fsa.FsaVec":
+        """Return what `create_fsa_vec` does."""
+        return _package.create_fsa_vec(fsas)
 
     @staticmethod
     def from_dict(values: dict[str, Any]) -> Any:

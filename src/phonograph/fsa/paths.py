@@ -1,20 +1,17 @@
 """The best path and the total score of a graph on its own. With frames to fit, see `fsa.search`."""
 
-import sys
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa import arc_values
 from phonograph.fsa._kernels import NONE, Arcs, arcs_of, kernel
+from phonograph.fsa.arc_array import ArcArray
 from phonograph.fsa.arrange import coaccessible, connect, topological_order
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import Ints
+from phonograph.fsa.ragged import Doubles, Ints
 from phonograph.fsa.vector import FsaVec, operation
-
-Doubles = NDArray[np.float64]
+from phonograph.tensors import import_torch, is_tensor
 
 
 class Total(NamedTuple):
@@ -47,10 +44,10 @@ def get_tot_scores(fsa: Fsa | FsaVec, use_double_scores: bool = True, log_semiri
     graphs = [fsa] if isinstance(fsa, Fsa) else list(fsa)
     totals = [sum_paths(graph) if log_semiring else _best_total(graph) for graph in graphs]
     scores = np.array([total.score for total in totals], np.float64 if use_double_scores else np.float32)
-    tensor = next((graph.scores for graph in graphs if arc_values.is_tensor(graph.scores)), None)
+    tensor = next((graph.scores for graph in graphs if is_tensor(graph.scores)), None)
     if tensor is None:
-        return scores
-    torch = sys.modules["torch"]
+        return scores.view(ArcArray)
+    torch = import_torch()
     result = torch.as_tensor(scores, device=tensor.device)
     slopes = [
         _tangent(graph, total) if graph.requires_grad else tensor.new_zeros(())
@@ -96,7 +93,7 @@ def _tangent(fsa: Fsa, total: Total) -> Any:
 
 
 def _doubles(fsa: Fsa) -> Doubles:
-    scores = fsa.scores.detach().cpu().double().numpy() if arc_values.is_tensor(fsa.scores) else fsa.scores
+    scores = fsa.scores.detach().cpu().double().numpy() if is_tensor(fsa.scores) else fsa.scores
     if not (scores < np.inf).all():
         raise InputError(f"Arc {np.argmin(scores < np.inf)} has a score that is NaN or infinitely good.")
     return np.ascontiguousarray(scores, np.float64)
@@ -118,11 +115,17 @@ def _best_arcs(fsa: Fsa) -> Ints:
     )
     if not bounded:
         raise InputError("A cycle of this graph raises the score, so that no path is the best.")
-    path, state = [], fsa.num_states - 1
-    while last_arcs[state] != NONE:
-        path.append(last_arcs[state])
-        state = fsa.sources[path[-1]]
-    return np.array(path[::-1], np.int32)
+    return _trace(last_arcs, fsa.sources)
+
+
+@kernel
+def _trace(last_arcs: Ints, sources: Ints) -> Ints:
+    """Follow the last arcs back from the final state."""
+    path, first, arc = np.empty(len(last_arcs), np.int32), len(last_arcs), last_arcs[-1]
+    while arc != NONE and first:
+        first -= 1
+        path[first], arc = arc, last_arcs[sources[arc]]
+    return path[first:]
 
 
 @kernel

@@ -41,8 +41,8 @@ class Operand(NamedTuple):
 
     @classmethod
     def _on(cls, graphs: Joined, labels: Ints) -> "Operand":
-        (offsets, labels, destinations), order = _index(graphs, labels)
-        arcs = Arcs(offsets, gather(labels, order), gather(destinations, order))
+        arcs, order = _index(graphs, labels)
+        arcs = Arcs(arcs.offsets, gather(arcs.labels, order), gather(arcs.destinations, order))
         return cls(graphs, Side(graphs.state_offsets, arcs, order))
 
 
@@ -81,7 +81,7 @@ def compose(
     left, right = a.graphs, b.graphs
     del a, b  # The indexes are let go before memory peaks.
     graphs = _composed(graphs, left, a_map, right, b_map, inner_labels)
-    a_map = follow(origins + 1, a_map) - 1 if ret_arc_maps else a_map
+    a_map = follow(origins + 1, a_map) - 1 if ret_arc_maps and flat is not a_fsa else a_map
     return _as_given((graphs, a_map, b_map), a_fsa, b_fsa, ret_arc_maps)
 
 
@@ -120,9 +120,10 @@ def _pair(a: Operand, b: Operand, skip_epsilons: bool) -> Paired:
     counts = len(a.side.state_offsets) - 1, len(b.side.state_offsets) - 1
     if counts[0] != counts[1] and 1 not in counts:
         raise InputError(f"A vector of {counts[0]} graphs cannot be paired with one of {counts[1]}.")
-    *offsets, pairs = pair_up(a.side, b.side, counts[counts[0] == 1], bool(skip_epsilons))
+    count = counts[1] if counts[0] == 1 else counts[0]
+    states, arcs, pairs = pair_up(a.side, b.side, count, bool(skip_epsilons))
     labels = follow(a.graphs.labels, pairs.a_arcs)
-    return Joined(*offsets, pairs.sources, pairs.destinations, labels, {}, {}), pairs.a_arcs, pairs.b_arcs
+    return Joined(states, arcs, pairs.sources, pairs.destinations, labels, {}, {}), pairs.a_arcs, pairs.b_arcs
 
 
 def _composed(graphs: Joined, a: Joined, a_map: Ints, b: Joined, b_map: Ints, inner_labels: str | None) -> Joined:

@@ -10,23 +10,24 @@ from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.int32]
 Offsets = NDArray[np.int64]
+Doubles = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 _BLOCK = 1 << 14
 
 
 def offsets_of(lengths: ArrayLike) -> Offsets:
     """Return where each row starts when rows of these lengths lie end to end, and then where the last one ends."""
-    lengths = np.asarray(lengths)
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
+    offsets = np.concatenate([[0], lengths], dtype=np.int64, casting="unsafe")
+    return np.cumsum(offsets, out=offsets)
 
 
 def gather(values: NDArray, positions: NDArray[np.integer]) -> NDArray:
     """Return `values[positions]`. `take` is several times as fast, but copies the positions, so it gets blocks."""
+    values = np.ascontiguousarray(values)
     if len(positions) <= _BLOCK:
         return values.take(positions)
-    values, gathered = np.ascontiguousarray(values), np.empty(len(positions), values.dtype)
+    gathered = np.empty(len(positions), values.dtype)
     for start in range(0, len(positions), _BLOCK):
         values.take(positions[start : start + _BLOCK], out=gathered[start : start + _BLOCK], mode="wrap")
     return gathered
@@ -46,6 +47,7 @@ class Ragged:
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[int]]) -> Self:
+        """Return the rows that these lists hold."""
         return cls(offsets_of([len(row) for row in rows]), np.fromiter(chain.from_iterable(rows), np.int32))
 
     @classmethod
@@ -86,6 +88,7 @@ class Ragged:
 
     @property
     def lengths(self) -> Offsets:
+        """How many values each row has."""
         return self.offsets[1:] - self.offsets[:-1]
 
     @property
@@ -94,10 +97,12 @@ class Ragged:
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
     def tolist(self) -> list[list[int]]:
+        """Return a list for each row."""
         values = self.values.tolist()
         return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
 
     def copy(self) -> "Ragged":
+        """Return the same rows in arrays of their own."""
         return Ragged(self.offsets.copy(), self.values.copy())
 
     def take(self, rows: NDArray[np.integer]) -> "Ragged":
@@ -116,9 +121,11 @@ class Ragged:
         return Ragged(offsets_of(wanted)[self.offsets], self.values[wanted])
 
     def remove_values_eq(self, value: int) -> "Ragged":
+        """Return the rows without this value."""
         return self.keep(self.values != value)
 
     def remove_values_leq(self, value: int) -> "Ragged":
+        """Return the rows without this value and those below it."""
         return self.keep(self.values > value)
 
     def narrow(self) -> "Ints | Ragged":
@@ -129,3 +136,6 @@ class Ragged:
         flat = np.zeros(len(self), np.int32)
         flat[lengths == 1] = self.values
         return flat
+
+
+RaggedTensor = Ragged  # k2's name, for `isinstance`.

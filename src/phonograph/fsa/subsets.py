@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa import arc_values
 from phonograph.fsa._kernels import arcs_of
 from phonograph.fsa._subset_kernel import UNIT, Input, build_subsets
 from phonograph.fsa.arrange import connect, select
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.ragged import Ragged
 from phonograph.fsa.vector import operation
+from phonograph.tensors import is_tensor
 
 # Scores are summed in fixed point, and one beyond this could overflow.
 MAX_SCORE = 1e9
@@ -67,5 +67,5 @@ def _carries_something(fsa: Fsa) -> NDArray[np.bool_]:
         if isinstance(values, Ragged):
             carries |= values.lengths > 0
         else:
-            carries |= arc_values.is_tensor(values) or values != 0
+            carries |= is_tensor(values) or values != 0
     return carries

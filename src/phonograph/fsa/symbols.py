@@ -11,6 +11,7 @@ from phonograph.files import StrPath, read_text, split_lines, write_text
 
 EPSILON = "<eps>"
 MAX_ID = 2**31 - 1
+MAX_BYTES = 64 << 20
 
 # Only a space or a tab ends a symbol: other white space, such as a no-break space, may be one.
 _ENTRY = re.compile(r"[ \t]*([^ \t]+)[ \t]+([0-9]{1,10})[ \t]*")
@@ -38,37 +39,49 @@ class SymbolTable:
     @classmethod
     def from_ids(cls, ids: Mapping[str, int]) -> Self:
         """Return the table of these symbols and ids."""
-        return cls._from_entries(("The symbol table", symbol, number) for symbol, number in ids.items())
+        table = cls._blank()
+        for symbol, number in ids.items():
+            table.add(symbol, number)
+        return table._with_epsilon()
 
     @classmethod
     def from_str(cls, text: str, name: StrPath = "The symbol table") -> Self:
-        """Read lines of a symbol and its id."""
-        lines = enumerate(split_lines(text.removeprefix("\ufeff")), 1)
-        return cls._from_entries(_parse(line, f"{name}, line {number}") for number, line in lines if line.strip())
-
-    @classmethod
-    def _from_entries(cls, entries: Iterable[tuple[str, str, int]]) -> Self:
-        table = cls()
-        table._ids, table._symbols = {}, {}
-        for place, symbol, number in entries:
+        """Read lines of a symbol and its id. Errors call the text by `name`."""
+        table = cls._blank()
+        for number, line in enumerate(split_lines(text.removeprefix("\ufeff")), 1):
             try:
-                table.add(symbol, number)
+                if entry := _ENTRY.fullmatch(line):
+                    table.add(entry[1], int(entry[2]))
+                elif line.strip():
+                    raise InputError(f"expected a symbol and its id, but found {line[:60]!r}.")
             except InputError as error:
-                raise InputError(f"{place}: {error}") from None
-        if 0 not in table:
-            table.add(EPSILON, 0)
-        return table
+                raise InputError(f"{name}, line {number}: {error!s:.300}") from None
+        return table._with_epsilon()
 
     @classmethod
     def from_file(cls, path: StrPath, *, encoding: str | None = None) -> Self:
-        return cls.from_str(read_text(path, encoding=encoding), path)
+        """Read a file such as `words.txt`."""
+        return cls.from_str(read_text(path, encoding=encoding, limit=MAX_BYTES), path)
+
+    @classmethod
+    def _blank(cls) -> Self:
+        table = cls()
+        table._ids, table._symbols = {}, {}
+        return table
+
+    def _with_epsilon(self) -> Self:
+        if 0 not in self:
+            self.add(EPSILON, 0)
+        return self
 
     def to_str(self) -> str:
+        """Return a line for each symbol and its id, in the order of the ids."""
         if spaced := next(filter(_SEPARATOR.search, self), None):
             raise InputError(f"The symbol {spaced!r} has white space in it, which a table's text cannot hold.")
         return "".join(f"{self._symbols[number]} {number}\n" for number in self.ids)
 
     def to_file(self, path: StrPath) -> None:
+        """Write what `to_str` returns, atomically."""
         write_text(path, self.to_str())
 
     def add(self, symbol: str, index: int | None = None) -> int:
@@ -115,6 +128,7 @@ class SymbolTable:
         return f"<SymbolTable: {len(self)} symbols>"
 
     def items(self) -> Iterable[tuple[str, int]]:
+        """Return each symbol with its id."""
         return self._ids.items()
 
     @property
@@ -126,9 +140,3 @@ class SymbolTable:
     def symbols(self) -> list[str]:
         """All symbols, sorted."""
         return sorted(self._ids)
-
-
-def _parse(line: str, place: str) -> tuple[str, str, int]:
-    if not (entry := _ENTRY.fullmatch(line)):
-        raise InputError(f"{place}: expected a symbol and its id, but found {line[:60]!r}.")
-    return place, entry[1], int(entry[2])

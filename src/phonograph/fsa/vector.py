@@ -10,12 +10,13 @@ import numpy as np
 
 from phonograph.errors import InputError
 from phonograph.fsa import arc_values
+from phonograph.fsa.arc_table import ArcTable
 from phonograph.fsa.arc_values import ArcMap
 from phonograph.fsa.graph import STRUCTURE, Fsa
 from phonograph.fsa.joined import Joined, join_values
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Offsets, Ragged, offsets_of
-from phonograph.tensors import import_torch, is_tensor
+from phonograph.tensors import import_torch, is_tensor, to_list
 
 
 class FsaVec(Methods, Sequence[Fsa]):
@@ -74,6 +75,9 @@ class FsaVec(Methods, Sequence[Fsa]):
         return self._joined[name][0]
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name == "requires_grad":
+            self.requires_grad_(value)
+            return
         if is_per_arc := arc_values.is_per_arc(value):
             value = arc_values.checked(name, value, self.num_arcs)
         parts = arc_values.split(value, self.arc_offsets) if is_per_arc else [value] * len(self)
@@ -96,7 +100,18 @@ class FsaVec(Methods, Sequence[Fsa]):
         return f"<FsaVec: {len(self)} graphs, {self.num_arcs} arcs>"
 
     @property
+    def arcs(self) -> ArcTable:
+        """The arcs as k2 lists them."""
+        return ArcTable(self, is_vector=True)
+
+    @property
+    def device(self) -> Any:
+        """That of the scores."""
+        return self.graphs[0].device if self.graphs else "cpu"
+
+    @property
     def shape(self) -> tuple[int, None, None]:
+        """The number of graphs, None and None."""
         return len(self), None, None
 
     @property
@@ -106,17 +121,21 @@ class FsaVec(Methods, Sequence[Fsa]):
 
     @property
     def num_arcs(self) -> int:
+        """How many arcs all the graphs have."""
         return sum(graph.num_arcs for graph in self)
 
     @property
     def grad(self) -> Any:
+        """The gradient that the scores have collected, or None."""
         return getattr(self.scores, "grad", None) if self.requires_grad else None
 
     @property
     def requires_grad(self) -> bool:
+        """Whether gradients reach any scores."""
         return any(graph.requires_grad for graph in self)
 
     def requires_grad_(self, wanted: bool = True) -> Self:
+        """Make the scores one tensor that collects gradients, or stop it collecting them."""
         if wanted != self.requires_grad:
             self.scores = arc_values.leaf(self.scores, wanted)
         return self
@@ -127,12 +146,15 @@ class FsaVec(Methods, Sequence[Fsa]):
         return FsaVec(changed[graph] for graph in self)
 
     def to(self, device: Any) -> "FsaVec":
+        """Return the vector with its tensors on `device`."""
         return self.map(lambda graph: graph.to(device))
 
     def detach(self) -> "FsaVec":
+        """Return a vector that shares these arrays, but passes no gradient back."""
         return self.map(Fsa.detach)
 
     def clone(self) -> "FsaVec":
+        """Return a vector with arrays of its own, which still passes gradients back."""
         return FsaVec(map(Fsa.clone, self))
 
     def join_arc_maps(self, arc_maps: Sequence[ArcMap]) -> ArcMap:
@@ -150,6 +172,11 @@ def _shift(arc_map: ArcMap, start: int) -> ArcMap:
 def create_fsa_vec(fsas: Iterable[Fsa]) -> FsaVec:
     """Return a vector of copies of these graphs, which pass their gradients back."""
     return FsaVec(fsas).map(Fsa.clone)
+
+
+def index_fsa(src: FsaVec, indexes: Iterable[int]) -> FsaVec:
+    """Return the vector of the graphs at these places."""
+    return FsaVec(src[index] for index in to_list(indexes))
 
 
 Graphs = TypeVar("Graphs", Fsa, FsaVec)

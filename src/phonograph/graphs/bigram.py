@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
 from phonograph.fsa.paths import sum_paths
 from phonograph.fsa.product import Operand, intersect_all
+from phonograph.fsa.ragged import Doubles
 from phonograph.graphs.lexicon import Lexicon
 from phonograph.graphs.speller import Speller, Text
+from phonograph.tensors import to_list
 
-Table = NDArray[np.float64]
+_BATCH = 256
 
 
 def create_bigram_phone_lm(phones: Iterable[int]) -> Fsa:
@@ -21,10 +22,12 @@ def create_bigram_phone_lm(phones: Iterable[int]) -> Fsa:
     It has the start state, a state for each phone in order, and the final state. The empty sequence has no path.
     To learn it, call `requires_grad_()` on it, or `set_scores_stochastic_(parameter)` at each step.
     """
-    phones = list(dict.fromkeys(phones))
+    phones = list(dict.fromkeys(to_list(phones)))
     if min(phones, default=0) < 1:
         raise InputError(f"A bigram takes one or more phone ids from 1 up, without the blank, but got {phones[:10]}.")
-    return _dense(phones, np.ones((len(phones) + 1, len(phones) + 1)))
+    weights = np.ones((len(phones) + 1, len(phones) + 1))
+    weights[0, -1] = 0
+    return _dense(phones, weights)
 
 
 def estimate_bigram_phone_lm(
@@ -39,7 +42,7 @@ def estimate_bigram_phone_lm(
             state. Otherwise the arcs are those of `create_bigram_phone_lm`.
     """
     phones = lexicon.phone_symbols()
-    counts = _count_pairs(phones, Speller(lexicon.L_inv, lexicon.words, oov).spell(texts).split())
+    counts = _count_pairs(phones, Speller(lexicon.L_inv, lexicon.words, oov), texts)
     if not counts.any():
         raise InputError("There are no transcripts to estimate a bigram from.")
     unigram = (counts.sum(axis=0) + 1) / (counts.sum() + len(counts))
@@ -48,30 +51,34 @@ def estimate_bigram_phone_lm(
     if backoff:
         return _backing_off(phones, counts / mass, followers / mass, unigram)
     probabilities = (counts + followers * unigram) / mass
-    probabilities[0] /= probabilities[0, :-1].sum()
+    probabilities[0, -1] = 0
+    probabilities[0] /= probabilities[0].sum()
     return _dense(phones, probabilities)
 
 
-def _count_pairs(phones: list[int], spellings: Iterable[Fsa]) -> Table:
+def _count_pairs(phones: list[int], speller: Speller, texts: Iterable[Text]) -> Doubles:
     """Return expected counts. The rows are the start and then the phones; the columns, the phones and then the end."""
-    bigram = create_bigram_phone_lm(phones)
-    indexed, counts = Operand.on_inputs(bigram), np.zeros((len(phones) + 1, len(phones) + 1))
-    for spelling in spellings:
-        paths, _, pairs = intersect_all(Operand.on_inputs(spelling), indexed)
-        used = pairs >= 0
-        cells = bigram.sources[pairs[used]], bigram.destinations[pairs[used]] - 1
-        np.add.at(counts, cells, sum_paths(paths.split()[0]).posteriors[used])
+    counts = np.zeros((len(phones) + 1, len(phones) + 1))
+    cells = Operand.on_inputs(_dense(phones, counts + 1))  # An arc for each cell, in order.
+    sentences = speller.number(texts)
+    for start in range(0, len(sentences), _BATCH):
+        spellings = speller.spell_ids(sentences[start : start + _BATCH])
+        paths, _, used = intersect_all(Operand.on_inputs(spellings), cells)
+        total = sum_paths(paths.concatenate())
+        if total.score == -np.inf:
+            raise InputError("The lexicon has no path for some transcript. L must loop over words, with real phones.")
+        counts += np.bincount(used, total.posteriors, counts.size).reshape(counts.shape)
+    counts[0, -1] = 0
     return counts
 
 
-def _dense(phones: list[int], probabilities: Table) -> Fsa:
-    allowed = np.ones(probabilities.shape, bool)
-    allowed[0, -1] = False
-    sources, columns = np.nonzero(allowed)
+def _dense(phones: list[int], probabilities: Doubles) -> Fsa:
+    """Return the bigram with an arc for each cell that is not 0."""
+    sources, columns = allowed = np.nonzero(probabilities)
     return Fsa(len(phones) + 2, sources, columns + 1, np.array([*phones, -1])[columns], np.log(probabilities[allowed]))
 
 
-def _backing_off(phones: list[int], seen: Table, rest: Table, unigram: Table) -> Fsa:
+def _backing_off(phones: list[int], seen: Doubles, rest: Doubles, unigram: Doubles) -> Fsa:
     """The unigram state stands between the phones' states and the final one."""
     table = np.block([[rest, seen], [0, unigram]])
     sources, columns = np.nonzero(table)

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 def build_G(lm: "NgramModel", symbols: SymbolTable) -> Fsa:
     """Return an n-gram model as an arc-sorted transducer over the ids of `symbols`, which may be words or phones.
 
-    A back-off arc reads `#0`, or epsilon if the table has none, and writes nothing. N-grams with a word that the table
-    lacks are left out; see `match_words`.
+    A back-off arc reads `#0`, or epsilon if the table has none, and writes nothing. Words are matched as written, or
+    else in another letter case. N-grams with a word that the table lacks are left out.
+
+    Raises:
+        InputError: If the model and the table have no word in common.
     """
     automaton, ids = lm.automaton, match_words(lm, symbols)
     ids[lm.ids[END]] = -1

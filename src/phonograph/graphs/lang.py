@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from phonograph.errors import InputError
 from phonograph.files import StrPath, atomic_folder
 from phonograph.fsa import Fsa
 from phonograph.graphs.disambiguation import find_first_disambig_symbol
@@ -19,7 +20,13 @@ LANG_FILES = ("phones.txt", "words.txt", "L.fst.txt", "L_disambig.fst.txt", "G.f
 
 
 def write_lang(lexicon: Lexicon, lm: "NgramModel", lang_dir: StrPath) -> Fsa:
-    """Compile HLG with CTC's topology, write all of `LANG_FILES` or none, and return HLG."""
+    """Compile HLG with CTC's topology, write all the files of `phonograph compile` or none, and return HLG."""
+    for name in ("<blk>", "<blank>"):
+        if lexicon.phones.get(name, 0):
+            raise InputError(
+                f"The phones give {name} the id {lexicon.phones[name]}, but in these graphs the blank's id is 0. "
+                "Number it 0, and move the model's column likewise."
+            )
     with atomic_folder(lang_dir) as folder:
         lexicon.save(folder)
         G = build_G(lm, lexicon.words)

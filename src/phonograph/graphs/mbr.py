@@ -45,10 +45,12 @@ class MmiMbrTrainingGraphCompiler(TrainingGraphCompiler):
 
     @cached_property
     def L(self) -> Fsa:
+        """Phones in, words out, arc-sorted."""
         return arc_sort(self.L_inv.invert())
 
     @cached_property
     def ctc_topo_inv(self) -> Fsa:
+        """Phones in, the tokens of frames out, arc-sorted."""
         return arc_sort(self.ctc_topo.invert())
 
     def compile(self, texts: Iterable[Text], P: Fsa) -> tuple[FsaVec, FsaVec, Fsa]:

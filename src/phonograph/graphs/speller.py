@@ -38,19 +38,26 @@ class Speller:
 
     def spell(self, texts: Iterable[Text]) -> Joined:
         """Return a transducer without epsilons for each text, with phones in and words out."""
+        return self.spell_ids(self.number(texts))
+
+    def spell_ids(self, sentences: Sequence[Sequence[int]]) -> Joined:
+        spellings = compose_all(self._L, Operand.on_inputs(Joined.chains(sentences)))[0]
+        return spellings if spellings.labels.all() else Joined.of(remove_epsilon(FsaVec(spellings.split())))
+
+    def number(self, texts: Iterable[Text]) -> list[list[int]]:
+        """Return the ids of each text's words, and log those that are newly unknown."""
         if isinstance(texts, str | bytes):
             raise InputError(
                 f"Expected a list of transcripts, but got the one string {texts[:40]!r}. Put it in a list."
             )
         known_before = len(self.unknown_words)
-        sentences = Joined.chains([self._number(text.split() if isinstance(text, str) else text) for text in texts])
+        sentences = [self._number_words(text.split() if isinstance(text, str) else text) for text in texts]
         if len(self.unknown_words) > known_before:
             new = list(self.unknown_words)[known_before:]
             _log.warning("%s stands for these words, which have no pronunciation: %s", self._oov, list_some(new))
-        spellings = compose_all(self._L, Operand.on_inputs(sentences))[0]
-        return spellings if spellings.labels.all() else Joined.of(remove_epsilon(FsaVec(spellings.split())))
+        return sentences
 
-    def _number(self, words: Iterable[str]) -> list[int]:
+    def _number_words(self, words: Iterable[str]) -> list[int]:
         known = self._ids.get
         return [(isinstance(word, str) and known(word)) or self._look_up(word) for word in words]
 

@@ -6,7 +6,9 @@ import numpy as np
 
 from phonograph.emissions import Topology, Unit
 from phonograph.errors import InputError
-from phonograph.fsa import Fsa, SymbolTable, arc_sort
+from phonograph.fsa import Fsa, SymbolTable, arc_sort, ctc_topo
+from phonograph.fsa.arrange import arc_sort_
+from phonograph.fsa.ragged import gather
 from phonograph.graphs.disambiguation import get_phone_symbols
 
 # Source, destination, token and score.
@@ -34,8 +36,11 @@ def build_ctc_topo(tokens: Iterable[int]) -> Fsa:
 
     Token 0 is the blank, and comes first wherever the list has it.
     """
-    phones = [int(token) for token in tokens if token]
-    return _build({phone: Unit(str(phone), (phone,), ((0, 0, 0.0),)) for phone in phones}, blank=0)
+    ids = np.array([*dict.fromkeys([0, *map(int, tokens)]), -1], np.int32)
+    topo = ctc_topo(len(ids) - 2)
+    topo.labels, topo.aux_labels = gather(ids, topo.labels), gather(ids, topo.aux_labels)
+    arc_sort_(topo)
+    return topo
 
 
 def _build(units: dict[int, Unit], blank: int | None) -> Fsa:

@@ -11,8 +11,9 @@ from phonograph import fsa
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, SymbolTable
 
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 # Written by k2 1.23.4: two graphs, with ragged outputs and a symbol table.
-K2_VECTOR = Path(__file__).parents[2] / "fixtures" / "k2_vector.pt"
+K2_VECTOR = FIXTURES / "k2_vector.pt"
 NAMES = ["g.pt", "g.fst", "g.fst.txt", "g.txt"]
 
 
@@ -105,3 +106,43 @@ def test_a_damaged_file_is_a_valid_graph_or_a_message_that_names_it(brute, tmp_p
             refused += 1
             assert name in str(error)
     assert refused > 100
+
+
+def test_a_graph_that_the_first_release_wrote_opens_whole():
+    graph = fsa.load(FIXTURES / "graph-1.pt")
+    assert graph.to_str() == "0 1 1 [ 1 2 ] -0.5\n0 1 2 [ ] -1.25\n1 2 -1 [ -1 ] 0.75\n2\n"
+    assert (graph.phones.tolist(), graph.lm_scores.tolist()) == ([7, 8, -1], [-0.25, 0, 0.5])
+    assert (graph.labels_sym, graph.name) == (SymbolTable(["a", "é"]), "fork")
+
+
+def rewritten(path, member, content):
+    with zipfile.ZipFile(FIXTURES / "graph-1.pt") as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as target:
+        assert f"archive/{member}" in source.namelist()
+        for name in source.namelist():
+            target.writestr(name, content if name == f"archive/{member}" else source.read(name))
+    return path
+
+
+def test_a_graph_of_a_later_release_asks_for_an_upgrade(tmp_path):
+    with pytest.raises(InputError, match="version 2 of the format"):
+        fsa.load(rewritten(tmp_path / "g.pt", "phonograph_version", "2\n"))
+
+
+def test_a_deeply_nested_pickle_is_refused(tmp_path):
+    with pytest.raises(InputError, match="far more than a graph"):
+        fsa.load(rewritten(tmp_path / "g.pt", "data.pkl", b"\x80\x02})" + b"\x85" * 1_000_000 + b"Ns."))
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(tmp_path):
+    (tmp_path / "G.fst.txt.gz").write_bytes(gzip.compress(b"0 0 1 1\n" * 2**17) * 300)
+    with pytest.raises(InputError, match=r"^[^:]*G\.fst\.txt\.gz: it holds more than 256 MiB"):
+        fsa.load(tmp_path / "G.fst.txt.gz")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_graph_that_an_edit_broke_does_not_replace_a_file(tmp_path, name):
+    (graph := fsa.linear_fsa([1])).save(tmp_path / name)
+    graph.destinations[0] = 7
+    with pytest.raises(InputError, match="not among"):
+        graph.save(tmp_path / name)
+    assert fsa.load(tmp_path / name).labels.tolist() == [1, -1]

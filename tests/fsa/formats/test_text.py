@@ -28,8 +28,8 @@ def test_outputs_take_the_names_given():
         ("1 2 -1 0\n0 1 1 0\n2", "line 2: arcs must come in the order"),
         ("0 1 1 0\n\n1 2 -1 0", "line 3: the last line"),
         ("0 1 1 0\n1", "line 1: arcs into the final state"),
-        ("0 1 a 0\n1 2 -1 0\n2", "line 1: the label is not a number"),
-        ("0 1 -1 nan\n1", "line 1: the score is not a number"),
+        ("0 1 a 0\n1 2 -1 0\n2", "line 1: expected numbers, but found .0 1 a 0."),
+        ("0 1 -1 nan\n1", "line 1: expected numbers"),
         ("0 1.5 -1 0\n1", "line 1: the destination is impossible"),
         ("0 2000000000 -1 0\n2000000000", "Number the states densely"),
     ],
@@ -63,3 +63,19 @@ def test_four_whole_columns_are_not_guessed_at():
 def test_bad_openfst_text_is_a_value_error_with_the_line(text, message):
     with pytest.raises(ValueError, match=message):
         Fsa.from_openfst(text)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_text_is_read_whole_and_its_faults_keep_their_lines(end):
+    chain = fsa.linear_fsa(range(80_000)).replace(scores=np.random.default_rng(0).normal(size=80_001))
+    text = chain.to_str().replace("\n", end)
+    assert np.array_equal(Fsa.from_str(text).arcs.values(), chain.arcs.values())
+    for fault, message in [(" 79000 x ", "expected numbers"), (" 79000 -7 ", "the label is impossible")]:
+        with pytest.raises(InputError, match=f"line 79000: {message}"):
+            Fsa.from_str(text.replace(" 79000 78999 ", fault))
+
+
+@pytest.mark.parametrize("line", ["0 1 -1 [ 1-2 ] 0", "0 1 -1 [ 1 0", "0 1 -1 [ 9999999999 ] 0", "0 1 -1" + " 0" * 99])
+def test_a_line_that_is_no_arc_is_refused(line):
+    with pytest.raises(InputError, match="line 2"):
+        Fsa.from_str(f"\n{line}\n1")

@@ -83,6 +83,8 @@ class _Cursor:
 
     def symbol_table(self) -> SymbolTable:
         _magic, _name, (_next_id, size) = self.unpack("<i"), self.string(), self.unpack("<qq")
+        if 12 * size > len(self.data) - self.position:
+            raise InputError("this FST is cut short or damaged.")
         return SymbolTable.from_ids({self.string(): self.unpack("<q")[0] for _ in range(size)})
 
 

@@ -13,11 +13,13 @@ from phonograph.fsa import arc_values
 from phonograph.fsa.formats.table import check_num_states
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.joined import join_values
-from phonograph.fsa.ragged import Ints, Ragged, offsets_of
+from phonograph.fsa.ragged import Ints, Ragged
 from phonograph.fsa.symbols import SymbolTable
 from phonograph.fsa.vector import FsaVec
+from phonograph.tensors import is_tensor
 
 RAGGED_MARK = "row_ids1"
+MAX_GRAPHS = 1_000_000
 
 _PLAIN = str | int | float | None
 
@@ -40,14 +42,11 @@ def as_dict(fsa: Fsa | FsaVec) -> dict[str, Any]:
 def as_arrays(fsa: Fsa | FsaVec) -> dict[str, Any]:
     """Return the dictionary of `as_dict`, with NumPy arrays."""
     graphs = [fsa] if isinstance(fsa, Fsa) else fsa
-    arcs = [
-        np.column_stack([graph.sources, graph.destinations, graph.labels, graph.weights.view(np.int32)])
-        for graph in graphs
-    ]
+    arcs = np.asarray(fsa.arcs.values())
     if isinstance(fsa, FsaVec):
-        header = [len(fsa), 0], offsets_of([graph.num_states for graph in fsa]), fsa.arc_offsets
-        arcs = [np.concatenate([*header, *map(np.ravel, arcs)], dtype=np.int32)]
-    values: dict[str, Any] = {"arcs": arcs[0]}
+        header = [len(fsa), 0], fsa.arcs.row_splits(1), fsa.arc_offsets
+        arcs = np.concatenate([*header, arcs.ravel()], dtype=np.int32)
+    values: dict[str, Any] = {"arcs": arcs}
     for first in graphs[:1]:
         values |= {name: _stored(join_values(graphs, name)) for name in first.attributes}
         values |= {name: value.to_str() for name, value in first.extras.items() if isinstance(value, SymbolTable)}
@@ -64,15 +63,16 @@ def from_dict(values: Mapping[str, Any]) -> Fsa | FsaVec:
         raise InputError(f'"arcs" must be int32, flat or with 4 columns, but is {arcs.dtype} of shape {arcs.shape}.')
     fsa = _read_vector(arcs) if arcs.ndim == 1 else _read_graph(arcs, _count_states(arcs))
     for name, value in values.items():
+        if name in ("arcs", "labels_version"):
+            continue
         if not isinstance(name, str) or hasattr(Fsa, name) or hasattr(FsaVec, name) or name in vars(Fsa.empty()):
-            raise InputError(f"{name!r} cannot be the name of an attribute.")
-        if name not in ("arcs", "labels_version"):
-            setattr(fsa, name, _restored(name, value))
+            raise InputError(f"{name!r:.60} cannot be the name of an attribute.")
+        setattr(fsa, name, _restored(name, value))
     return fsa
 
 
 def _array(value: Any) -> np.ndarray:
-    return np.asarray(value.detach().cpu() if arc_values.is_tensor(value) else value)
+    return np.asarray(value.detach().cpu() if is_tensor(value) else value)
 
 
 def _stored(values: arc_values.ArcValues) -> Any:
@@ -97,7 +97,7 @@ def _restored(name: str, value: Any) -> Any:
 
 
 def _is_array(value: object) -> bool:
-    return isinstance(value, np.ndarray) or arc_values.is_tensor(value)
+    return isinstance(value, np.ndarray) or is_tensor(value)
 
 
 def _count_states(arcs: Ints) -> int:
@@ -123,5 +123,8 @@ def _read_vector(flat: Ints) -> FsaVec:
         or (arcs[1:] < arcs[:-1]).any()
     ):
         raise InputError('"arcs" is not a vector of graphs: its counts disagree with its length.')
+    if count > MAX_GRAPHS:
+        raise InputError(f"it holds {count:,} graphs; the limit for a vector is {MAX_GRAPHS:,}.")
+    check_num_states(int(states[-1]) - int(states[0]), int(arcs[-1]))
     sizes = zip(pairwise(arcs.tolist()), np.diff(states).tolist(), strict=True)
     return FsaVec(_read_graph(table.reshape(-1, 4)[start:end], num_states) for (start, end), num_states in sizes)

@@ -29,14 +29,16 @@ class Fst(NamedTuple):
     def from_fsa(cls, fsa: Fsa) -> "Fst":
         """Make final costs of the final arcs. A state has only one, so any further arcs become epsilons."""
         fsa = expand_outputs(fsa.detach())
-        costs, kept = 0 - fsa.weights, fsa.weights != -np.inf
+        kept = fsa.weights != -np.inf
         finals = np.flatnonzero(kept & (fsa.labels == -1))
         states, firsts = np.unique(fsa.sources[finals], return_index=True)
         final_costs = np.full(fsa.num_states, np.inf, np.float32)
-        final_costs[states], final_costs[-1:] = costs[finals[firsts]], 0
+        final_costs[states], final_costs[-1:] = 0 - fsa.weights[finals[firsts]], 0
         kept[finals[firsts]] = False
-        outputs = {name: np.maximum(fsa.aux_labels[kept], 0) for name in {"aux_labels"} & fsa.attributes.keys()}
-        arcs = fsa.sources[kept], fsa.destinations[kept], np.maximum(fsa.labels[kept], 0), costs[kept]
+        outputs = {"aux_labels": fsa.aux_labels[kept]} if "aux_labels" in fsa.attributes else {}
+        arcs = fsa.sources[kept], fsa.destinations[kept], fsa.labels[kept], 0 - fsa.weights[kept]
+        for labels in (arcs[2], *outputs.values()):
+            np.maximum(labels, 0, out=labels)
         return cls(0, final_costs[:-1] if len(states) == len(finals) else final_costs, *arcs, outputs)
 
     def to_fsa(self) -> Fsa:

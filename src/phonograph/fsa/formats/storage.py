@@ -4,15 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from phonograph.errors import InputError
-from phonograph.files import StrPath, atomic_path, decode_text, read_bytes, write_text
+from phonograph.files import StrPath, atomic_path, read_blocks, read_bytes, read_pieces
 from phonograph.fsa.formats import binary, torch_file
 from phonograph.fsa.formats.k2_dict import as_arrays, from_dict
-from phonograph.fsa.formats.table import LineError
-from phonograph.fsa.formats.text import from_openfst, from_str, to_openfst, to_str
+from phonograph.fsa.formats.table import LineError, Table
+from phonograph.fsa.formats.text import from_either, k2_lines, openfst_lines
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.vector import FsaVec
 
 MAX_BYTES = 16 << 30
+# A packed file may unpack to this much, or to this many times its size. Graphs pack to a third or a tenth.
+MAX_UNPACKED_BYTES, MAX_UNPACKING = 256 << 20, 32
 
 
 def load(path: StrPath, *, acceptor: bool | None = None) -> Any:
@@ -23,19 +25,13 @@ def load(path: StrPath, *, acceptor: bool | None = None) -> Any:
     Args:
         acceptor: For text, whether arcs have no outputs. By default the columns decide.
     """
-    with Path(path).open("rb") as file:
-        is_zip = file.peek(4).startswith(torch_file.MAGIC)
-        data = b"" if is_zip else read_bytes(path, limit=MAX_BYTES)
-        is_text = not (is_zip or data.startswith((binary.MAGIC, torch_file.OLD_MAGIC)))
-        text = decode_text(data, path) if is_text else ""
-        try:
-            if is_zip:
-                return from_dict(torch_file.read_torch_file(file, MAX_BYTES))
-            if data.startswith(torch_file.OLD_MAGIC):
-                raise InputError("a torch older than 1.6 wrote this. Load it with torch, and save it again.")
-            return _from_text(text, acceptor) if is_text else binary.read_fst(data)
-        except InputError as error:
-            raise InputError(f"{path}{',' if isinstance(error, LineError) else ':'} {error}") from None
+    try:
+        return _load(Path(path), acceptor)
+    except InputError as error:
+        finding = str(error).removeprefix(f"{Path(path)}: ")
+        raise InputError(f"{path}{',' if isinstance(error, LineError) else ':'} {finding}") from None
+    except MemoryError:
+        raise InputError(f"{path}: there is not enough memory to read this graph.") from None
 
 
 def save(fsa: Fsa | FsaVec, path: StrPath) -> None:
@@ -45,21 +41,29 @@ def save(fsa: Fsa | FsaVec, path: StrPath) -> None:
     `.fst.txt` are OpenFst's binary and text. Any other `.txt` is k2's text.
     """
     name = Path(path).name.lower()
-    if name.endswith(".pt"):
-        with atomic_path(path) as scratch, scratch.open("wb") as file:
-            torch_file.write_torch_file(as_arrays(fsa), file)
-    elif not name.endswith((".fst", ".txt")):
+    if not name.endswith((".pt", ".fst", ".txt")):
         raise InputError(f"{path}: the name does not tell a format. End it in .pt, .fst, .fst.txt or .txt.")
-    elif isinstance(fsa, FsaVec):
+    if isinstance(fsa, FsaVec) and not name.endswith(".pt"):
         raise InputError(f"{path}: only a .pt file holds a vector of graphs.")
-    elif name.endswith(".fst"):
-        with atomic_path(path) as scratch, scratch.open("wb") as file:
+    for graph in [fsa] if isinstance(fsa, Fsa) else set(fsa):
+        graph.check()
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        if isinstance(fsa, FsaVec) or name.endswith(".pt"):
+            torch_file.write_torch_file(as_arrays(fsa), file)
+        elif name.endswith(".fst"):
             binary.write_fst(fsa, file)
-    else:
-        write_text(path, to_openfst(fsa) if name.endswith(".fst.txt") else to_str(fsa))
+        else:
+            file.writelines(map(str.encode, openfst_lines(fsa) if name.endswith(".fst.txt") else k2_lines(fsa)))
 
 
-def _from_text(text: str, acceptor: bool | None) -> Fsa:
-    """Only k2's text has the label -1."""
-    is_k2 = any(line.split()[2:3] == ["-1"] for line in text.splitlines() if "-1" in line)
-    return (from_str if is_k2 else from_openfst)(text, acceptor)
+def _load(path: Path, acceptor: bool | None) -> Fsa | FsaVec:
+    limit = min(MAX_BYTES, max(MAX_UNPACKED_BYTES, MAX_UNPACKING * path.stat().st_size))
+    head = next(read_blocks(path, limit=limit), b"")
+    if head.startswith(torch_file.MAGIC):
+        with path.open("rb") as file:
+            return from_dict(torch_file.read_torch_file(file, limit))
+    if head.startswith(torch_file.OLD_MAGIC):
+        raise InputError("a torch older than 1.6 wrote this. Load it with torch, and save it again.")
+    if head.startswith(binary.MAGIC):
+        return binary.read_fst(read_bytes(path, limit=limit))
+    return from_either(Table.parse(read_pieces(path, limit=limit)), acceptor)

@@ -19,7 +19,11 @@ from phonograph.fsa.symbols import SymbolTable
 MAGIC = b"PK\x03\x04"
 OLD_MAGIC = b"\x80\x02\x8a\nl\xfc\x9cF"
 
-_MAX_PICKLE_BYTES = 1 << 27
+# Of what we add to k2's dictionary. It has a member of the zip to itself, which torch passes over.
+VERSION = 1
+
+_VERSION_MEMBER = "phonograph_version"
+_MAX_PICKLE_BYTES, _MAX_OPCODES, _MAX_TUPLES = 1 << 27, 5_000_000, 10_000
 _STORAGES = {
     "IntStorage": "<i4",
     "LongStorage": "<i8",
@@ -38,10 +42,11 @@ def read_torch_file(file: IO[bytes], limit: int) -> Any:
     try:
         with zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > limit:
-                raise InputError(f"it holds more than {limit / 2**30:.4g} GiB, the limit for a graph.")
+                raise InputError(f"it holds more than {limit >> 20:,} MiB, the limit for such a file.")
+            _check_version(archive)
             values = _Unpickler(archive).load()
         return {name: getattr(value, "content", value) for name, value in values.items()}
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # Damage makes a zip or a pickle fail in any way at all.
         raise InputError(f"this is not a graph that torch.save wrote, or it is damaged ({error!r:.100}).") from error
@@ -52,9 +57,24 @@ def write_torch_file(values: Mapping[str, Any], file: IO[bytes]) -> None:
     arrays: list[np.ndarray] = []
     items = b"".join(_pickled(name, arrays) + _pickled(value, arrays) for name, value in values.items())
     with zipfile.ZipFile(file, "w") as archive:
-        members = {"data.pkl": b"\x80\x02}(" + items + b"u.", "version": b"3\n"}
+        members = {"data.pkl": b"\x80\x02}(" + items + b"u.", "version": b"3\n", _VERSION_MEMBER: b"%d\n" % VERSION}
         for name, content in (members | {f"data/{key}": array.ravel() for key, array in enumerate(arrays)}).items():
             archive.writestr(zipfile.ZipInfo(f"archive/{name}"), np.frombuffer(content, np.uint8).data)
+
+
+def _check_version(archive: zipfile.ZipFile) -> None:
+    for name in archive.namelist():
+        if name.endswith(f"/{_VERSION_MEMBER}") and (version := int(archive.read(name))) > VERSION:
+            raise InputError(f"a later release wrote it, in version {version} of the format. Upgrade phonograph.")
+
+
+def _check_program(program: bytes) -> None:
+    """The unpickler makes room for whatever memo index it is told to use, and crashes on deeply nested tuples."""
+    tuples = 0
+    for count, (code, index, _) in enumerate(pickletools.genops(program)):
+        tuples += code.name.startswith("TUPLE")
+        if count > _MAX_OPCODES or tuples > _MAX_TUPLES or ("PUT" in code.name and index > len(program)):  # type: ignore[operator]
+            raise ValueError("its pickle holds far more than a graph")
 
 
 class _Unpickler(pickle.Unpickler):
@@ -63,9 +83,7 @@ class _Unpickler(pickle.Unpickler):
         if member.file_size > _MAX_PICKLE_BYTES:
             raise ValueError("its pickle is too large")
         program = archive.read(member)
-        # The unpickler makes room for whatever memo index it is told to use.
-        if any("PUT" in code.name and index > len(program) for code, index, _ in pickletools.genops(program)):  # type: ignore[operator]
-            raise ValueError("its pickle is malformed")
+        _check_program(program)
         super().__init__(io.BytesIO(program))
         self._archive, self._folder = archive, member.filename.removesuffix("data.pkl")
         self._storages: dict[str, bytes] = {}
