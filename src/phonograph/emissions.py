@@ -1,12 +1,16 @@
 """What a model hands to a search: frame scores, and how phones or letters unfold over those frames."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral, Real
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from phonograph.errors import InputError
 
 
 class Unit(NamedTuple):
@@ -34,6 +38,15 @@ class Topology:
     units: tuple[Unit, ...]
     blank: int | None = None
     pause: str | None = None
+
+    def __post_init__(self) -> None:
+        for unit in self.units:
+            if not _is_sound(unit):
+                raise InputError(
+                    f"A unit needs a name, tokens from 0 up, and transitions among its states, not {unit}."
+                )
+        if self.blank is not None and not _is_index(self.blank):
+            raise InputError(f"blank must be a token, from 0 up, not {self.blank!r}.")
 
     @classmethod
     def ctc(cls, tokens: Sequence[str], *, blank: int = 0, pause: str | None = None) -> Self:
@@ -81,3 +94,19 @@ class Emissions:
     scores: NDArray[np.float32]
     topology: Topology
     step: float
+
+
+def _is_index(value: object, stop: float = math.inf) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and 0 <= int(value) < stop
+
+
+def _is_sound(unit: Unit) -> bool:
+    name, tokens, transitions = unit
+    joins_states = all(
+        _is_index(source, len(tokens))
+        and _is_index(destination, len(tokens))
+        and isinstance(weight, Real)
+        and float(weight) < math.inf
+        for source, destination, weight in transitions
+    )
+    return isinstance(name, str) and len(tokens) > 0 and all(map(_is_index, tokens)) and joins_states

@@ -70,6 +70,8 @@ def test_the_built_in_model_is_small(model):
     [
         ("model.json", lambda text: json.dumps(json.loads(text) | {"version": 99}).encode(), "version is 99"),
         ("model.json", lambda text: text[:100], "does not describe a model"),
+        ("model.json", lambda text: text.replace(b"[3, 3, 0.0]", b"[3, 9, 0.0]"), "does not describe a model"),
+        ("model.json", lambda text: text.replace(b'"pause": "<sil>"', b'"pause": "x"'), "does not describe a model"),
         ("network.onnx", lambda content: content[:1000], "damaged"),
     ],
 )

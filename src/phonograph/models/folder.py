@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 from phonograph.emissions import Topology, Unit
 from phonograph.errors import InputError
@@ -52,6 +52,12 @@ class Description:
     filterbank: Filterbank
     shape: Shape
     licence: str = ""
+
+    def __post_init__(self) -> None:
+        if self.topology.pause not in (None, *self.topology.ids) or self.pronunciation not in get_args(Source):
+            raise InputError(f"No unit is the pause {self.topology.pause!r}, or {self.pronunciation!r} is no source.")
+        if not all(type(size) is int and 0 < size <= 4096 for size in (*self.shape[:2], *self.shape.dilations)):
+            raise InputError(f"{self.shape} is no network's.")
 
     def pronunciation_model(self, folder: Path) -> str | Path | None:
         """Return what `Pronouncer` takes as its model."""
