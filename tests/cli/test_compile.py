@@ -96,3 +96,11 @@ def test_a_folder_that_the_first_release_wrote_opens_whole():
         assert decode(HLG, lexicon, "- AY R EH EH D - SIL IH T", shift) == expected
     said = fsa.shortest_path(fsa.compose(lexicon.L, fsa.linear_fsa([lexicon.words["red"]])))
     assert [lexicon.phones[phone] for phone in said.labels if phone > lexicon.phones["SIL"]] == ["R", "EH", "D"]
+
+
+def test_every_letter_case_of_a_word_in_the_model_is_pronounced(run, tmp_path):
+    (tmp_path / "lexicon.txt").write_text("I AY\nREAD R IY D\nIt IH T\n")
+    write_arpa(estimate(["Read it", "Read it", "It i read"], 2, verbatim=True), "lm.arpa")
+    assert "left out" not in run("lexicon.txt", "lm.arpa", "-o", "lang").stderr
+    HLG, lexicon = fsa.load("lang/HLG.pt"), graphs.Lexicon("lang")
+    assert [decode(HLG, lexicon, frames)[0] for frames in ("R IY D IH T", "IH T AY R IY D")] == ["Read it", "It I read"]

@@ -50,19 +50,28 @@ def command(
 
     for path in (output, *(output / name for name in LANG_FILES)):
         check_not_input(path, [lexicon, arpa, phones])
-    words = graphs.Lexicon(lexicon) if is_folder else _read_lexicon(lexicon, phones, pause, probabilities, encoding)
     model = load_quickly(lambda: lm.read_arpa)(arpa, encoding=encoding)
+    if is_folder:
+        words = graphs.Lexicon(lexicon)
+    else:
+        words = _read_lexicon(lexicon, model, phones, pause, probabilities, encoding)
     _report_unmatched(model, words, arpa, lexicon)
     HLG = graphs.write_lang(words, model, output)
     say(f"Wrote {output}: HLG has {plural(HLG.num_states, 'state')} and {plural(HLG.num_arcs, 'arc')}.")
 
 
 def _read_lexicon(
-    path: Path, phones_path: Path | None, pause: str | None, probabilities: bool | None, encoding: str | None
+    path: Path,
+    model: "NgramModel",
+    phones_path: Path | None,
+    pause: str | None,
+    probabilities: bool | None,
+    encoding: str | None,
 ) -> "Lexicon":
     from phonograph.fsa import SymbolTable
     from phonograph.g2p import read_lexicon
     from phonograph.graphs import Lexicon
+    from phonograph.graphs.grammar import spell_as
     from phonograph.graphs.lexicon import spoken_phones
     from phonograph.graphs.speller import list_some
 
@@ -73,7 +82,7 @@ def _read_lexicon(
     if phrases := [f'"{word}"' for word in entries if word not in words]:
         say(f"{path}: left out, since a graph's words have no spaces: {list_some(phrases)}")
     try:
-        return Lexicon.from_pronunciations(words, phones, pause)
+        return Lexicon.from_pronunciations(spell_as(model, words), phones, pause)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

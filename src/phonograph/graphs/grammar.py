@@ -1,5 +1,7 @@
 """G, an n-gram model as a graph."""
 
+from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, SymbolTable, arc_sort, connect
 from phonograph.fsa.ragged import Ints
+from phonograph.g2p.variants import Variants
 from phonograph.graphs.disambiguation import BACKOFF
 from phonograph.lm.model import END, MARKERS, NEVER, START
 from phonograph.text import fold, normalize
@@ -59,3 +62,13 @@ def match_words(lm: "NgramModel", symbols: SymbolTable) -> Ints:
         theirs, ours = [word for word in lm.words if word not in MARKERS][:5], list(symbols)[1:6]
         raise InputError(f"The language model and the lexicon share no word. One has {theirs}, and the other {ours}.")
     return np.array(ids, np.int32)
+
+
+def spell_as(lm: "NgramModel", entries: Mapping[str, Variants]) -> dict[str, Variants]:
+    """Where the model has a word in several letter cases, such as "The" and "the", give each of them an entry."""
+    written = set(lm.words).difference(MARKERS)
+    spellings, folded = Counter(map(fold, written)), {fold(word): word for word in reversed(list(entries))}
+    models = {word: folded.get(fold(word)) for word in written.difference(entries) if spellings[fold(word)] > 1}
+    replaced = set(models.values()) - written
+    kept = {word: variants for word, variants in entries.items() if word not in replaced}
+    return kept | {word: entries[model] for word, model in models.items() if model}
