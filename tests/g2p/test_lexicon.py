@@ -57,6 +57,7 @@ def test_variants_are_one_word_without_numbers_comments_or_duplicates(read):
         ("Id;Phones;Word;Notes\n1;K AE0;café;as Ann says it\n2;K AE1 T;cat;", "utf-8"),
         ("word\tpronunciation\tchecked by\ncafé\tK AE0\tAnn\ncat\t/K AE1 T/\t", "utf-8"),
         ("Word,Phones,,\ncafé,K,AE0,\ncat,K,AE1,T", "utf-8"),
+        ("sep=,\nK AE0,café\nK AE1 T,cat", "utf-8"),
         ("!SIL SIL\n<unk> spn\n[laughter] spn\ncafé K AE0\ncat K AE1 T", "utf-8"),
     ],
 )

@@ -65,6 +65,7 @@ def test_peeling_tries_marks_as_letters_and_keeps_what_is_said():
 
 
 def test_look_alikes_fold_alike():
+    assert fold("E\u0301 " * 100) == "é " * 100
     assert fold("Doesn’t") == "doesn't"
     assert fold("CAFE\u0301") == fold("ca\u00adfé") == "café"
 

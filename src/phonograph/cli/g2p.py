@@ -10,12 +10,14 @@ import click
 
 from phonograph.cli._options import PATH, encoding_option
 from phonograph.cli._progress import printable, say
+from phonograph.errors import InputError
 from phonograph.files import decode_text
 
 if TYPE_CHECKING:
     from phonograph.g2p import Pronunciation
 
 _SHOWN_LETTERS = 40
+_MOST_BYTES = 128 << 20
 _PIECE_LENGTH = 100_000
 _NO_OPTION = re.compile(r"-+[^-A-Za-z]")
 
@@ -41,7 +43,7 @@ def command(
     from phonograph.g2p import Pronouncer, to_ipa
 
     pronouncer = Pronouncer(model, lexicon, encoding=encoding, nbest=nbest)
-    text = " ".join(words) if words else decode_text(sys.stdin.buffer.read(), "Standard input", encoding=encoding)
+    text = _read_text(words, encoding)
     has_words = False
     for line, piece in _cut_pieces(text):
         spoken = [word for word in pronouncer.pronounce(piece) if not word.is_note]
@@ -56,6 +58,15 @@ def command(
         has_words |= bool(spoken)
     if not has_words:
         say("There are no words to pronounce.")
+
+
+def _read_text(words: tuple[str, ...], encoding: str | None) -> str:
+    if words:  # In an ASCII locale, Python hands over the bytes of other letters as surrogates.
+        return decode_text(" ".join(words).encode(errors="surrogateescape"), "TEXT")
+    data = sys.stdin.buffer.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise InputError(f"Standard input: it holds more than {_MOST_BYTES >> 20} MiB. Give the text in parts.")
+    return decode_text(data, "Standard input", encoding=encoding)
 
 
 def _cut_pieces(text: str) -> Iterator[tuple[int, str]]:

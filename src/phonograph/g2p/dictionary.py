@@ -5,8 +5,11 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from phonograph.files import read_bytes
 from phonograph.g2p.variants import Variant, Variants, rank
 from phonograph.text import Token, bare, fold, normalize, peel
+
+_MOST_BYTES = 256 << 20
 
 
 class UserLexicon:
@@ -62,7 +65,7 @@ class Dictionary:
 
     @classmethod
     def load(cls, path: Path) -> "Dictionary":
-        return cls(gzip.decompress(path.read_bytes()).decode().split("\n"))
+        return cls(read_bytes(path, limit=_MOST_BYTES).decode().split("\n"))
 
     def save(self, path: Path) -> None:
         path.write_bytes(gzip.compress("\n".join(self._lines).encode(), mtime=0))

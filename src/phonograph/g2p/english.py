@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from anyascii import anyascii
-
+from phonograph.g2p.spelling import romanize
 from phonograph.g2p.variants import Phones, Variants, strip_stress
 from phonograph.g2p.vocabulary import Vocabulary
 from phonograph.text import bare, fold
@@ -108,7 +107,7 @@ class English:
 
 def is_capitals(text: str) -> bool:
     """Tell whether a token is in capitals, but for the "s" of "NGOs"."""
-    return text.isupper() or (not text.islower() and bool(_CAPITALS_AND_S.match(text)))
+    return text.isupper() or (not text[1:].islower() and bool(_CAPITALS_AND_S.match(text)))
 
 
 def _name_letter(letter: str) -> str:
@@ -120,7 +119,7 @@ def _name_letter(letter: str) -> str:
 def _respell(word: str) -> Iterator[str]:
     """Yield the word without its accents, its drawn-out letters and its British spelling."""
     if not word.isascii() and max(word) < "\u0250":
-        yield anyascii(word)
+        yield romanize(word)
     for pattern, replacement in _RESPELLINGS:
         # "www" and "aaa" are initials.
         if pattern.search(word) and (len(set(word)) > 1 or word[0] in "hmz"):

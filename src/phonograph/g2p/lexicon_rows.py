@@ -12,7 +12,8 @@ from phonograph.files import StrPath, read_text, split_lines
 MOST_BYTES, MOST_LINES, LONGEST_LINE = 128 << 20, 2_000_000, 10_000
 NUMBER = re.compile(r"[-+]?(?:\d++[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
-_COMMENT_LINE = re.compile(r"(?:;;;|#+(?= |$))(?!\S*\t)")
+_COMMENT_LINE = re.compile(r"(?:;;;|#+(?= |$))(?!\S*\t)|sep=.$")
+_PHONES_FIRST = re.compile(r"(?=[^\t,;]*\d)(?:[A-Z]{1,2}[012]? )+[A-Z]{1,2}[012]?([\t,;])[^\t,;\d]+")
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 _FORMULA_SIGNS = ("=", "+", "@")
 _COLUMN_NAMES = [
@@ -38,7 +39,7 @@ def read_rows(path: StrPath, encoding: str | None, phones: Collection[str]) -> l
     """Return a file's entries, without comments, variant numbers or a header."""
     lines = _read_lines(path, encoding)
     sample = [line for _, line in lines[:_LINES_JUDGED]]
-    layout = _find_header(sample) or _Layout(_find_separator(sample))
+    layout = _find_header(sample) or _find_reversal(sample) or _Layout(_find_separator(sample))
     rows = []
     for number, line in lines[layout.start :]:
         word, fields = _split_line(line, layout, phones)
@@ -69,7 +70,7 @@ def _read_lines(path: StrPath, encoding: str | None) -> list[tuple[int, str]]:
     for number, line in enumerate(split_lines(text), 1):
         if len(line) > LONGEST_LINE:
             raise InputError(f"{path}, line {number}: it has more than {LONGEST_LINE:,} characters. Is this a lexicon?")
-        if (kept := line.strip()).strip(',;\t "') and not (kept[0] in ";#" and _COMMENT_LINE.match(kept)):
+        if (kept := line.strip()).strip(',;\t "') and not (kept[0] in ";#s" and _COMMENT_LINE.match(kept)):
             lines.append((number, line))
     return lines
 
@@ -91,6 +92,12 @@ def _find_column(names: list[str], pattern: re.Pattern[str]) -> slice | None:
     if index is None:
         return None
     return slice(index, index + 1 if any(names[index + 1 :]) or pattern is not _COLUMN_NAMES[-1] else None)
+
+
+def _find_reversal(lines: Sequence[str]) -> _Layout | None:
+    """Find a table that has ARPAbet in its first column and the words in its second."""
+    separators = [match[1] for line in lines if (match := _PHONES_FIRST.fullmatch(line))]
+    return _Layout(separators[0], [slice(1, 2), slice(1)]) if 2 * len(separators) > len(lines) else None
 
 
 def _find_separator(lines: Collection[str]) -> str | None:

@@ -26,6 +26,7 @@ class Planner:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self.cache = vocabulary, Cache()
+        self._has_lexicon = bool(vocabulary.lexicon)
         # A user's own English lexicon can read numbers too. That of another language must not read them in English.
         self._reads_numbers = all(map(vocabulary.find, ("two", "three", "eight")))
 
@@ -34,24 +35,23 @@ class Planner:
         text, _, is_note, _ = tokens[position]
         if is_note:
             return _NOTE
-        is_fixed = not self._reads_numbers or is_plain(text)
-        if is_fixed and (plan := self._plan_ordinary(text)):
-            return self.cache.keep(text, plan)
+        if not self._reads_numbers or is_plain(text):
+            plan = self._plan_ordinary(text) or self._plan(text, [], Context(tokens, position))
+            return plan if self._has_telling_case(text) else self.cache.keep(text, plan)
         context = Context(tokens, position)
-        spoken = [] if is_fixed else expand(context)
-        if spoken == SILENT:
+        if (spoken := expand(context)) == SILENT:
             return _NOTE
-        plan = self._plan_own(text, spoken, context) or self._plan(text, spoken, context)
-        return self.cache.keep(text, plan) if is_fixed and not self._has_telling_case(text) else plan
+        return (not spoken and self._plan_ordinary(text)) or self._plan(text, spoken, context)
 
     def _plan_ordinary(self, text: str) -> Plan | None:
-        """A short cut for nine new tokens in ten: a listed word, with at most a comma after it."""
-        word = text.removesuffix(",")
+        """A short cut for nine new tokens in ten: a listed word, with at most a comma or a full stop after it."""
+        word, find = text[:-1] if text[-1:] in ",." else text, self._vocabulary.dictionary.find
         if not word.isalpha() or self._has_telling_case(word):
             return None
         lexicon, key = self._vocabulary.lexicon, fold(word)
-        variants = () if lexicon and _find_first(lexicon.find, {text, word}) else self._vocabulary.dictionary.find(key)
-        return Plan("dictionary", variants, (), self._as_homograph(key)) if variants else None
+        if (self._has_lexicon and _find_first(lexicon.find, {text, word})) or (text[-1] == "." and find(f"{key}.")):
+            return None
+        return Plan("dictionary", variants, (), self._as_homograph(key)) if (variants := find(key)) else None
 
     def _as_homograph(self, word: str) -> str:
         """Return a folded word if it is a homograph, and else ""."""
@@ -70,6 +70,8 @@ class Planner:
         return Plan("lexicon", variants) if variants else None
 
     def _plan(self, text: str, spoken: Readings, context: Context) -> Plan:
+        if own := self._plan_own(text, spoken, context):
+            return own
         if len(text) > LONGEST_WORD:
             return _NOTHING
         return self._plan_word(text, spoken, _find_first(self._vocabulary.dictionary.find, peel(fold(text))), context)

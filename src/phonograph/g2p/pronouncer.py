@@ -1,6 +1,7 @@
 """Text to phones."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from phonograph.errors import InputError
@@ -13,7 +14,7 @@ from phonograph.g2p.lexicon import Entries, load_lexicon
 from phonograph.g2p.planner import EnglishPlanner, Planner
 from phonograph.g2p.plans import Plan, Source
 from phonograph.g2p.variants import Phones, Variants
-from phonograph.g2p.vocabulary import Vocabulary
+from phonograph.g2p.vocabulary import Cache, Vocabulary
 from phonograph.text import Token, tokenize
 from phonograph.text.readings import Context
 
@@ -86,6 +87,7 @@ class Pronouncer:
         if lexicon and self._homographs and phones is None and (arpabet := phones_to_enforce(entries)):
             entries = load_lexicon(lexicon, phones=arpabet, encoding=encoding)
         self._vocabulary = Vocabulary(path, entries, nbest)
+        self._finished = Cache()
         self._planners = {shouting: self._make_planner(shouting) for shouting in (False, True)}
 
     def _make_planner(self, shouting: bool) -> Planner:
@@ -101,10 +103,8 @@ class Pronouncer:
         known = planner.cache.get
         plans = [known(token.text) or planner.plan(tokens, index) for index, token in enumerate(tokens)]
         self._carry_out(plans, lambda index: Context(tokens, index))
-        return [
-            Pronunciation(token.text, token.span, plan.variants, plan.source)
-            for token, plan in zip(tokens, plans, strict=True)
-        ]
+        rows = [(token.text, token.span, plan.variants, plan.source) for token, plan in zip(tokens, plans, strict=True)]
+        return list(map(tuple.__new__, repeat(Pronunciation), rows))  # Twice as fast as Pronunciation(*row).
 
     def variants_of(self, words: Sequence[str]) -> list[Variants]:
         """Return the variants of each word of a list, where neighbours mean nothing and each string is one word."""
@@ -121,8 +121,13 @@ class Pronouncer:
     def _carry_out(self, plans: list[Plan], context_at: Callable[[int], Context]) -> None:
         """Replace each plan by one that has only variants."""
         unfinished = {index: plan for index, plan in enumerate(plans) if plan.readings or plan.homograph}
+        if not unfinished:
+            return
         words = self._vocabulary.resolve({word for plan in unfinished.values() if plan.readings for word in plan.words})
         places = [(plan.homograph, context_at(index)) for index, plan in unfinished.items() if plan.homograph]
         choices = iter(self._homographs.choose(places) if self._homographs else ())
         for index, plan in unfinished.items():
-            plans[index] = plan.settle(next(choices), words) if plan.homograph else plan.carry_out(words)
+            plans[index] = plan.settle(next(choices), words) if plan.homograph else self._finish(plan, words)
+
+    def _finish(self, plan: Plan, words: Mapping[str, Variants]) -> Plan:
+        return self._finished.get(plan) or self._finished.keep(plan, plan.carry_out(words))

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Set
 
-from anyascii import anyascii
-
 _HANGUL = re.compile("[가-힣]+")
 
 
@@ -26,12 +24,18 @@ def respell(word: str, alphabet: Set[str]) -> str:
     return "" if None in stand_ins else "".join(filter(None, stand_ins))
 
 
+def romanize(word: str) -> str:
+    from anyascii import anyascii
+
+    return anyascii(word).lower()
+
+
 def _find_stand_in(letter: str, alphabet: Set[str]) -> str | None:
     if letter in alphabet:
         return letter
     if not letter.isalnum():
         return ""
-    for spelling in (unicodedata.normalize("NFKD", letter), anyascii(letter).lower()):
+    for spelling in (unicodedata.normalize("NFKD", letter), romanize(letter)):
         kept = [part for part in spelling if part in alphabet or part.isalnum()]
         if alphabet >= set(kept):
             return "".join(kept)

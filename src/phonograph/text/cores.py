@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from phonograph.text.tokens import SIGNS, normalize
+from phonograph.text.tokens import LONGEST_WORD, SIGNS, normalize
 
 _SAID = rf"(?:[^\W_]|[{re.escape(SIGNS)}])"
 # From the first thing that is said to the last: quotes and brackets go; a minus, a point or a percent sign stays.
@@ -17,7 +17,9 @@ _LOOK_ALIKES = str.maketrans("–‒º˚№", "--°°#", "®™")
 
 
 def find_core(text: str) -> str:
-    """Return a token without its edge punctuation, and with its digits in ASCII."""
+    """Return a token without its edge punctuation, and with its digits in ASCII; "" if it is too long to read."""
+    if len(text) > LONGEST_WORD:
+        return ""
     if text.isascii() and (word := text.rstrip(",.")).isalnum():
         return word
     match = _CORE.search(text if text.isascii() else _simplify(text))

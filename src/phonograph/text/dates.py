@@ -61,7 +61,7 @@ def month_and_day(match: Match[str], context: Context) -> Readings:
     return american[:1] + _read_numeric_date(first, second, None, day_first=True)[:1]
 
 
-@rule(month_and_day.pattern.pattern)
+@rule(month_and_day.pattern)
 def announced_day(match: Match[str], context: Context) -> Readings:
     """After "on" or a weekday, "3/15" is a date before it is a fraction."""
     before = bare(context.written(-1)).lower()

@@ -161,13 +161,19 @@ def _count_off(counts: tuple[str | None, ...], names: tuple[str, ...]) -> list[s
     return [numbers.counted(count, name) for count, name in zip(counts, names, strict=False) if count]
 
 
+def is_counted(context: Context) -> bool:
+    """Tell whether a token follows a number, or a word such as "million" or "sq"."""
+    before = context.before
+    return before[-1:].isnumeric() or bool(_BEFORE_UNIT.fullmatch(before))
+
+
 def read_counted(word: str, context: Context) -> Readings:
     """Read the "kg" of "5 kg", of "3 million kg" and of "a 5 kg bag"; no readings for what is no unit there."""
     if context.before.endswith("°"):
         return _DEGREES.get(word, [])
-    link = None if context.follows_number else _BEFORE_UNIT.fullmatch(context.before)
-    if not (context.follows_number or link):
+    if not is_counted(context):
         return []
+    link = _BEFORE_UNIT.fullmatch(context.before)
     if word == "x" and context.after[:1].isdecimal():
         return ["by", "times", "X"]
     if word in ("M", "B", "mn", "mln", "bn", "bln"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from phonograph.text.tokens import Token, bare
@@ -59,23 +60,26 @@ class Context(NamedTuple):
         return Context(self.tokens, self.position + offset)
 
 
-class Rule(NamedTuple):
-    """Reads the tokens that match a pattern in whole; it may still decline one, with no readings."""
+class Rule:
+    """Reads the tokens that match a pattern in whole, in any letter case; it may still decline one."""
 
-    pattern: re.Pattern[str]
-    read: Callable[[re.Match[str], Context], Readings]
+    def __init__(self, pattern: str, read: Callable[[re.Match[str], Context], Readings]) -> None:
+        self.pattern, self.read = pattern, read
+
+    @cached_property
+    def match(self) -> Callable[[str], re.Match[str] | None]:
+        """Compiled on first use, since a short job needs few of the rules."""
+        return re.compile(self.pattern, re.IGNORECASE | re.ASCII).fullmatch
 
 
 def rule(pattern: str) -> Callable[[Callable[[re.Match[str], Context], Readings]], Rule]:
-    """Make a rule of a function. Letter case does not matter to the pattern."""
-    return lambda read: Rule(re.compile(pattern, re.IGNORECASE | re.ASCII), read)
+    """Make a rule of a function."""
+    return partial(Rule, pattern)
 
 
 def apply_rules(rules: Sequence[Rule], text: str, context: Context) -> Readings:
     """Return the readings of every rule that matches, so that the audio can decide between them."""
-    return [
-        reading for pattern, read in rules if (match := pattern.fullmatch(text)) for reading in read(match, context)
-    ]
+    return [reading for each in rules if (match := each.match(text)) for reading in each.read(match, context)]
 
 
 def join(*parts: str | Readings) -> Readings:

@@ -8,6 +8,7 @@ from phonograph.text.readings import OPENS_SENTENCE, Context, Readings, spell
 _VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 _ROMAN = re.compile(r"(?=.)M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
 _WITH_ENDING = re.compile(r"([IVXL]+)(th|st|nd|rd|'s)")
+_LOOKS_ROMAN = re.compile(rf"[IVXLCDM]+|[ivx]+|{_WITH_ENDING.pattern}")
 _NUMBERED = re.compile(
     r"(?i)(?:act|annex|apollo|appendix|article|book|bowl|canto|category|chap|chapter|class|division|episode|grade|level"
     r"|mark|mk|part|phase|plate|psalm|scene|schedule|section|stage|table|tier|title|type|vatican|vol|volume|war)s?"
@@ -20,9 +21,7 @@ _CROWNS = {"Emperor", "Empress", "King", "Pope", "Prince", "Queen", "Sultan", "T
 
 
 def may_be_roman(word: str) -> bool:
-    if word[-1:] in "IVXLCDM":
-        return not word.strip("IVXLCDM")
-    return not word.strip("ivx") or (word[0] in "IVXL" and bool(_WITH_ENDING.fullmatch(word)))
+    return word[:1] in "IVXLCDMivx" and bool(_LOOKS_ROMAN.fullmatch(word))
 
 
 def read_roman(word: str, context: Context) -> Readings:

@@ -12,7 +12,7 @@ from phonograph.text.numbers import NUMBER, amount, is_range, numeral
 from phonograph.text.parts import WORD, read_parts
 from phonograph.text.readings import SILENT, Context, Readings, apply_rules, distinct, join, parse_table, rule
 from phonograph.text.roman import may_be_roman, read_roman
-from phonograph.text.tokens import LONGEST_WORD, Token, bare, fold, is_cut_off
+from phonograph.text.tokens import Token, bare, fold, is_cut_off
 from phonograph.text.units import UNITS, read_unit
 
 _WORD = re.compile(WORD)
@@ -57,10 +57,12 @@ def is_plain(text: str) -> bool:
 
 def expand(context: Context) -> Readings:
     """Return the readings of the token at `context`; none if it is one word that is read as it is written."""
-    if money.detached_sign(context.shift(1)):
+    text = context.written(0)
+    if text == "in" and not quantities.is_counted(context):  # Too common a word to be shown to every rule.
+        return []
+    if text.lstrip('("“') in money.CURRENCIES and money.detached_sign(context.shift(1)):
         return SILENT
-    text = money.detached_sign(context) + context.written(0)
-    core = find_core(text) if len(text) <= LONGEST_WORD else ""
+    core = find_core(money.detached_sign(context) + text)
     has_digits = not core.isalpha() and any(map(str.isdecimal, core))
     readings = (has_digits and _read_among_numbers(core, context)) or _read_letters(core, context)
     return distinct(readings or ([] if _WORD.fullmatch(core) else read_parts(core)))

@@ -35,6 +35,7 @@ _BREAK = re.compile(
 )
 _ADDRESS = re.compile(r"://|www\.")
 _PLAIN_MARKS = str.maketrans("’‘ʼ´‐‑", "''''--", "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff")
+_LONG_RUN = re.compile(r"(\W{30})")
 _MOST_KEPT_MARKS = 3
 
 
@@ -64,8 +65,8 @@ def tokenize(text: str, *, is_listed: Callable[[str], object] | None = None) -> 
     tokens: list[Token] = []
     for match in _CHUNK.finditer(text):
         chunk = match[0]
-        if chunk[:-1].isalpha() or chunk.isalpha() or (is_listed and is_listed(chunk)):
-            tokens.append(Token(chunk, match.span()))
+        if chunk.isalpha() or chunk[:-1].isalpha() or (is_listed and is_listed(chunk)):
+            tokens.append(tuple.__new__(Token, (chunk, match.span(), False, None)))  # Twice as fast as Token(...).
         elif match[1]:
             tokens.append(Token(chunk, match.span(), is_note=True))
         elif chunk in ("<", ">") and tokens and text[tokens[-1].span[1] : match.start()] == " ":
@@ -95,12 +96,14 @@ def _is_spoken_symbol(chunk: str) -> bool:
 
 def _find_breaks(chunk: str) -> Iterator[int]:
     """Yield the places where punctuation joins two words that have no space between them."""
-    if _ADDRESS.search(chunk):
+    if chunk[:-1].isalnum() or _ADDRESS.search(chunk):
         return
     start, stop = _find_core(chunk)
+    has_word = False
     for match in _BREAK.finditer(chunk, start, stop):
-        if any(map(str.isalnum, chunk[start : match.start()])) and not _is_accent(chunk[match.end()]):
-            start = match.end()
+        has_word, start = has_word or any(map(str.isalnum, chunk[start : match.start()])), match.end()
+        if has_word and not _is_accent(chunk[start]):
+            has_word = False
             yield start
 
 
@@ -134,7 +137,11 @@ def is_cut_off(word: str) -> bool:
 
 def normalize(word: str) -> str:
     """Return one spelling for what looks alike: composed accents, straight apostrophes, nothing invisible."""
-    return word if word.isascii() else unicodedata.normalize("NFC", word.translate(_PLAIN_MARKS))
+    if word.isascii():
+        return word
+    # Composing takes time with the square of a run of accents, so an absurd run is cut up.
+    pieces = _LONG_RUN.split(word) if len(word) > LONGEST_WORD else [word]
+    return "".join([unicodedata.normalize("NFC", piece.translate(_PLAIN_MARKS)) for piece in pieces])
 
 
 def fold(word: str) -> str:
