@@ -46,7 +46,7 @@ def command(
     check_not_input(output, texts)
     lines = chain.from_iterable(_read_sentences(path, encoding) for path in texts)
     model = estimate(lines, order, prune=prune, max_words=max_words, verbatim=verbatim)
-    write_arpa(model, output)
+    write_arpa(model, "/dev/stdout" if output == Path("-") else output)
     sizes = ", ".join(f"{count:,} {length}-grams" for length, count in enumerate(model.counts, 1))
     click.echo(f"Wrote {output}: {sizes}.", err=True)
 

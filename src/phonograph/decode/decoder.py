@@ -34,7 +34,8 @@ class Decoder:
         tokens: A CTC model's tokens, by column, as a list or as a tokenizer's vocabulary; or any model's `Topology`.
         lm: An ARPA file, or a model from `phonograph.lm`.
         lexicon: A file or a mapping that gives words their units. Without `lm`, only its words are written.
-        hotwords: Words and phrases to favour: a list, a mapping to their weights, or a file.
+        hotwords: Words and phrases to favour: a list, a mapping to their weights, or a file. One may say how it
+            sounds, as in "nginx = engine x".
         phrases: The only things to be written, as a list or a file. Other speech gives an empty text.
         blank: The blank's column. By default its name tells, such as `<pad>`, or else it is the first.
         spells: Whether the units are letters or word pieces rather than phones. By default their names tell.
@@ -75,23 +76,21 @@ class Decoder:
             speller = LetterSpeller(alphabet, lexicon, encoding)
         else:
             speller = PhoneSpeller(topology, lexicon, encoding, g2p, alone=lm is None and phrases is None)
+
         self._restricted, self._encoding, self._head_start = phrases is not None, encoding, 0.0
         marks_words = alphabet is not None and (alphabet.boundary is not Boundary.NOTHING or not alphabet.spaced)
         self.options = choose_options(topology, options, marks_words=marks_words, restricted=self._restricted)
         lm = lm if lm is None or isinstance(lm, NgramModel) else load_lm(lm, encoding=encoding)
         self._vocabulary = vocabulary = Vocabulary(speller, alphabet, lm, self.options)
+
         if phrases is None:
             self._graph = dictation_graph(vocabulary, topology)
         else:
             self._graph = phrase_graph(vocabulary, topology, as_phrases(phrases, encoding), step)
+
         spell_out = vocabulary.spell_out if vocabulary.is_open and phrases is None else None
-        self._frames = FrameFormat(
-            topology,
-            alphabet,
-            self.options.acoustic_scale,
-            punctuates=bool(spell_out and not lm),
-            gaps=self._restricted,
-        )
+        scale, punctuates = self.options.acoustic_scale, bool(spell_out and not lm)
+        self._frames = FrameFormat(topology, alphabet, scale, punctuates=punctuates, gaps=self._restricted)
         space = " " if alphabet is None or alphabet.spaced else ""
         self._reader = Reader(self._graph, self._frames.quiet, step, spell_out, space, topology.blank is not None)
         if hotwords is not None:

@@ -78,9 +78,8 @@ def expand(graph: UnitGraph, topology: Topology, marks: NDArray[np.int64], scale
     shares[firsts[1:] - 1] = nodes
 
     moves = [(*move, unit.tokens[move[1]]) for unit in units for move in unit.transitions]
-    chosen = Ragged(offsets_of([len(unit.transitions) for unit in units]), np.arange(len(moves), dtype=np.int32)).take(
-        kinds
-    )
+    by_unit = Ragged(offsets_of([len(unit.transitions) for unit in units]), np.arange(len(moves), dtype=np.int32))
+    chosen = by_unit.take(kinds)
     sources, destinations, scores, labels = (np.array(column)[chosen.values] for column in zip(*moves, strict=True))
     bases, entered = firsts[chosen.rows], np.array([unit.tokens[0] for unit in units])[arcs.units - 1]
     waiting = np.arange(graph.transient, 0 if topology.blank is None else graph.num_nodes)

@@ -77,10 +77,10 @@ def _parse_hotwords(lines: list[Line], default: float) -> list[_Hotword]:
     for row, (_, line) in enumerate(lines[:_MOST_TITLES], 1):
         delimiter = _delimiter(line)
         names = _cells(line, delimiter)
-        columns = [next((i for i, name in enumerate(names) if header.fullmatch(name)), None) for header in _HEADERS]
-        if None not in columns:
-            rows = ((place, dict(enumerate(_cells(line, delimiter)))) for place, line in lines[row:])
-            return [_weighed(place, *(cells.get(i or 0, "") for i in columns), default) for place, cells in rows]
+        word, weight = (next(filter(header.fullmatch, names), "") for header in _HEADERS)
+        if word and weight:
+            rows = ((place, dict(zip(names, _cells(line, delimiter), strict=False))) for place, line in lines[row:])
+            return [_weighed(place, cells.get(word, ""), cells.get(weight, ""), default) for place, cells in rows]
     hotwords = [hotword for place, line in lines for hotword in _parse_line(place, line, default)]
     _warn_of_spaced_weights(hotwords)
     return hotwords

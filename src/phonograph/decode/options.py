@@ -7,10 +7,12 @@ from typing import Any
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
 
+_NEVER_ZERO = ("beam", "max_active", "acoustic_scale")
+
 
 @dataclass(frozen=True)
 class Options:
-    """The defaults are those for CTC models that spell.
+    """What the search weighs and how much it keeps, in natural logs. The defaults are those for CTC models that spell.
 
     Attributes:
         lm_weight: The factor on the language model's scores.
@@ -40,9 +42,7 @@ class Options:
         for name, value in vars(self).items():
             if not (math.isfinite(value) or (name == "beam" and value > 0)):
                 raise InputError(f"{name} must be a finite number, not {value}.")
-            if (value < 0 and name != "word_bonus") or (
-                value == 0 and name in ("beam", "max_active", "acoustic_scale")
-            ):
+            if (value < 0 and name != "word_bonus") or (value == 0 and name in _NEVER_ZERO):
                 raise InputError(f"{name} must be positive, not {value}.")
 
 

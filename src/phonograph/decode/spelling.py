@@ -90,7 +90,7 @@ class PhoneSpeller:
         self._entries = entries = load_lexicon(lexicon or {}, phones=topology.ids, encoding=encoding)
         self._g2p = g2p or ("english" if _is_arpabet(topology) else None)
         self.listed = list(entries)
-        if alone and not entries:
+        if alone and self._g2p and not entries:
             self.listed = self._pronouncer.words()
             warnings.warn(
                 "This model hears phones, and with no language model, lexicon or phrases every word of its "
