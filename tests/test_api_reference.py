@@ -30,5 +30,5 @@ def test_every_public_name_has_a_docstring(build, package):
 
 
 def test_every_package_but_the_commands_has_a_page(build, package):
-    packages = {name for name, module in package.members.items() if not module.is_alias and module.is_module}
-    assert {name for name in packages if package[name].is_init_module} - set(build["MODULES"]) == {"cli"}
+    packages = {name for name, member in package.members.items() if not member.is_alias and build["is_package"](member)}
+    assert packages - set(build["MODULES"]) == {"cli"}

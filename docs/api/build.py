@@ -26,7 +26,11 @@ def public_names(module):
     if names is None:
         names = [name for name, member in module.members.items() if not member.is_alias and member.is_class]
     targets = {name: module[name].final_target if module[name].is_alias else module[name] for name in names}
-    return {name: targets[name] for name in sorted(names, key=str.lower) if not targets[name].is_module}
+    return {name: targets[name] for name in sorted(names, key=str.lower) if not is_package(targets[name])}
+
+
+def is_package(member):
+    return member.is_module and member.is_init_module
 
 
 def public_members(cls, listed):
@@ -118,8 +122,10 @@ def prose(text):
 
 
 def entry(name, member, listed):
-    head = "class " * member.is_class + signature(name, member, width=100)
-    yield f"## {name}\n\n" + (f"`{head}`" if member.is_attribute else f"```py\n{head}\n```")
+    yield f"## {name}"
+    if not member.is_module:
+        head = "class " * member.is_class + signature(name, member, width=100)
+        yield f"`{head}`" if member.is_attribute else f"```py\n{head}\n```"
     yield from describe(member)
     if not member.is_class:
         return

@@ -1,5 +1,4 @@
 from . import beam as beam
-from . import drawing as drawing
 from . import fsa_properties as fsa_properties
 from . import search as search
 from .arc_table import ArcTable as ArcTable

@@ -1,4 +1,8 @@
-"""The bits of `Fsa.properties`, with k2's values."""
+"""The bits of `Fsa.properties`, with k2's values.
+
+They are `VALID`, `NONEMPTY`, `TOPSORTED`, `TOPSORTED_AND_ACYCLIC`, `ARC_SORTED`, `ARC_SORTED_AND_DETERMINISTIC`,
+`EPSILON_FREE`, `ACCESSIBLE` and `COACCESSIBLE`.
+"""
 
 from functools import reduce
 from operator import and_

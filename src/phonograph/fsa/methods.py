@@ -53,7 +53,9 @@ class Methods:
         return _package.draw(self, path, title)
 
     def _repr_svg_(self) -> str | None:
-        return _package.drawing.notebook_svg(self)
+        from phonograph.fsa.drawing import notebook_svg
+
+        return notebook_svg(self)
 
     @staticmethod
     def from_fsas(fsas: Iterable["fsa.Fsa"]) -> "fsa.FsaVec":

@@ -14,6 +14,7 @@ from phonograph.fsa.joined import Joined
 from phonograph.fsa.ragged import Ints, gather
 from phonograph.fsa.transducers import expand_outputs
 from phonograph.fsa.vector import FsaVec
+from phonograph.tensors import is_tensor
 
 # The products, and their arc maps into each side.
 Paired = tuple[Joined, Ints, Ints]
@@ -142,10 +143,12 @@ def _merge(a_values: dict[str, ArcValues], a_map: Ints, b_values: dict[str, ArcV
     for name, values in b_values.items():
         if name not in merged:
             merged[name] = follow(values, b_map)
-        elif arc_values.is_real(values) and arc_values.is_real(merged[name]):
+        elif not (arc_values.is_real(values) and arc_values.is_real(merged[name])):
+            raise InputError(f"Both graphs have the labels {name!r}, which cannot be added. Rename or delete one.")
+        elif is_tensor(values) or is_tensor(merged[name]):
             merged[name] = arc_values.add(merged[name], follow(values, b_map))
         else:
-            raise InputError(f"Both graphs have the labels {name!r}, which cannot be added. Rename or delete one.")
+            merged[name] += follow(values, b_map)  # In place, since memory peaks here.
     return merged
 
 

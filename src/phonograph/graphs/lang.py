@@ -33,6 +33,7 @@ def write_lang(lexicon: Lexicon, lm: "NgramModel", lang_dir: StrPath) -> Fsa:
         G.save(folder / "G.fst")
         marks = find_first_disambig_symbol(lexicon.phones), find_first_disambig_symbol(lexicon.words)
         HLG = compile_HLG(lexicon.L_disambig, G, build_ctc_topo(lexicon.phone_symbols()), *marks)
+        del G
         HLG.save(folder / "HLG.pt")
         # For kaldi-decoder 0 is epsilon, so every token moves up by one, the blank included.
         HLG.replace(labels=np.where(HLG.labels < 0, HLG.labels, HLG.labels + 1)).save(folder / "HLG.fst")
