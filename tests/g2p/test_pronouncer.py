@@ -77,6 +77,7 @@ def test_every_reading_of_a_number_becomes_a_variant():
         ("β-blocker π", "beta blocker pi"),
         ("getUserName", "get user name"),
         ("ye:s °quiet° =and &-um (be)cause don`t don´t [T]he", "yes quiet and um because don't don't the"),
+        ("why— my-- try-", "why my try"),
         ("Note:this", "note this"),
         ("mmmm erm uhm mm-hmm", "mm erm um mhm"),
         ("re-enter", "ree enter"),

@@ -85,6 +85,9 @@ LIKELIEST = """
     won 3-1 with 3-4-year-olds ~ won three one with three to four year olds
     Elizabeth II's XIXth year ~ elizabeth the second's nineteenth year
     WWII or MCMLXXXIV ~ world war two or nineteen eighty four
+    5 != 4 and 6/3=2 ~ five not equal to four and six divided by three equals two
+    $1.50-2.50 or 5 /month ~ one dollar fifty cents to two dollars fifty cents or five per month
+    9 a.m.-5 p.m. on 1 may ~ nine A M to five P M on the first of may
     Fig 3 of Roe v Wade ~ figure three of roe versus wade
 """
 
@@ -113,6 +116,19 @@ def test_likeliest_reading(written, spoken):
 )
 def test_every_usual_reading_is_offered(written, expected):
     assert expected <= set(readings(written)[0])
+
+
+@pytest.mark.parametrize("wrapped", ["'{}'", "‘{}’", "“{}”", "({}).", "**{}**"])
+@pytest.mark.parametrize("written", ["9:05", "$5 million", "1 1/2", "3-5 June", "a $5 bill", "415 555 2671", "USD 5"])
+def test_quotes_and_brackets_change_no_reading(written, wrapped):
+    assert readings(wrapped.format(written)) == readings(written)
+
+
+@pytest.mark.parametrize("written", ["21st-century", "mid-90s", "90 km/h", "14h30", "some 1500 cats", "3 x 4"])
+def test_capitals_change_no_reading(written):
+    assert [options[0].lower() for options in readings(written.upper())] == [
+        options[0].lower() for options in readings(written)
+    ]
 
 
 def test_numbers_on_lines_of_their_own_stay_apart():

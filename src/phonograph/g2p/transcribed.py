@@ -6,7 +6,7 @@ from phonograph.g2p.english import CUT_OFF
 from phonograph.text import bare, fold, is_cut_off
 from phonograph.text.readings import Readings, spell
 
-_CONSONANTS = re.compile(r"[b-df-hj-np-tv-z]{1,3}")
+_CONSONANTS = re.compile(r"(?:y|[b-df-hj-np-tv-xz]{1,3})")
 _STUTTER = re.compile(rf"((?:{_CONSONANTS.pattern}-)+)([a-z']+)")
 # Conversation analysts write "ye:s", "°quiet°" and "=and"; CHAT has "&-um" and "(be)cause"; editors have "[T]he".
 _MARKED_WORD = re.compile(r"[^\w&@#+]*+(?:&-)?(?:[a-z']++[:↑↓()\[\]`]*+)++[^\w&@#+]*+")

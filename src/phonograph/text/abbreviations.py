@@ -82,24 +82,20 @@ def _follows_time(key: str, context: Context) -> bool:
 def _read_in_date(word: str, context: Context) -> Readings:
     key, before_number = word.lower(), context.written(1)[:1].isdecimal()
     if key in MONTHS and key != MONTHS[key]:
-        is_date = before_number or context.before[:1].isdecimal() or key not in ("jan", "mar", "jun")
+        day = context.written(-2) if context.before == "of" else context.before
+        is_date = before_number or day[:1].isdecimal() or key not in ("jan", "mar", "jun")
         return [MONTHS[key]] if is_date else []
-    if key in WEEKDAYS and word.istitle():
-        is_date = before_number or bare(context.written(1)).lower() in MONTHS or key in ("tues", "thurs", "fri")
-        return [WEEKDAYS[key], key] if is_date else []
+    if key in WEEKDAYS and key != WEEKDAYS[key]:
+        is_date = any(bare(context.written(offset)).lower() in MONTHS for offset in (1, 1 + before_number))
+        # In "they wed June 5" it is a verb.
+        is_day = (is_date or before_number) if word.istitle() else (is_date and word != context.written(0))
+        return [WEEKDAYS[key], key] if is_day or key in ("tues", "thurs") else []
     return []
 
 
 def _read_by_neighbours(word: str, context: Context, *, has_stop: bool) -> Readings:
     key, after = word.lower(), context.after
-    # Without its stop, only a capital tells "Fig 3" from a fruit; and "No 5 year old" needs the stop.
-    is_marked = has_stop or (
-        word.istitle() and len(word) > 1 and not (key == "no" and context.shift(1).after.islower())
-    )
-    is_before_number = after[:1].isdecimal() or (
-        key in ("vol", "ch", "chap", "pt") and after and not after.strip("IVX")
-    )
-    if key in _BEFORE_NUMBERS and is_before_number and is_marked:
+    if key in _BEFORE_NUMBERS and _is_before_number(key, after) and (has_stop or _is_label(word, context)):
         return [*_BEFORE_NUMBERS[key], key]
     if key in _TITLES and word[0].isupper() and after[:1].isupper() and (has_stop or key in ("col", "maj", "sen")):
         return [*_TITLES[key], key]
@@ -108,3 +104,14 @@ def _read_by_neighbours(word: str, context: Context, *, has_stop: bool) -> Readi
     if word in ("b", "d") and has_stop and re.fullmatch(r"\d{4}", after):
         return ["born" if word == "b" else "died", spell(word)]
     return _WITH_STOP.get(word, []) if has_stop else []
+
+
+def _is_before_number(key: str, after: str) -> bool:
+    return after[:1].isdecimal() or (key in ("vol", "ch", "chap", "pt") and bool(re.fullmatch("[IVX]+", after)))
+
+
+def _is_label(word: str, context: Context) -> bool:
+    """Without a stop, only its capital tells "Fig 3" from a fruit; and "No 5 year old" is no label."""
+    if word == "No":
+        return not context.shift(1).after.islower()
+    return word.istitle() and word not in ("Art", "C", "Ca", "P")

@@ -17,7 +17,7 @@ _STATES = parse_table("""
     TX = texas; UT = utah; VT = vermont; VA = virginia; WA = washington; WV = west virginia; WI = wisconsin
     WY = wyoming
 """)
-_STREET = re.compile(r"(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Boulevard|Dr|Drive|Ln|Lane|Way|Ct|Pl|Pkwy|Hwy)\b")
+_STREET = re.compile(r"(?:(?i:st|ave|rd|blvd|ln|pkwy|hwy)|Street|Avenue|Road|Boulevard|Dr|Drive|Lane|Way|Ct|Pl)\b")
 
 
 def read_in_address(word: str, context: Context) -> Readings:
@@ -38,7 +38,11 @@ def _is_state(code: str, context: Context) -> bool:
 
 
 def is_house_number(context: Context) -> bool:
-    return context.after.istitle() and any(_STREET.match(context.written(offset)) for offset in (2, 3))
+    return (
+        not context.after.islower()
+        and context.after.isalpha()
+        and any(_STREET.match(context.written(offset)) for offset in (2, 3))
+    )
 
 
 def is_street(key: str, context: Context) -> bool:

@@ -7,7 +7,7 @@ from phonograph.text.numbers import amount, digits, label, numeral
 from phonograph.text.readings import Context, Readings, join, rule
 from phonograph.text.tokens import bare
 
-_DIALLED = {"call", "called", "code", "dial", "dialed", "dialled", "fax", "isbn", "phone", "pin", "tel", "zip"}
+DIALLED = {"call", "called", "code", "dial", "dialed", "dialled", "fax", "isbn", "phone", "pin", "tel", "zip"}
 _LABELLED = {
     *("airbus", "apartment", "apt", "boeing", "box", "error", "ext", "extension", "flight", "form", "gate"),
     *("highway", "hwy", "interstate", "rm", "room", "route", "rte", "ste", "suite"),
@@ -43,7 +43,7 @@ def read_dialled(text: str) -> Readings:
 def named(match: re.Match[str], context: Context) -> Readings:
     """Read the number of "call 911", "room 101" or "350 Fifth Ave", which counts nothing."""
     before = bare(context.written(-1)).lower()
-    if before in _DIALLED and not (context.after.endswith("s") or context.after == "people"):
+    if before in DIALLED and not (context.after.endswith("s") or context.after == "people"):
         return read_dialled(match[0])
     return label(match[0]) if before in _LABELLED or is_house_number(context) else []
 

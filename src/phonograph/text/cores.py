@@ -8,8 +8,10 @@ from phonograph.text.tokens import LONGEST_WORD, SIGNS, normalize
 _SAID = rf"(?:[^\W_]|[{re.escape(SIGNS)}])"
 # From the first thing that is said to the last: quotes and brackets go; a minus, a point or a percent sign stays.
 _CORE = re.compile(
-    rf"(?:(?<![-.])(?:[-.'~<>](?=\.?[\d$£€])|\.(?=(?:com|NET)\b))|{_SAID})(?:.*(?:{_SAID}|(?<=\bw)/))?|^[<>]$"
+    rf"(?:(?<![-.])(?:[-.~<>](?=\.?[\d$£€])|'(?=\d\d\W*$)|\.(?=(?:com|NET)\b)|^/(?=[a-z]))|{_SAID})(?:.*(?:{_SAID}|(?<=\bw)/))?|^[<>]$"
 )
+_TYPED_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "+/-": "±", "->": "→"}
+_TYPED_SIGN = re.compile("|".join(map(re.escape, _TYPED_SIGNS)))
 _SUPERSCRIPTS = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _BEFORE_VULGAR_FRACTION = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
 _RAISED_POINT = re.compile("(?<=[0-9])·(?=[0-9])")
@@ -22,7 +24,8 @@ def find_core(text: str) -> str:
         return ""
     if text.isascii() and (word := text.rstrip(",.")).isalnum():
         return word
-    match = _CORE.search(text if text.isascii() else _simplify(text))
+    text = _TYPED_SIGN.sub(lambda match: _TYPED_SIGNS[match[0]], text if text.isascii() else _simplify(text))
+    match = _CORE.search(text)
     return match[0] if match else ""
 
 

@@ -49,9 +49,10 @@ def numeric_date(match: Match[str], context: Context) -> Readings:
     return distinct(american[:4] + european[: 4 if american else 6] + plain) if american or european else []
 
 
-@rule(r"(\d{4})([./-])(\d{1,2})\2(\d{1,2})")
+@rule(rf"(\d{{4}})([./-])(\d\d?|{_MONTH})\2(\d\d?)")
 def year_first_date(match: Match[str], context: Context) -> Readings:
-    return _read_numeric_date(int(match[4]), int(match[3]), match[1], day_first=False)
+    month = int(match[3]) if match[3].isdecimal() else _MONTH_NAMES.index(MONTHS[match[3].lower()]) + 1
+    return _read_numeric_date(int(match[4]), month, match[1], day_first=False)
 
 
 @rule(r"(\d{1,2})/(\d{1,2})")
@@ -99,7 +100,7 @@ def days_beside_month(match: Match[str], context: Context) -> Readings:
 
 def _is_month(word: str, following: str) -> bool:
     """In "the other 5 may go" it is a verb."""
-    return word.lower() in MONTHS and (word not in ("may", "march", "mar") or following[:1].isdecimal())
+    return word.lower() in MONTHS and (word not in ("may", "march", "mar") or not following[:1].isalpha())
 
 
 @rule(r"'?(\d{1,4}|\d{1,3},000)'?s")

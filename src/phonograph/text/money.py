@@ -11,7 +11,7 @@ from phonograph.text.units import inflect, read_rate
 CURRENCIES = parse_table("""
     $ = dollar* | cent*; US$ us$ USD usd = U S dollar* | cent*; £ GBP gbp = pound* | pence; € EUR eur = euro* | cent*
     ¥ JPY jpy = yen; ₩ KRW = won; ₹ INR Rs Rs. = rupee*; ₽ = ruble*; CHF chf = swiss franc*; CNY RMB = yuan
-    A$ a$ AU$ AUD = australian dollar* | cent*; C$ c$ CA$ CAD = canadian dollar* | cent*; R$ BRL = reais
+    A$ a$ AU$ au$ AUD = australian dollar* | cent*; C$ c$ CA$ ca$ CAD = canadian dollar* | cent*; R$ r$ BRL = reais
     HK$ hk$ HKD = hong kong dollar* | cent*; NZ$ nz$ NZD = new zealand dollar* | cent*; S$ SGD = singapore dollar*
     ₿ = bitcoin; ₺ = lira; ₪ = shekel*; ₫ = dong; ₱ = peso*; ₴ = hryvnia*; ₦ = naira; ฿ = baht
 """)
@@ -34,7 +34,7 @@ def price(match: re.Match[str], context: Context) -> Readings:
     elif not rate and _SCALE_WORD.fullmatch(context.after) and context.shift(1).follows_number:
         readings = amount(number)
     else:
-        shares_scale = context.after in ("to", "and", "or") and bare(context.written(3)) in SCALES
+        shares_scale = context.after.lower() in ("to", "and", "or") and bare(context.written(3)).lower() in SCALES
         readings = distinct(amount(number)[:1] * shares_scale + _read_price(number, sign, context))
     return join(minus and "minus", readings, read_rate(rate) if rate else "")
 
@@ -52,7 +52,7 @@ def small_change(match: re.Match[str], context: Context) -> Readings:
 
 def detached_sign(context: Context) -> str:
     """Return the "$" before the "5" of "$ 5"; not that of "3 $ 5", which belongs to the number before it."""
-    sign = context.written(-1).lstrip('("“')
+    sign = context.before
     is_price = sign in CURRENCIES and context.written(0)[:1].isdecimal()
     return sign if is_price and not context.shift(-1).follows_number else ""
 

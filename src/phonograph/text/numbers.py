@@ -4,7 +4,7 @@ import re
 
 from phonograph.text.readings import Readings, distinct, join
 
-NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,2}(?:,\d\d)+,\d{3}|\d+(?:\.\d+)?|\.\d+)"
+NUMBER = r"(?:\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d{1,2}(?:,\d\d)+,\d{3}|\d+(?:\.\d+)?|\.\d+)"
 SCALES = ("thousand", "million", "billion", "trillion", "quadrillion")
 
 _SMALL = (
@@ -149,6 +149,8 @@ def is_range(first: str, last: str) -> bool:
     low, high = (re.sub(r"^\W+|[,%]|[^\d.]+$", "", text) for text in (first, last))
     if not (low + high).isdecimal() or not (low and high):
         return True
+    if len(high) > 2 and high[0] == "0":
+        return False
     if len(low) > max(len(high), 2):
         low = low[-len(high) :] if len(high) > 1 or len(low) == 4 else low
     return (len(low), low) < (len(high), high) and len(high) <= len(low) + 1 + high.endswith("00") * 3

@@ -1,6 +1,7 @@
 """Read a token that no rule knows as a whole, by its runs of letters, its numbers and its symbols."""
 
 import re
+from string import ascii_letters
 
 from phonograph.text import dates, money, quantities
 from phonograph.text.numbers import NUMBER, label, numeral
@@ -22,7 +23,8 @@ _WHOLE = parse_table(
 )
 
 _RUNS = re.compile(
-    rf"\^[23](?!\d)|(?:[$£€¥]|(?<=[<>=≤≥~])|(?!\.)){NUMBER}(?:(?:st|nd|rd|th)(?:'?s)?\b|'?s\b|(?<=\d)[mb]n\b)?|{WORD}|."
+    rf"\^[23](?!\d)|(?:[$£€¥]|(?<=[<>=≤≥~])|(?!\.)){NUMBER}(?:(?:st|nd|rd|th)(?:'?s)?\b|'?s\b|(?<=\d)[mb]n\b)?|{WORD}|.",
+    re.IGNORECASE,
 )
 _INITIALS_BEFORE_AND = re.compile(r"^[A-Z]{2}(?=&[A-Z]\b)")  # The "AT" of "AT&T" is no word.
 _ENDINGS = "com|org|net|edu|gov|info|dev|app|ai|au|ca|ch|co|cn|de|eu|fr|io|jp|nl|ru|tv|uk|csv|docx?|exe|html?|jpe?g"
@@ -61,7 +63,7 @@ def _read_run(before: str, run: str, after: str) -> Readings:
 
 def _read_number(run: str) -> Readings:
     rules = [quantities.number, quantities.ordinal, dates.decade, money.price, quantities.scaled]
-    number = run.rstrip("'sthndr")
+    number = run.rstrip("'" + ascii_letters)
     return apply_rules(rules, run, Context()) or join(_read_number(number), run.removeprefix(number).replace("'", ""))
 
 

@@ -14,6 +14,8 @@ MOST_READINGS = 10
 SILENT = [""]  # The readings of a token that its neighbour says, such as the sign of "$ 5".
 OPENS_SENTENCE = re.compile(r"The|An?|It|He|She|We|They|I|You|This|That|There|But|And|In|On|At|When|If|Then")
 
+OPENING_MARKS = "(\"“‘'«*_"
+
 _CLOSING, _OPENING = (*',;:!?)"”—…',), (*'("“',)
 _AFTER_NOUNS = re.compile(r"an?|and|as|at|by|each|for|from|in|is|of|on|or|per|that|the|to|was|with")
 
@@ -36,8 +38,8 @@ class Context(NamedTuple):
 
     @property
     def before(self) -> str:
-        """The token before, unless a comma or the like parts it from this one."""
-        before = self.written(-1)
+        """The token before, without opening marks, unless a comma or the like parts it from this one."""
+        before = self.written(-1).lstrip(OPENING_MARKS)
         return "" if before.endswith(_CLOSING) or self.written(0).startswith(_OPENING) else before
 
     @property
@@ -52,9 +54,9 @@ class Context(NamedTuple):
 
     def describes_noun(self, start: int = 0) -> bool:
         """Tell whether the amount from `start` places on up to this token stands as in "a $5 million deal"."""
-        if self.written(start - 1) not in ("a", "an", "A", "An") or not self.written(0).rstrip('"″')[-1:].isalnum():
+        if self.shift(start).before.lower() not in ("a", "an") or not self.written(0).rstrip('"″')[-1:].isalnum():
             return False
-        return self.written(1)[:1].isalpha() and not _AFTER_NOUNS.fullmatch(self.written(1))
+        return self.written(1)[:1].isalpha() and not _AFTER_NOUNS.fullmatch(self.after.lower())
 
     def shift(self, offset: int) -> "Context":
         return Context(self.tokens, self.position + offset)

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from phonograph.text import money
+from phonograph.text.codes import DIALLED
 from phonograph.text.dates import MONTHS
 from phonograph.text.numbers import SCALES, cardinal, fraction, is_range
-from phonograph.text.readings import SILENT, Context, Readings, join
+from phonograph.text.readings import OPENING_MARKS, SILENT, Context, Readings, join
 from phonograph.text.tokens import bare
 
 _SPACES = frozenset(" \u00a0\u2009\u202f")
 _GROUPED = re.compile(rf"\W*{money.SIGN}?([1-9]\d{{0,2}}(?: \d{{3}}){{1,{len(SCALES)}}})(?:[.,]\d+)?[^\d-]*", re.ASCII)
 _TELEPHONE = re.compile(
-    r"\(?(?:\+\d{1,3}|0\d{1,4})\)?(?: \(?\d+\)?(?:-\d+)*){2,6}\D*|0\d{4} \d{6}\D*"
+    r"(?:\+\d{1,3}|0\d{1,4})\)?(?: \(?\d+\)?(?:-\d+)*){2,6}\D*|0\d{4} \d{6}\D*"
     r"|(?:1 )?\(?\d{3}\)? \d{3}[ -]\d{4}\D*|[3-6]\d{3}(?: \d{4}){3}\D*"
 )
 _REACH = 8
@@ -36,7 +37,7 @@ class Row(NamedTuple):
 
     @property
     def is_telephone(self) -> bool:
-        return len(self.texts) > 1 and bool(_TELEPHONE.fullmatch(" ".join(self.texts)))
+        return len(self.texts) > 1 and bool(_TELEPHONE.fullmatch(" ".join(self.texts).lstrip(OPENING_MARKS)))
 
 
 def _continues(context: Context) -> bool:
@@ -46,8 +47,9 @@ def _continues(context: Context) -> bool:
 def _find_groups(row: Row, context: Context) -> list[int]:
     """Return the groups of three of a row that is one number."""
     match = len(row.texts) > 1 and _GROUPED.fullmatch(" ".join(row.texts))
-    follows_month = match and bare(context.written(-row.place - 1)).lower() in MONTHS
-    return [int(group) for group in match[1].split()] if match and not follows_month else []
+    if not match or bare(context.written(-row.place - 1)).lower() in {*MONTHS, *DIALLED}:
+        return []
+    return [int(group) for group in match[1].split()]
 
 
 def as_one(context: Context) -> str:
@@ -67,7 +69,7 @@ def read_group(row: Row, context: Context, read: Callable[[str, Context], Readin
     ]
     if not groups[-1]:  # The closing zeros say the last scale.
         next(filter(None, reversed(shares))).pop()
-    if row.texts[0].startswith(("-", "−")):
+    if row.texts[0].lstrip(OPENING_MARKS).startswith(("-", "−")):
         shares[0].insert(0, "minus")
     if row.place < len(shares):
         return [" ".join(shares[row.place])] if shares[row.place] else SILENT
@@ -77,7 +79,7 @@ def read_group(row: Row, context: Context, read: Callable[[str, Context], Readin
 
 def add_operator(core: str, readings: Readings, context: Context) -> Readings:
     """Let the second number of "5 - 10" or "3 * 4" say the mark before it, which is no token."""
-    before, mark = context.written(-1), (context.gap or "").strip(" ")
+    before, mark = context.written(-1).lstrip(OPENING_MARKS), (context.gap or "").strip("".join(_SPACES))
     if not context.gap:
         before, mark = before.rstrip("—-"), before[-1:]
     if mark not in ("-", "–", "—", "/", "*") or not before.removesuffix("%")[-1:].isdecimal():
@@ -88,8 +90,10 @@ def add_operator(core: str, readings: Readings, context: Context) -> Readings:
     if mark == "/":
         plain = join(["divided by", "over"] if is_sum else ["over", "divided by", "out of", ""], readings)
         return plain if is_sum else _read_denominator(before, core) + plain
-    words = ["minus"] if is_sum else ["to", "", "through"] if is_range(before, core) else ["", "to", "minus"]
-    return join(words, readings)
+    if is_sum:
+        return join("minus", readings)
+    is_span = is_range(before, core) or context.after.lower() in ("am", "pm", "a.m", "p.m")
+    return join(["to", "", "through"] if is_span else ["", "to", "minus"], readings)
 
 
 def _read_denominator(top: str, bottom: str) -> Readings:

@@ -14,7 +14,7 @@ _ZONE = r"(?P<zone>(?:[a-z]\.?){1,3}t|utc|z)?"
 def time_of_day(match: Match[str], context: Context) -> Readings:
     after = context.after.lower().replace(".", "")
     has_half = bool(match["half"]) or after in ("am", "pm") or (after[:2] in ("am", "pm") and after[3:] in ("st", "dt"))
-    if not (match["half"] or match["mark"] in (":", "h") or (match["minute"] and has_half)):
+    if not (match["half"] or match["mark"] in (":", "h", "H") or (match["minute"] and has_half)):
         return []
     hour, minute = int(match["hour"]), int(match["minute"] or 0)
     clock = _read_clock(hour, minute) if minute else _read_full_hour(hour, is_marked=has_half or after == "o'clock")
@@ -43,7 +43,7 @@ def _read_clock(hour: int, minute: int) -> Readings:
 @rule(r"0(\d)([0-5]\d)")
 def military_time(match: Match[str], context: Context) -> Readings:
     minutes = two_digits(int(match[2])) if int(match[2]) else "hundred"
-    return join(["oh", "zero"], cardinal(int(match[1])), minutes) if context.after in ("hours", "hrs") else []
+    return join(["oh", "zero"], cardinal(int(match[1])), minutes) if context.after.lower() in ("hours", "hrs") else []
 
 
 @rule(rf"(\d\d?):([0-5]\d):([0-5]\d){_HALF_DAY}{_ZONE}")

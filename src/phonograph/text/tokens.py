@@ -91,7 +91,7 @@ def _split_chunk(chunk: str, offset: int) -> Iterator[Token]:
 def _is_spoken_symbol(chunk: str) -> bool:
     """A lone "&" is read out. A rule of "=====" is not, nor the "#" of a heading, nor the "+..." of CHAT."""
     is_single = sum(character in SIGNS for character in chunk) == 1
-    return chunk == "§§" or (is_single and "#" not in chunk and not chunk.startswith(("+.", "+/", "+,")))
+    return chunk in ("§§", "+/-") or (is_single and "#" not in chunk and not chunk.startswith(("+.", "+/", "+,")))
 
 
 def _find_breaks(chunk: str) -> Iterator[int]:

@@ -57,7 +57,7 @@ def read_unit(text: str, *, is_one: bool) -> Readings:
 
 def read_rate(text: str) -> Readings:
     """Read what follows the slash of "$20/mo"."""
-    name = inflect(next(iter(_find_names(text)), text), is_one=True)
+    name = inflect(next(iter(_find_names(text) or _find_names(text.lower())), text), is_one=True)
     return [f"per {name}", f"{'an' if name.startswith(('hour', *'aeio')) else 'a'} {name}"]
 
 
