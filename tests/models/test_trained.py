@@ -1,13 +1,15 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
 from phonograph.dataio import load_audio
+from phonograph.emissions import Topology
 from phonograph.errors import InputError
-from phonograph.models import load_model
+from phonograph.models import load_model, load_pronouncer
 from phonograph.models.features import Filterbank, is_steady, network_input, normalise
 from phonograph.train.export import build_network
 
@@ -87,3 +89,10 @@ def test_noise_alone_is_steady_and_speech_as_faint_as_the_noise_is_not(speech):
     rumble = np.convolve(noise, np.ones(30, np.float32), "same")
     assert is_steady(Filterbank()(noise)) and is_steady(Filterbank()(rumble))
     assert not is_steady(Filterbank()(noise + np.pad(speech, (0, len(noise) - len(speech)))))
+
+
+def test_a_model_of_other_phones_than_english_ones_needs_a_lexicon():
+    model = SimpleNamespace(name="ipa", spells=False, topology=Topology.ctc(["-", "ð", "ə"]))
+    with pytest.raises(InputError, match="needs a lexicon"):
+        load_pronouncer(model)
+    assert load_pronouncer(model, {"the": "ð ə"}).pronounce("the")[0].phones == ("ð", "ə")

@@ -13,8 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from phonograph.fsa.ragged import offsets_of
-
-Ints = NDArray[np.int64]
+from phonograph.fsa.search.arrays import Indices
 
 SEED = 3  # The units in a run. It has one more for each of these lengths that the text has, in units.
 LONG_TEXTS = (20_000, 200_000)
@@ -30,7 +29,7 @@ class Anchor(NamedTuple):
     word: int
 
 
-def find_anchors(heard: Ints, frames: Ints, words: Sequence[Sequence[int]]) -> list[Anchor]:
+def find_anchors(heard: Indices, frames: Indices, words: Sequence[Sequence[int]]) -> list[Anchor]:
     """Return anchors in order, given the units that were heard, the frame of each, and the units of each word."""
     written = np.array([unit for word in words for unit in word], np.int64)
     word_of = np.repeat(np.arange(len(words)), [len(word) for word in words])
@@ -49,7 +48,7 @@ def find_anchors(heard: Ints, frames: Ints, words: Sequence[Sequence[int]]) -> l
     return list(map(Anchor, frames[(in_audio + ahead)[inside]].tolist(), word_of[(in_text + ahead)[inside]].tolist()))
 
 
-def _seeds(heard: Ints, written: Ints, size: int) -> tuple[Ints, Ints]:
+def _seeds(heard: Indices, written: Indices, size: int) -> tuple[Indices, Indices]:
     """Return the positions of equal runs in both, by rising position in the audio and then falling in the text."""
     runs = np.concatenate([sliding_window_view(heard, size), sliding_window_view(written, size)])
     # A hash that wraps round will do: a collision is only one more false seed.
@@ -64,7 +63,7 @@ def _seeds(heard: Ints, written: Ints, size: int) -> tuple[Ints, Ints]:
     return np.repeat(np.arange(len(sought)), counts), index[matches] % len(written)
 
 
-def _longest_chain(in_audio: Ints, in_text: Ints) -> tuple[Ints, Ints]:
+def _longest_chain(in_audio: Indices, in_text: Indices) -> tuple[Indices, Indices]:
     """Return the most seeds that advance in both: the longest rising subsequence of the places in the text."""
     tails: list[int] = []
     ends, previous = [-1], []
@@ -79,7 +78,7 @@ def _longest_chain(in_audio: Ints, in_text: Ints) -> tuple[Ints, Ints]:
     return in_audio[chain[::-1]], in_text[chain[::-1]]
 
 
-def _keeps_pace(in_audio: Ints, in_text: Ints) -> NDArray[np.bool_]:
+def _keeps_pace(in_audio: Indices, in_text: Indices) -> NDArray[np.bool_]:
     trusted = np.ones(len(in_text), bool)
     for neighbours in (np.searchsorted(in_text, in_text - SUPPORT) - 1, np.searchsorted(in_text, in_text + SUPPORT)):
         written, heard = (np.abs(places.take(neighbours, mode="clip") - places) for places in (in_text, in_audio))

@@ -1,18 +1,15 @@
 """A text as a model can say it: each word with its ways to be spoken, in the model's units."""
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from phonograph.annotation import Transcript
 from phonograph.g2p import Pronouncer, Pronunciation
-from phonograph.g2p.variants import as_units
+from phonograph.g2p.variants import Phones, as_units
 from phonograph.graphs.transcript import Choice
 from phonograph.models import AcousticModel
-from phonograph.models.alphabet import Alphabet
 from phonograph.text import spoken_forms, tokenize
-
-Variants = tuple[tuple[tuple[str, ...], float], ...]
 
 
 class Line(NamedTuple):
@@ -70,17 +67,15 @@ class Scripter:
         line = Line(text, span, *self._choose(tuple((spelling, 0.0) for spelling in spellings), is_number))
         if is_number or not line.choices:
             return self._or_anything(line)
-        return line._replace(guessed=bool(self._alphabet.fold(text)[1]))
+        return line._replace(guessed=bool(self._model.alphabet.fold(text)[1]))
 
     def _or_anything(self, line: Line) -> Line:
         """Let the filler stand for the word, so that it gets a time however it is said."""
         return line._replace(choices=(*line.choices, Choice((self._filler,))), labels=(*line.labels, ()))
 
-    @cached_property
-    def _alphabet(self) -> Alphabet:
-        return Alphabet.of(self._model.topology)
-
-    def _choose_anew(self, variants: Variants, phrase: bool) -> tuple[tuple[Choice, ...], tuple[tuple[str, ...], ...]]:
+    def _choose_anew(
+        self, variants: tuple[tuple[Phones, float], ...], phrase: bool
+    ) -> tuple[tuple[Choice, ...], tuple[tuple[str, ...], ...]]:
         """Variants that differ only in what the model does not hear, such as stress, are one choice."""
         ids = self._model.topology.ids
         distinct = as_units(variants, ids)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.emissions import Emissions, Topology
+from phonograph.models.alphabet import Alphabet
 
 
 class AcousticModel(Protocol):
@@ -15,6 +16,7 @@ class AcousticModel(Protocol):
     Attributes:
         step: Seconds per frame.
         spells: Whether the units are letters or word pieces, so that `spell` gives them and no lexicon is needed.
+        alphabet: The text that each unit stands for.
     """
 
     name: str
@@ -22,6 +24,7 @@ class AcousticModel(Protocol):
     step: float
     topology: Topology
     spells: bool
+    alphabet: Alphabet
 
     def stream(self, blocks: Iterable[NDArray[np.float32]]) -> Iterator[Emissions]:
         """Score mono audio at `sample_rate`, in bounded memory. Consecutive results join without gap or overlap."""

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.g2p import Pronouncer
 from phonograph.g2p.lexicon import Entries, load_lexicon
-from phonograph.g2p.variants import Variants
+from phonograph.g2p.variants import Variants, as_units
 from phonograph.models.base import AcousticModel
 from phonograph.models.folder import BUILT_IN, DESCRIPTION, LEXICON, find_folder
 from phonograph.models.trained import TrainedModel
@@ -30,7 +31,16 @@ def load_pronouncer(
     if isinstance(model, TrainedModel):
         source = model.description.pronunciation_model(model.folder)
     entries = gather_lexicon(model, lexicon, encoding)
-    return Pronouncer(source, entries, phones=model.topology.ids) if source or entries else None
+    if not source and not entries:
+        return None
+    pronouncer = Pronouncer(source, entries, phones=model.topology.ids)
+    if not entries and not isinstance(model, TrainedModel) and not _hears(model, pronouncer):
+        raise InputError(f"{model.name}: its phones are not English ARPAbet, so it needs a lexicon that uses them.")
+    return pronouncer
+
+
+def _hears(model: AcousticModel, pronouncer: Pronouncer) -> bool:
+    return any(as_units(word.variants, model.topology.ids) for word in pronouncer.pronounce("the time is now"))
 
 
 def gather_lexicon(

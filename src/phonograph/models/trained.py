@@ -1,7 +1,6 @@
 """Running a model that `phonograph train` made, in ONNX Runtime."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +23,7 @@ class TrainedModel:
         self.name, self.folder, self.description = name, folder, Description.load(folder)
         self.topology, self.spells = self.description.topology, self.description.pronunciation == "letters"
         self.sample_rate, self.step = self.description.filterbank.sample_rate, self.description.filterbank.step
+        self.alphabet = Alphabet.of(self.topology)
         graph = (folder / GRAPH).read_bytes()
         try:
             self._session = open_network(graph)
@@ -34,7 +34,7 @@ class TrainedModel:
             raise InputError(f"{folder / GRAPH}: this is the network of a model with other units.")
 
     def spell(self, word: str) -> tuple[str, ...]:
-        return self._alphabet.spell(word)
+        return self.alphabet.spell(word)
 
     def stream(self, blocks: Iterable[Floats]) -> Iterator[Emissions]:
         filterbank = self.description.filterbank
@@ -48,10 +48,6 @@ class TrainedModel:
             yield nothing  # So that a caller with live audio has its turn.
         if len(power) > done:
             yield self.score(power, done, len(power))
-
-    @cached_property
-    def _alphabet(self) -> Alphabet:
-        return Alphabet.of(self.topology)
 
     def score(self, power: Floats, start: int, stop: int) -> Emissions:
         """Score the frames from `start` to `stop` of these band powers."""

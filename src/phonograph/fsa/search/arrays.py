@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from phonograph.fsa.arc_values import is_tensor
 
 Indices = NDArray[np.int64]
-Floats = NDArray[np.float64]
 Array = Any
 """A NumPy array or a torch tensor. Importing torch to say so would cost the aligner a second."""
 

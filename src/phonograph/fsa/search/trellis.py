@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from phonograph.fsa.arc_values import concatenate, is_tensor
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.ragged import Ints, offsets_of, sorted_offsets
-from phonograph.fsa.search.arrays import Array, Floats, Indices, beside
+from phonograph.fsa.ragged import Doubles, Ints, offsets_of, sorted_offsets
+from phonograph.fsa.search.arrays import Array, Indices, beside
 
 
 class Trellis(NamedTuple):
@@ -73,7 +73,7 @@ class Graph(NamedTuple):
     tokens: Indices
     first_arcs: Indices
     hops: NDArray[np.int32]
-    weights: Floats
+    weights: Doubles
 
 
 @njit(cache=True, nogil=True, inline="always")

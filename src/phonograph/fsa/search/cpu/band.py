@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonograph.fsa.search.arrays import Floats, Indices
+from phonograph.fsa.ragged import Doubles
+from phonograph.fsa.search.arrays import Indices
 from phonograph.fsa.search.cpu.wide import kernel
 from phonograph.fsa.search.trellis import Graph
 
@@ -22,7 +23,7 @@ class Band(NamedTuple):
         sources, destinations: For each far arc, its nodes.
     """
 
-    weights: Floats
+    weights: Doubles
     slots: Indices
     first_far: Indices
     sources: Indices

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from phonograph.fsa.search.arrays import Array, Floats, Indices
+from phonograph.fsa.ragged import Doubles
+from phonograph.fsa.search.arrays import Array, Indices
 from phonograph.fsa.search.cpu.best import find_best_path
 from phonograph.fsa.search.cpu.lanes import WIDTH
 from phonograph.fsa.search.cpu.shared import Outputs, share_graph, sum_shared_paths
@@ -41,7 +42,7 @@ def forward_backward(
     groups = [segments[first::threads].copy() for first in range(min(threads, len(segments)))]
     _map(lambda own: sum_paths(trellis, frames, lengths, own, TABLE_BYTES, sums.totals, sums.counts), groups, threads)
 
-    def weigh(factors: Floats | None = None) -> Array:
+    def weigh(factors: Doubles | None = None) -> Array:
         if factors is not None:
             np.multiply(
                 frame_sums,
@@ -59,7 +60,7 @@ def viterbi(trellis: Trellis, scores: Array, lengths: Indices, *, threads: int) 
 
     def search(segment: int) -> float:
         frames = scores[segment, : lengths[segment]]
-        peaks: Floats = frames.max(axis=1, initial=-np.inf).astype(np.float64)
+        peaks: Doubles = frames.max(axis=1, initial=-np.inf).astype(np.float64)
         graph = select_graph.py_func(trellis, segment)
         weights = graph.weights[graph.first_arcs[0] : graph.first_arcs[-1]]
         if not peaks.max(initial=0.0) + weights.max(initial=0.0) < math.inf:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from phonograph.fsa.search.arrays import Array, Floats, Indices
+from phonograph.fsa.ragged import Doubles
+from phonograph.fsa.search.arrays import Array, Indices
 from phonograph.fsa.search.cpu.band import MARGIN, Band, split_band
 from phonograph.fsa.search.cpu.wide import inlined, kernel, larger
 from phonograph.fsa.search.trellis import Graph
@@ -28,7 +29,7 @@ class Row(NamedTuple):
     """The best score in each node from `low` on. All other nodes have -inf."""
 
     low: int
-    values: Floats
+    values: Doubles
 
 
 class Search(NamedTuple):
@@ -55,11 +56,11 @@ class Job(NamedTuple):
     graph: Graph
     search: Search
     scores: Array
-    floors: Floats
+    floors: Doubles
     arcs: Indices
 
 
-def find_best_path(graph: Graph, scores: Array, peaks: Floats) -> tuple[Indices, float]:
+def find_best_path(graph: Graph, scores: Array, peaks: Doubles) -> tuple[Indices, float]:
     """Return the arc of each frame, then the final arc, and their score, which is -inf if no path fits.
 
     Args:
@@ -76,7 +77,7 @@ def find_best_path(graph: Graph, scores: Array, peaks: Floats) -> tuple[Indices,
     return job.arcs, _trace(job, 0, steps, start, final)[1]
 
 
-def _raise_floors(job: Job, start: Row, peaks: Floats) -> None:
+def _raise_floors(job: Job, start: Row, peaks: Doubles) -> None:
     """Find a fair path by a narrow search. A node that could not catch up with it on perfect scores is of no use."""
     final = len(job.graph.tokens) - 1
     last = _advance(job.search, job.scores, start, final, 1, job.floors, _SCOUT_BEAM)
@@ -106,7 +107,7 @@ def _trace(job: Job, first: int, stop: int, row: Row, goal: int) -> tuple[int, f
 
 
 @kernel
-def _advance(search: Search, scores: Array, row: Row, goal: int, rest: int, floors: Floats, beam: float) -> Row:
+def _advance(search: Search, scores: Array, row: Row, goal: int, rest: int, floors: Doubles, beam: float) -> Row:
     """Return the row after these frames, for the nodes that can reach `goal` in `rest` further steps."""
     ahead, behind, nodes = search.ahead, search.behind, len(search.tokens)
     tile = max(_TILE_NODES, 8 * (ahead + behind) * _TILE_FRAMES)
@@ -143,7 +144,7 @@ def _trim(row: Row, floor: float, beam: float) -> Row:
 
 
 @kernel
-def _fill_table(search: Search, scores: Array, row: Row, low: int, high: int, rows: int) -> Floats:
+def _fill_table(search: Search, scores: Array, row: Row, low: int, high: int, rows: int) -> Doubles:
     """Run the recursion from `row` on the nodes from `low` up to `high`; a table with too few rows wraps round."""
     band, width = search.band, max(0, high - low)
     table, emitted = np.empty((rows, MARGIN + width)), np.empty(width, scores.dtype)
@@ -172,7 +173,7 @@ def _fill_table(search: Search, scores: Array, row: Row, low: int, high: int, ro
 
 
 @kernel
-def _trace_table(graph: Graph, table: Floats, low: int, goal: int, arcs: Indices) -> tuple[int, float]:
+def _trace_table(graph: Graph, table: Doubles, low: int, goal: int, arcs: Indices) -> tuple[int, float]:
     """Set the best arc after each row; return the first arc's source, and the best score that arrives in `goal`."""
     node, score = goal, -math.inf
     for row in range(len(arcs) - 1, -1, -1):

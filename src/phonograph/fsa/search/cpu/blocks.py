@@ -9,7 +9,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from phonograph.fsa.search.arrays import Floats, Indices
+from phonograph.fsa.ragged import Doubles
+from phonograph.fsa.search.arrays import Indices
 from phonograph.fsa.search.cpu.lanes import load, splat, store
 from phonograph.fsa.search.cpu.wide import kernel
 from phonograph.fsa.search.trellis import Graph
@@ -28,7 +29,7 @@ class Blocks(NamedTuple):
     nodes: Indices
     first_entries: Indices
     sources: NDArray[np.int32]
-    weights: Floats
+    weights: Doubles
 
 
 def group_in_blocks(graph: Graph) -> Blocks:
@@ -60,7 +61,7 @@ def _fill(graph: Graph, blocks: Blocks, latest_entries: Indices) -> None:
 
 
 @kernel
-def send_forward(blocks: Blocks, values: Floats, sums: Floats) -> None:
+def send_forward(blocks: Blocks, values: Doubles, sums: Doubles) -> None:
     """Set each node's sum to the weighted values of its sources."""
     nodes, first_entries, sources, weights = blocks
     for block in range(len(nodes)):
@@ -78,7 +79,7 @@ def send_forward(blocks: Blocks, values: Floats, sums: Floats) -> None:
 
 
 @kernel
-def send_back(blocks: Blocks, values: Floats, sums: Floats) -> None:
+def send_back(blocks: Blocks, values: Doubles, sums: Doubles) -> None:
     """Add each node's weighted value to the sums of its sources."""
     nodes, first_entries, sources, weights = blocks
     for block in range(len(nodes)):

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from phonograph.fsa.search.arrays import Floats
+from phonograph.fsa.ragged import Doubles
 from phonograph.fsa.search.cpu.wide import intrinsic
 
 WIDTH = 8
@@ -83,7 +83,7 @@ def splat(typing_context: Any, value: Any) -> Any:
     return _LANES(types.float64), generate
 
 
-def zeros(*shape: int) -> Floats:
+def zeros(*shape: int) -> Doubles:
     """Return an array with a further, last axis of lanes, whose rows do not straddle cache lines."""
     size = math.prod(shape) * WIDTH
     memory = np.zeros(size + WIDTH)

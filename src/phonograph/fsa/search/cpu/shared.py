@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from phonograph.fsa.search.arrays import Array, Floats, Indices
+from phonograph.fsa.ragged import Doubles
+from phonograph.fsa.search.arrays import Array, Indices
 from phonograph.fsa.search.cpu import wide
 from phonograph.fsa.search.cpu.blocks import Blocks, group_in_blocks, send_back, send_forward
 from phonograph.fsa.search.cpu.lanes import WIDTH, load, splat, store, zeros
@@ -26,9 +27,9 @@ _TOLERANCE = 1e-16
 class Outputs(NamedTuple):
     """The arrays behind `Sums`. One that was not asked for is empty."""
 
-    totals: Floats
+    totals: Doubles
     posteriors: Array
-    counts: Floats
+    counts: Doubles
 
 
 class SharedGraph(NamedTuple):
@@ -48,9 +49,9 @@ class Span(NamedTuple):
         log_scales: For each frame, the log of that scale; NaN if it cannot be trusted.
     """
 
-    alphas: Floats
-    emissions: Floats
-    log_scales: Floats
+    alphas: Doubles
+    emissions: Doubles
+    log_scales: Doubles
 
 
 class Back(NamedTuple):
@@ -63,10 +64,10 @@ class Back(NamedTuple):
         flows: Each arc's count over its weight; empty if no counts are wanted.
     """
 
-    betas: Floats
-    finals: Floats
-    leaks: Floats
-    flows: Floats
+    betas: Doubles
+    finals: Doubles
+    leaks: Doubles
+    flows: Doubles
 
 
 def share_graph(graph: Graph) -> SharedGraph:
@@ -85,7 +86,7 @@ def sum_shared_paths(
     rows = max(1, min(frames, max(table_bytes // (8 * WIDTH * (nodes + tokens)), math.isqrt(frames))))
     table, firsts = Span(zeros(rows + 1, nodes), zeros(rows, tokens), zeros(rows)), range(0, frames, rows)
 
-    def forward(first: int, checkpoint: Floats) -> Span:
+    def forward(first: int, checkpoint: Doubles) -> Span:
         count = min(rows, frames - first)
         span = Span(table.alphas[: count + 1], table.emissions[:count], table.log_scales[:count])
         span.alphas[0] = checkpoint
@@ -181,7 +182,7 @@ def _backward(shared: SharedGraph, span: Span, ends: Indices, back: Back) -> Non
 
 
 @inlined
-def _end_lane(graph: Graph, lane: int, alphas: Floats, back: Back) -> None:
+def _end_lane(graph: Graph, lane: int, alphas: Doubles, back: Back) -> None:
     """Take the final arcs in one lane, and start its betas from them."""
     final = len(graph.tokens) - 1
     arcs = range(graph.first_arcs[final], graph.first_arcs[final + 1])
@@ -195,20 +196,20 @@ def _end_lane(graph: Graph, lane: int, alphas: Floats, back: Back) -> None:
 
 
 @inlined
-def _add_flows(graph: Graph, alphas: Floats, leaving: Floats, flows: Floats) -> None:
+def _add_flows(graph: Graph, alphas: Doubles, leaving: Doubles, flows: Doubles) -> None:
     for node in range(1, len(graph.tokens) - 1):
         for arc in range(graph.first_arcs[node], graph.first_arcs[node + 1]):
             store(flows, arc, load(flows, arc) + load(alphas, node - graph.hops[uint64(arc)]) * load(leaving, node))
 
 
 @inlined
-def _clear(values: Floats) -> None:
+def _clear(values: Doubles) -> None:
     for row in range(len(values)):
         store(values, row, splat(0.0))
 
 
 @kernel
-def _collect(values: Floats, segments: Indices, ends: Indices, first: int, posteriors: Array) -> None:
+def _collect(values: Doubles, segments: Indices, ends: Indices, first: int, posteriors: Array) -> None:
     """Write each lane's frames to its segment."""
     for row in range(len(values)):
         for lane in range(len(segments)):

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from phonograph.fsa.search.arrays import Array, Floats, Indices
+from phonograph.fsa.ragged import Doubles
+from phonograph.fsa.search.arrays import Array, Indices
 from phonograph.fsa.search.cpu import wide
 from phonograph.fsa.search.cpu.band import MARGIN, Band, split_band
 from phonograph.fsa.search.cpu.lanes import WIDTH
@@ -44,11 +45,11 @@ class Search(NamedTuple):
 
     tokens: Indices
     band: Band
-    factors: Floats
-    sums: Floats
-    occupancy: Floats
-    spare: Floats
-    counts: Floats
+    factors: Doubles
+    sums: Doubles
+    occupancy: Doubles
+    spare: Doubles
+    counts: Doubles
 
 
 @kernel
@@ -58,8 +59,8 @@ def sum_paths(
     lengths: Indices,
     segments: Indices,
     table_bytes: int,
-    totals: Floats,
-    counts: Floats,
+    totals: Doubles,
+    counts: Doubles,
 ) -> None:
     """Set the total of each of `segments`, and its posteriors and arc counts unless those are empty."""
     for segment in segments:
@@ -140,26 +141,26 @@ def _find_windows(graph: Graph, length: int) -> Indices:
 
 
 @inlined
-def _clear(row: Floats, first: int, stop: int) -> None:
+def _clear(row: Doubles, first: int, stop: int) -> None:
     for column in range(uint64(first), uint64(stop)):
         row[0, column], row[1, column] = 1.0, VOID
 
 
 @inlined
-def _copy(source: Floats, destination: Floats) -> None:
+def _copy(source: Doubles, destination: Doubles) -> None:
     for column in range(source.shape[1]):
         destination[0, column], destination[1, column] = source[0, column], source[1, column]
 
 
 @inlined
-def _extend(row: Floats, source: int, factors: Floats, slot: int) -> tuple[float, float]:
+def _extend(row: Doubles, source: int, factors: Doubles, slot: int) -> tuple[float, float]:
     """Return the probability of reaching a node and then taking the arc in a slot."""
     column, index = uint64(MARGIN + source), uint64(slot)  # An unsigned index is not tested for being negative.
     return row[0, column] * factors[0, index], row[1, column] + factors[1, index]
 
 
 @inlined
-def _sum_arrivals(search: Search, row: Floats, low: int, high: int) -> None:
+def _sum_arrivals(search: Search, row: Doubles, low: int, high: int) -> None:
     """Set the sums, for the nodes from `low` up to `high`, to what their arcs bring from `row`."""
     band, factors, sums, nodes = search.band, search.factors, search.sums, len(search.tokens)
     for node in range(low, high):
@@ -179,7 +180,7 @@ def _sum_arrivals(search: Search, row: Floats, low: int, high: int) -> None:
 
 
 @kernel
-def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, table: Floats) -> bool:
+def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, table: Doubles) -> bool:
     """Fill the row after each frame with the probability of all paths into each node; tell if a score was NaN."""
     tokens, sums, emitted = search.tokens, search.sums, search.spare
     is_broken = False
@@ -200,14 +201,14 @@ def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, t
 
 
 @inlined
-def _share(search: Search, row: Floats, source: int, slot: int, node: int) -> float:
+def _share(search: Search, row: Doubles, source: int, slot: int, node: int) -> float:
     """Return an arc's posterior, once the mantissa of its node's sum has been replaced by the posterior over it."""
     mantissa, exponent = _extend(row, source, search.factors, slot)
     return search.sums[0, uint64(node)] * mantissa * wide.power_of_two(exponent - search.sums[1, uint64(node)])
 
 
 @kernel
-def _backward(search: Search, frames: Frames, first_row: int, count: int, table: Floats) -> None:
+def _backward(search: Search, frames: Frames, first_row: int, count: int, table: Doubles) -> None:
     """Move the occupancy from the step after the table's last row back to its first row.
 
     The first `count` steps are frames. One more, if the table has a row for it, takes the final arcs.
