@@ -81,6 +81,7 @@ def test_every_reading_of_a_number_becomes_a_variant():
         ("Note:this", "note this"),
         ("mmmm erm uhm mm-hmm", "mm erm um mhm"),
         ("re-enter", "ree enter"),
+        ("the UN, NASA OGA or aws", "the u. n. nasa o. g. a. or a. w. s."),
         ("the NGOs", "the n. g. o.'s"),
         ("AM radio, I AM here", "a. m. radio i am here"),
         ("US $4", "u. s. four dollars"),

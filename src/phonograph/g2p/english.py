@@ -31,8 +31,8 @@ _RESPELLINGS = [
 ]
 # In capitals these are initials, although they look like words.
 _INITIALS = re.compile(
-    "AD|AI|API|AWS|BA|CO|DOE|DR|ER|EST|ET|EU|HR|ID|IO|IP|IRA|IT|LA|LED|MA|MIT"
-    "|MS|NGO|OS|PA|PO|POW|PR|SOS|ST|UI|UK|URL|USB|WHO"
+    "AD|AI|API|AWS|BA|CO|COO|DIY|DOE|DR|ER|EST|ET|EU|FYI|HR|ID|IDK|IMF|IO|IP|IPO|IRA|IT|LA|LED|MA|MIT|MS|NGO|NYSE|OMG"
+    "|OS|PA|PO|POW|PR|ROI|SOS|ST|UAE|UCLA|UI|UK|URL|USB|WHO"
 )
 _LONGEST_ACRONYM = 6
 
@@ -95,10 +95,11 @@ class English:
 
     def is_shouted(self, context: Context) -> bool:
         """Tell "STOP IT" from "the US FBI": a neighbour is an ordinary word in capitals."""
-        neighbours = (bare(context.written(offset)) for offset in (-1, 1))
-        return (context.before, bare(context.written(0))) == ("I", "AM") or any(
-            map(self._is_word_in_capitals, neighbours)
-        )
+        word = bare(context.written(0))
+        if len(word) <= 3 and not self._find(fold(word)):
+            return False
+        neighbours = bare(context.before), context.after
+        return (context.before, word) == ("I", "AM") or any(map(self._is_word_in_capitals, neighbours))
 
     def _is_word_in_capitals(self, word: str) -> bool:
         is_listed = len(word) > 1 and word.isupper() and self._find(fold(word))
@@ -129,7 +130,7 @@ def _respell(word: str) -> Iterator[str]:
 def _read_unknown(word: str, key: str, shouting: bool) -> Readings:
     if not (word.isascii() and word.isalpha()):
         return [key]
-    if _VOWELLESS.fullmatch(key) or _INITIALS.fullmatch(word):
+    if _VOWELLESS.fullmatch(key) or _INITIALS.fullmatch(word.upper()):
         return [spell(word), key]
     if not word.isupper() or len(word) > _LONGEST_ACRONYM:
         return [key]
