@@ -41,7 +41,7 @@ class Progress(NamedTuple):
 
 def pair_up(a: Side, b: Side, count: int, skip_epsilons: bool) -> tuple[Offsets, Offsets, Pairs]:
     """Return where the states and the arcs of `count` products start, and the arcs. A single graph is in them all."""
-    room = 1024 + min(8 * len(b.order), 1 << 20)
+    room = 1024 + min(8 * len(b.order), 1 << 22)
     table, pairs = Table.of(np.zeros(0, np.int64)), Pairs._make(np.empty(room, np.int32) for _ in Pairs._fields)
     offsets, at = np.zeros((2, count + 1), np.int64), Progress(0, 0, 0, 0)
     while at.graph < count:
