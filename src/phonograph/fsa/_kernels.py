@@ -10,11 +10,12 @@ from numba import njit
 from numpy.typing import NDArray
 
 from phonograph.fsa.graph import Fsa
+from phonograph.fsa.jit import compiler
 from phonograph.fsa.ragged import Ints, Offsets
 
-kernel = njit(cache=True, nogil=True)
+kernel = compiler()
 # Counting references to the arrays in named tuples would take most of the time of a kernel that allocates nothing.
-bare_kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+bare_kernel = compiler(_nrt=False)
 inlined = njit(_nrt=False, forceinline=True)  # type: ignore[call-overload]
 
 NONE = -1

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from phonograph.fsa._kernels import kernel
 from phonograph.fsa.arc_values import concatenate, is_tensor
 from phonograph.fsa.graph import Fsa
+from phonograph.fsa.jit import compiler
 from phonograph.fsa.ragged import Doubles, Ints, offsets_of, sorted_offsets
 from phonograph.fsa.search.arrays import Array, Indices, beside
 
@@ -76,7 +77,7 @@ class Graph(NamedTuple):
     weights: Doubles
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiler(inline="always")
 def select_graph(trellis: Trellis, segment: int) -> Graph:
     """Return the graph with which a segment is searched."""
     number = segment % len(trellis.starts)
@@ -136,7 +137,7 @@ def _lay_out_one(graph: Fsa) -> tuple[Indices, Indices, Ints, Indices]:
     return _split_states(len(ranks), ranks[graph.sources], destinations, labels, by_label)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split_states(
     num_states: int, sources: Indices, destinations: Indices, labels: Ints, by_label: Indices
 ) -> tuple[Indices, Indices, Ints, Indices]:
@@ -167,7 +168,7 @@ def _split_states(
     return tokens[:num_nodes], degrees, hops, origins
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sort_by(keys: Indices, num_keys: int, items: Indices) -> Indices:
     """Sort the items by counting their keys, which keeps the order of equals."""
     places, ordered = np.zeros(num_keys + 1, np.int64), np.zeros(len(items), np.int64)
@@ -180,13 +181,13 @@ def _sort_by(keys: Indices, num_keys: int, items: Indices) -> Indices:
     return ordered
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _accumulate(counts: Indices) -> None:
     for index in range(1, len(counts)):
         counts[index] += counts[index - 1]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rank_states(first_arcs: Indices, destinations: Indices) -> Indices:
     """Number the states in reverse depth-first order, which keeps chains together and so makes most hops short."""
     num_states = len(first_arcs) - 1

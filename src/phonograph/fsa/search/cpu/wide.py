@@ -9,14 +9,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic as numba_intrinsic
+
+from phonograph.fsa.jit import compiler
 
 VOID = -1e200
 """The exponent of probability zero. Unlike -inf it can be subtracted from itself."""
 
-inlined = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy", forceinline=True)
-kernel = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+inlined = compiler(fastmath={"contract"}, error_model="numpy", forceinline=True)
+kernel = compiler(fastmath={"contract"}, error_model="numpy")
 intrinsic: Callable[[Any], Any] = numba_intrinsic
 """Callers leave out an intrinsic's first parameter, which a type checker cannot know."""
 
