@@ -74,6 +74,12 @@ def test_bad_line_is_named(read, line, finding):
         read(f"cat K AE1 T\n\n{line}\n", phones=ARPABET)
 
 
+def test_only_a_comma_after_the_word_parts_columns(read):
+    assert read("read R EH1 D # past, not present") == {"read": [("R EH1 D", 1)]}
+    assert read("the 0,5 DH AH0") == {"the": [("DH AH0", 0.5)]}
+    assert read("new york,N UW1") == {"new york": [("N UW1", 1)]}
+
+
 def test_written_lexicon_reads_back(tmp_path):
     words = ["f(2)", "#tag", "#", ";;;x", "a,b", '"q"', "new york", "word", "=1+1", "'=x", "<script>", "-->"]
     for entries in (dict.fromkeys(words, "K AE1 T"), {"a": [(("AH0",), 0.0), (("2", "f"), -1.0)]}):

@@ -177,6 +177,14 @@ def test_hypotheses_give_the_same_word_or_nothing():
         SubsequenceExtractor().extract_hyps(references, hyps[:2], starts)
 
 
+def test_nll_loss_smooths_labels_and_weighs_classes_as_torch_does():
+    torch.manual_seed(0)
+    scores, targets, weight = torch.randn(3, 6, 5).log_softmax(2), torch.randint(5, (3, 6)), torch.rand(5)
+    for option in ({"label_smoothing": 0.1}, {"weight": weight}):
+        expected = torch.nn.functional.cross_entropy(scores.mT, targets, reduction="sum", **option)
+        assert torch.allclose(nll_loss(scores, targets, reduction="sum", **option), expected)
+
+
 def test_nll_loss_equals_torchs_on_the_unpadded_steps():
     torch.manual_seed(0)
     scores, targets, lengths = torch.randn(7, 49, 5).log_softmax(2), torch.randint(5, (7, 49)), torch.arange(1, 49, 7)

@@ -21,6 +21,7 @@ _COLUMN_NAMES = [
     re.compile(r"prob(?:ability)?|weight"),
     re.compile(r"(?:pronunciation|transcription|phone|phoneme|ipa|arpabet)s?(?: \(.*\))?"),
 ]
+_PHRASE = r"(?:[^\W\d]{2,}+ ?)++"  # Not the "cat K AE T" of a line that has a comma further on.
 _LINES_JUDGED = 1000
 
 # A line's number, its word, and the probabilities and phones after that.
@@ -103,7 +104,7 @@ def _find_reversal(lines: Sequence[str]) -> _Layout | None:
 def _find_separator(lines: Collection[str]) -> str | None:
     """Return the comma or semicolon of a file that a spreadsheet saved."""
     for separator in ";,":
-        cells = re.compile(rf'{separator}*+(?:"[^"]*+"|(?:[^\s{separator}]++ ?)+(?<!\d)|\S+?){separator}[^\t]+')
+        cells = re.compile(rf'(?:"[^"]*+"|\S+?|{_PHRASE}){separator}[^\t]+')
         if 2 * sum(separator in line and bool(cells.fullmatch(line.strip())) for line in lines) > len(lines):
             return separator
     return None

@@ -13,8 +13,10 @@ def nll_loss(
     log_probabilities: Tensor,
     targets: Tensor,
     length: Tensor | None = None,
+    label_smoothing: float = 0.0,
     *,
     allowed_len_diff: int = 3,
+    weight: Tensor | None = None,
     reduction: Literal["mean", "batchmean", "batch", "sum"] = "mean",
 ) -> Tensor:
     """Return the targets' negative log-likelihood, as SpeechBrain's `nll_loss` does.
@@ -23,7 +25,9 @@ def nll_loss(
         log_probabilities: Batch x steps x classes, or batch x classes.
         targets: Class indices: batch x steps, or batch.
         length: Each item's steps as a share of all steps. What lies beyond is padding, and costs nothing.
+        label_smoothing: The share of each step's cost that is the mean over all classes.
         allowed_len_diff: By how many steps the two may differ; the longer is cut.
+        weight: For each class, a factor on the cost of the steps whose target it is.
         reduction: The mean over all steps, the sum over the batch size, each item's own mean, or the sum.
     """
     if log_probabilities.ndim == 2:
@@ -32,7 +36,14 @@ def nll_loss(
     targets = targets[:, :steps].long()
     mask = torch.ones_like(targets) if length is None else length_to_mask(length * steps, steps, device=targets.device)
     mask = mask.bool()
-    costs = -log_probabilities[:, :steps].gather(2, (targets * mask)[..., None])[..., 0].masked_fill(~mask, 0)
+    scores, targets = log_probabilities[:, :steps], targets * mask
+    costs = -scores.gather(2, targets[..., None])[..., 0] * (1 if weight is None else weight[targets])
+    if label_smoothing:
+        costs = costs.lerp(-scores.mean(2), label_smoothing)
+    return _reduce(costs.masked_fill(~mask, 0), mask, reduction)
+
+
+def _reduce(costs: Tensor, mask: Tensor, reduction: str) -> Tensor:
     match reduction:
         case "mean":
             return costs.sum() / mask.sum().clamp(min=1)
