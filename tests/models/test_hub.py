@@ -86,8 +86,8 @@ def test_a_model_of_filterbanks_and_word_pieces_runs_and_spells_as_its_tokenizer
 def test_the_rounded_weights_cannot_overflow_on_processors_without_vnni(folder, cache):
     load_hub_model(folder)
     tensors = map(onnx.numpy_helper.to_array, onnx.load(next(cache.glob("models/*/model.onnx"))).graph.initializer)
-    largest = max(np.abs(tensor.astype(int)).max() for tensor in tensors if tensor.dtype == np.int8)
-    assert 2 * 255 * largest <= np.iinfo(np.int16).max
+    matrices = [tensor.astype(int) for tensor in tensors if tensor.dtype == np.int8]
+    assert 255 * max(np.abs(matrix[0::2] + matrix[1::2]).max() for matrix in matrices) <= np.iinfo(np.int16).max
 
 
 @pytest.mark.filterwarnings("error:.*could not be exported")

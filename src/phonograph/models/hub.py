@@ -73,7 +73,7 @@ def load_hub_model(name: StrPath, *, exact: bool = False, threads: int | None = 
     A model's own code is never run. The first use exports the network to the cache, which makes later ones faster.
 
     Args:
-        exact: Run the original in torch, rather than the export, whose dense layers are rounded to small integers.
+        exact: Run the original in torch, rather than the export, which rounds its dense layers to 8 bits.
         threads: For the export. By default `OMP_NUM_THREADS`, or else one for each core that this process may use.
     """
     name = os.fspath(name)

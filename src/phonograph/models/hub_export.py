@@ -18,7 +18,6 @@ from onnx import helper, numpy_helper
 
 _BLOCK = 64  # Channels that are rotated together.
 _MIN_WIDTH = 128
-_LARGEST_WEIGHT = 63  # With the eighth bit, x86 processors without VNNI would overflow as they add two products.
 _HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 6) / 8
 # Uneven signs keep channels that all have the same offset from piling up in one.
 _ROTATION = _HADAMARD * np.where(np.arange(_BLOCK) ** 2 % 67 < 34, 1, -1).astype(np.float32)[:, None]
@@ -83,7 +82,9 @@ def _round(weight: onnx.TensorProto) -> onnx.TensorProto:
     """Replace a matrix by the integers of its rotation, and return the scale of each column."""
     matrix = numpy_helper.to_array(weight)
     matrix = (_ROTATION.T @ matrix.reshape(-1, _BLOCK, matrix.shape[1])).reshape(matrix.shape)
-    scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _LARGEST_WEIGHT
+    # x86 processors without VNNI add the products of two neighbouring rows in 16 bits, so their sum must fit too.
+    extremes = np.concatenate([matrix, matrix[0::2] + matrix[1::2]])
+    scales = np.maximum(np.abs(extremes).max(axis=0), 1e-12) / 127
     weight.CopyFrom(numpy_helper.from_array(np.round(matrix / scales).astype(np.int8), weight.name))
     return numpy_helper.from_array(scales, f"{weight.name}.scales")
 

@@ -18,7 +18,7 @@ from phonograph.runtime import open_network
 
 Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 
-VERSION = 3
+VERSION = 4
 _MOST_DRIFT = 0.1  # Of the logits on a test sound, as a share of their spread.
 
 
