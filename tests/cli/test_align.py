@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -181,6 +182,12 @@ def test_a_lack_of_memory_is_a_message(text, monkeypatch):
     monkeypatch.setattr("phonograph.annotation.read_transcript", lambda *_: bytes(1 << 60))
     result = align("a.flac", "a.txt")
     assert (result.exit_code, result.stderr) == (1, "Error: There is not enough memory for this.\n")
+
+
+def test_a_command_that_is_terminated_while_writing_leaves_no_file(text, monkeypatch):
+    monkeypatch.setattr(Path, "replace", lambda *_: signal.raise_signal(signal.SIGTERM))
+    assert align("a.flac", "a.txt", "-o", "a.json").exit_code == 143
+    assert sorted(path.name for path in Path().iterdir()) == ["a.flac", "a.txt"]
 
 
 def test_compiling_is_announced_once_and_only_when_the_cache_is_cold(tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from phonograph.cli._progress import printable
-from phonograph.cli._startup import print_warnings_plainly
+from phonograph.cli._startup import print_warnings_plainly, tidy_on_termination
 from phonograph.errors import PhonographError
 
 COMMANDS = ["align", "transcribe", "g2p", "check", "score", "train", "train-g2p", "train-lm", "compile"]
@@ -22,7 +22,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         print_warnings_plainly()
         try:
-            return super().invoke(ctx)
+            with tidy_on_termination():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (PhonographError, OSError, MemoryError) as error:

@@ -2,7 +2,9 @@
 
 import gc
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -33,6 +35,19 @@ def print_warnings_plainly() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
 
 
+@contextmanager
+def tidy_on_termination() -> Iterator[None]:
+    """Let `timeout` and job schedulers end a command as Ctrl-C does, with its scratch files and workers removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def load_quickly(load: Callable[[], T], token: Path | None = None) -> T:
     """Call `load`, and from then on say so if a kernel has to be compiled, and print warnings as plain lines.
 
@@ -47,7 +62,8 @@ def load_quickly(load: Callable[[], T], token: Path | None = None) -> T:
         _listen_for_compiling(token)
         return load()
     finally:
-        gc.freeze()
+        if "torch" not in sys.modules:  # Its Triton reports whatever is frozen as a leak.
+            gc.freeze()
         gc.enable()
 
 
