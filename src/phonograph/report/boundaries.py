@@ -28,7 +28,8 @@ class BoundaryScore:
         """Score two tiers of (start, end, label), whatever the letter case, punctuation and stress of the labels."""
         expected, found = _folded(reference), _folded(output)
         self.labels += len(expected)
-        for step in Levenshtein.opcodes([entry[2] for entry in expected], [entry[2] for entry in found]):
+        labels = [entry[2] for entry in expected], [entry[2] for entry in found]
+        for step in Levenshtein.opcodes(*labels, score_hint=64):
             if step.tag == "equal":
                 pairs = zip(
                     expected[step.src_start : step.src_end], found[step.dest_start : step.dest_end], strict=True
