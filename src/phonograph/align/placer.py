@@ -7,20 +7,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from phonograph.align.filler import Scores, detour_units, filler_lead, relative_scores
 from phonograph.align.steps import STEP, Steps
-from phonograph.emissions import Topology, Unit
+from phonograph.emissions import Topology
 from phonograph.errors import NoPathError
 from phonograph.fsa import Fsa
 from phonograph.fsa.search import best_path, total_score
 from phonograph.graphs.transcript import Choice, Tolerance, Unfolder, build_transcript_graph
-
-Scores = NDArray[np.float32]
+from phonograph.models.base import silent_token
 
 BEAM = 60.0
-FLOOR = -10.0  # No one frame may veto a word: speakers do not say what dictionaries list.
-# A frame of right words scores under 1 below its best token, and one of wrong words 2 or more. The filler lies between.
-# Right words may fit badly for a moment, but seldom for long, so a long filler costs less for each frame.
-BRIEF_FILLER, LONG_FILLER, LENGTHEN = -3.4, -1.4, -80.0
 EXTRA, OMIT, OMIT_WORD = -25.0, -30.0, -1.5  # See `Tolerance`.
 DOUBT = 30.0  # The filler's lead over the strict path at which the tolerant one is tried.
 SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
@@ -35,13 +31,11 @@ class Placer:
     """
 
     def __init__(self, topology: Topology) -> None:
-        brief, long = topology.num_tokens, topology.num_tokens + 1
-        moves = ((0, 0, 0.0), (0, 2, 0.0), (0, 1, LENGTHEN), (1, 1, 0.0), (1, 2, 0.0))
-        added = (Unit("<filler>", (brief, long, brief), moves), Unit("<skip>", (brief,), ()))
+        added = detour_units(topology.num_tokens)
         self.filler, self._skip = len(topology.units) + 1, len(topology.units) + 2
         self._blank = topology.blank
         self._pause = None if topology.pause is None else topology.ids[topology.pause]
-        self._silence = _silent_token(topology)
+        self._silence = silent_token(topology)
         self._unfold = Unfolder(replace(topology, units=topology.units + added))
         self._tolerance = Tolerance(self.filler, self._skip, EXTRA, OMIT, OMIT_WORD)
 
@@ -51,11 +45,11 @@ class Placer:
         Args:
             open_end: Whether the audio may stop before the words do.
         """
-        surprises = _relative(scores)
+        surprises = relative_scores(scores, self._silence)
         with suppress(NoPathError):
             strict = build_transcript_graph(words, self._pause, open_end=open_end)
             steps, tokens = self._search(strict, surprises, BEAM)
-            if not _in_doubt(np.take_along_axis(surprises, tokens[:, None], axis=1)[:, 0]):
+            if filler_lead(surprises, tokens) <= DOUBT:
                 return self._settle(steps, tokens, surprises)
         tolerant = build_transcript_graph(words, self._pause, self._tolerance, open_end=open_end)
         try:
@@ -107,12 +101,6 @@ class Placer:
         return steps
 
 
-def _silent_token(topology: Topology) -> int:
-    if topology.blank is None and topology.pause:
-        return topology.units[topology.ids[topology.pause] - 1].tokens[0]
-    return topology.blank or 0
-
-
 def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:
     """Return for each state of a chain's graph the number of the unit that it lies in."""
     units = np.full(graph.num_states, -1, np.int32)
@@ -120,17 +108,3 @@ def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:
     while (pending := (units[graph.destinations] < 0) & (units[graph.sources] >= 0)).any():
         units[graph.destinations[pending]] = units[graph.sources[pending]]
     return units
-
-
-def _relative(scores: Scores) -> Scores:
-    """Measure each frame's scores from its best, and add the filler's two columns."""
-    relative = np.empty((len(scores), scores.shape[1] + 2), np.float32)
-    np.maximum(scores - scores.max(axis=1, keepdims=True), FLOOR, out=relative[:, :-2])
-    relative[:, -2:] = BRIEF_FILLER, LONG_FILLER
-    return relative
-
-
-def _in_doubt(path_scores: Scores) -> bool:
-    """Whether over some stretch the filler beats the path by enough for a detour to pay."""
-    lead = np.cumsum(np.append(0.0, LONG_FILLER - path_scores))
-    return bool((lead - np.minimum.accumulate(lead)).max() > DOUBT)

@@ -31,3 +31,10 @@ class AcousticModel(Protocol):
 
     def spell(self, word: str) -> tuple[str, ...]:
         """Return the names of the units that write `word`, folding case and accents; what has no unit is left out."""
+
+
+def silent_token(topology: Topology) -> int:
+    """Return the token that scores best where nobody speaks."""
+    if topology.blank is None and topology.pause:
+        return topology.units[topology.ids[topology.pause] - 1].tokens[0]
+    return topology.blank or 0

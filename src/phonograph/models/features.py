@@ -14,7 +14,7 @@ Floats = NDArray[np.float32]
 
 LOUDEST_FRAMES = 30  # The level is that of the 30th loudest frame, which neither a click nor a silence moves.
 FLOOR = 1e-7  # Of the level. Anything fainter, digital silence included, reads as the floor.
-STEADY_FRAMES, STEADY_RANGE = 300, 5.0  # Even speech that is no louder than the noise varies by more, in some band.
+STEADY_RANGE = 5.0  # Even speech that is no louder than the noise varies by more, in some band.
 TINY = np.float32(1e-20)  # A power that keeps logarithms and ratios of silence finite.
 SCALE = 4  # About the spread of a band's logarithm.
 
@@ -81,36 +81,39 @@ class Filterbank:
         return np.square(parts, out=parts) @ self._weights
 
 
-def normalise(power: Floats, keep: slice = slice(None)) -> Floats:
-    """Return the log of `power[keep]`, less the mean that the speech in all of `power` has in each band.
+def normalise(power: Floats, basis: slice = slice(None)) -> Floats:
+    """Return the log of `power`, less the mean that the speech in `power[basis]` has in each band.
 
     Frames 30 dB under the level count for nothing, so silence of any length changes nothing, and nor does gain.
     """
-    energy = power.sum(axis=1)
+    energy = power[basis].sum(axis=1)
     rank = max(len(energy) - LOUDEST_FRAMES, len(energy) // 2)
     level = max(np.partition(energy, rank)[rank], 1e-4 * energy.max(), TINY)
     logs = np.log(power / level + FLOOR)
     speech = np.clip(np.log10(energy / level + FLOOR) + 3, 0, 1)
-    mean = speech @ logs / speech.sum() if speech.any() else 0
-    return (logs[keep] - mean) / SCALE
+    mean = speech @ logs[basis] / speech.sum() if speech.any() else 0
+    return (logs - mean) / SCALE
 
 
 def is_steady(power: Floats) -> bool:
     """Whether these are seconds of hiss or hum alone, which `normalise` would raise to the level of speech."""
     frames, bands = len(power) // 10 * 10, power.shape[1] // 4 * 4
-    if frames < STEADY_FRAMES:
-        return False
     patches = power[:frames, :bands].reshape(-1, 10, bands).sum(axis=1).reshape(frames // 10, -1, 4).sum(axis=2)
     faint, loud = np.sort(patches, axis=0)[[len(patches) // 10, -2]]
     return bool((loud <= STEADY_RANGE * faint).all())
 
 
-def network_input(power: Floats, context: int, stride: int, start: int = 0, stop: int | None = None) -> Floats:
-    """Return the features of the frames from `start` to `stop`, with `context` more on each side.
+def network_input(
+    power: Floats, context: int, stride: int, frames: range | None = None, basis: range | None = None
+) -> Floats:
+    """Return the features of some frames, with `context` more on each side, measured against those of `basis`.
 
-    Beyond the audio lies digital silence, and so much more of it is added that the length is a multiple of `stride`.
+    Both are all frames by default. Beyond the audio lies digital silence, and so much more of it is added that the
+    length is a multiple of `stride`.
     """
-    length = (len(power) if stop is None else stop) - start + 2 * context
+    frames = frames or range(len(power))
+    length = len(frames) + 2 * context
     padded = np.zeros((len(power) + 2 * context + stride, power.shape[1]), np.float32)
     padded[context : context + len(power)] = power
-    return normalise(padded, slice(start, start + length + -length % stride))
+    features = normalise(padded, slice(basis.start + context, basis.stop + context) if basis else slice(None))
+    return features[frames.start : frames.start + length + -length % stride]

@@ -8,12 +8,15 @@ import numpy as np
 from phonograph.emissions import Emissions
 from phonograph.errors import InputError
 from phonograph.models.alphabet import Alphabet
+from phonograph.models.base import silent_token
 from phonograph.models.features import Floats, is_steady, network_input
 from phonograph.models.folder import GRAPH, STRIDE, Description
+from phonograph.models.rehearing import rehear
 from phonograph.runtime import open_network
 
 CHUNK = 2000  # Frames scored at a time,
 MARGIN = 1000  # and frames on either side that share in their level and mean.
+STEADY_FRAMES = 300  # Of noise alone. The network has learnt to hear fewer as silence.
 
 
 class TrainedModel:
@@ -51,7 +54,15 @@ class TrainedModel:
 
     def score(self, power: Floats, start: int, stop: int) -> Emissions:
         """Score the frames from `start` to `stop` of these band powers."""
+        if len(power) >= STEADY_FRAMES and is_steady(power):
+            power = np.zeros_like(power)
+        scores = self._run(power, range(start, stop))
+        if self.topology.blank is None:
+            rehear(scores, silent_token(self.topology), power, start, self._run)
+        return Emissions(scores, self.topology, self.step)
+
+    def _run(self, power: Floats, frames: range, basis: range | None = None) -> Floats:
         context = self.description.shape.context
-        features = network_input(np.zeros_like(power) if is_steady(power) else power, context, STRIDE, start, stop)
+        features = network_input(power, context, STRIDE, frames, basis)
         (scores,) = self._session.run(None, {"features": features})
-        return Emissions(scores[context : context + stop - start], self.topology, self.step)
+        return scores[context : context + len(frames)]
