@@ -44,9 +44,10 @@ def check_that_nothing_waits(loss, scores):
     torch.cuda.set_sync_debug_mode("default")
 
 
-def milliseconds(step, runs):
+def milliseconds(step):
+    """Return the median of the runs that fill a second, and at least three, after two to warm up."""
     times = []
-    for _ in range(runs + 2):
+    while len(times) < 5 or sum(times[2:]) < 1:
         torch.cuda.synchronize()
         start = time.perf_counter()
         step()
@@ -136,6 +137,12 @@ def mmi_cases(device, phones, batch=64, frames=1000, words=60):
     yield f"{name}, from texts / a step of the network", partial(value_and_gradient, from_texts, on_device), plain_step
     whole_step = network_step(device, *scores.shape, lambda scores: -from_texts(scores) / (batch * frames))
     yield f"A step with {name}, from texts / without", whole_step, plain_step
+    yield "Ten such steps with no wait between them", partial(repeat, whole_step, 10), partial(repeat, plain_step, 10)
+
+
+def repeat(step, times):
+    for _ in range(times):
+        step()
 
 
 def network_step(device, batch, frames, tokens, criterion):
@@ -162,8 +169,8 @@ def main():
     print(f"All results on the {torch.cuda.get_device_name()} agree with the CPU's.\n")
     print("| Case / peer | Ours, ms | Peer, ms | Peer over ours |\n|---|---|---|---|")
     for name, our_step, peer_step in cases:
-        ours, theirs = milliseconds(our_step, 20), milliseconds(peer_step, 3 if "recursion" in name else 20)
-        print(f"| {name} | {ours:.3g} | {theirs:.3g} | {theirs / ours:.1f}x |", flush=True)
+        ours, theirs = milliseconds(our_step), milliseconds(peer_step)
+        print(f"| {name} | {ours:.3g} | {theirs:.3g} | {theirs / ours:.2f}x |", flush=True)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class Structure(NamedTuple):
 def upload_chains(chains: Chains, scores: Tensor, lengths: Indices) -> tuple[Graphs, Tensor]:
     """Return the chains and the segments' lengths beside the scores. A copy costs the same however small it is."""
     targets = beside(scores, chains.targets).long().contiguous()
-    starts, sizes, own_lengths = beside(scores, np.stack([chains.offsets, chains.sizes, lengths]))
+    starts, sizes, own_lengths = beside(scores, np.array([chains.offsets, chains.sizes, lengths])).unbind()
     return Graphs(starts, sizes, targets, blank=chains.blank), own_lengths
 
 
