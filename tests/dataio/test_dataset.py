@@ -84,6 +84,13 @@ def test_a_manifest_becomes_padded_batches_in_a_data_loader(tmp_path):
     assert lengths.tolist() == [1, 0.5] and seconds.equal(torch.tensor([2.0, 1.0], dtype=torch.float64))
 
 
+def test_a_json_manifest_becomes_a_batch_whose_keys_have_positions(tmp_path):
+    (tmp_path / "a.json").write_text('{"a": {"path": "{root}/a.wav"}, "b": {"path": "b.wav"}}')
+    dataset = DynamicItemDataset.from_json(tmp_path / "a.json", {"root": "/data"}, output_keys=["id", "path"])
+    batch = PaddedBatch([dataset[0], dataset[1]])
+    assert (batch.batchsize, batch.at_position(1)) == (2, ["/data/a.wav", "b.wav"])
+
+
 def test_padding_can_be_chosen_by_key():
     examples = [{key: torch.arange(1.0, n) for key in "ab"} | {"c": torch.ones(1)} for n in (2, 4)]
     options = {"padding_kwargs": {"value": -1}, "per_key_padding_kwargs": {"b": {"mode": "replicate"}}}

@@ -33,6 +33,7 @@ def test_arrays_that_break_the_conventions_are_refused(arguments, message):
 def test_an_edit_in_place_is_seen_by_properties_and_checked_by_operations():
     graph = Fsa.from_str(FORK)
     assert not graph.properties & fsa_properties.ARC_SORTED
+    assert "Valid" in graph.properties_str and "ArcSorted" not in graph.properties_str
     graph.labels[graph.labels == 2] = 0
     assert graph.properties & fsa_properties.ARC_SORTED
     assert not graph.properties & fsa_properties.EPSILON_FREE

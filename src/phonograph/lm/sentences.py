@@ -13,7 +13,7 @@ from phonograph.fsa.ragged import Ragged
 from phonograph.lm.model import END, MARKERS, START, UNKNOWN
 from phonograph.text import fold, normalize, peel, tokenize
 
-START_ID, END_ID, UNKNOWN_ID = map(MARKERS.index, (START, END, UNKNOWN))
+START_ID, END_ID = MARKERS.index(START), MARKERS.index(END)
 
 _LINES = 10_000
 _CONTROLS = dict.fromkeys(range(ord(" ")))
