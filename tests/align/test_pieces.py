@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from phonograph.align import pieces, placer
+from phonograph.align import boundaries, pieces
 from phonograph.align.pieces import place_words
 from phonograph.align.placer import Placer
 from phonograph.align.spool import Spool
@@ -87,7 +87,7 @@ def test_boundaries_are_the_means_over_all_timings():
             if states[0] == 0 and states[-1] == 3:
                 moved = sum(moves.get(move, -np.inf) for move in pairwise(states))
                 total += np.exp(
-                    moved + placer.SHARPNESS * frames[range(len(frames)), np.take(unit.tokens, states)].sum()
+                    moved + boundaries.SHARPNESS * frames[range(len(frames)), np.take(unit.tokens, states)].sum()
                 )
         return total
 

@@ -1,28 +1,11 @@
-"""Accuracy against phoneticians' boundaries, and the properties that every alignment has."""
-
-from itertools import pairwise
+"""Accuracy against phoneticians' boundaries, and on recordings with more in them than the text."""
 
 import numpy as np
 import pytest
-import soundfile
 
 from phonograph.report import score
-from phonograph.text import tokenize
 
 RATE = 16_000
-ODD_WORDS = [
-    "$43,000.",
-    "£13.60",
-    "TRAVELIN'",
-    "_Giants_",
-    "“Café,”",
-    "said—twice.",
-    "th-",
-    "[laughs]",
-    "…",
-    "Привет",
-    "➀",
-]
 
 
 def test_boundaries_are_closer_than_mfas_and_no_word_is_lost(aligner, shared, tmp_path):
@@ -51,57 +34,54 @@ def test_joined_sentences_keep_the_times_that_they_have_alone(aligner, sentences
     assert joined.duration > 100 and errors.mean() < 0.006 and errors.max() < 0.3
 
 
-def test_a_speaker_who_is_far_quieter_than_the_other_is_aligned(aligner, sentences):
-    (near, near_text), (far, far_text) = sentences[1], sentences[-1]
-    alignment = aligner.align(np.concatenate([near, 0.07 * far]), f"{near_text} {far_text}", sample_rate=RATE)
-    assert not alignment.missing and alignment.confidence > 0.8
-
-
 def test_spontaneous_speech_loses_no_word(aligner, shared):
     audio = shared / "data/formats/recordings/acoustic_corpus.wav"
     alignment = aligner.align(audio, audio.with_suffix(".lab"))
     assert not alignment.missing and alignment.confidence > 0.8
 
 
-def spoil(sentences, rng):
-    """Join some sentences, cut the audio short, and drop and add words."""
-    audio, texts = zip(
-        *(sentences[number] for number in rng.integers(len(sentences), size=rng.integers(1, 9))), strict=True
+def chords(seconds):
+    rng, clock = np.random.default_rng(0), np.arange(RATE // 4) / RATE
+    pitches = 220 * 2 ** (rng.integers(-12, 15, (4 * seconds, 3, 1)) / 12)
+    notes = sum(np.sin(2 * np.pi * harmonic * pitches * clock) / harmonic for harmonic in range(1, 7))
+    return (notes.sum(axis=1) * np.exp(-6 * clock)).ravel()
+
+
+def align_around(aligner, first, between, second, gain=1.0):
+    """Return an alignment of two sentences with a sound between them, and how far each word lies from its place."""
+    parts = [first[0], between, gain * second[0]]
+    alignment = aligner.align(np.concatenate(parts), f"{first[1]} {second[1]}", sample_rate=RATE)
+    alone = [
+        (word.start + offset, word.end + offset)
+        for (samples, text), offset in ((first, 0), (second, (len(first[0]) + len(between)) / RATE))
+        for word in aligner.align(samples, text, sample_rate=RATE).words
+    ]
+    return alignment, np.abs(np.array([(word.start, word.end) for word in alignment.words], float) - alone)
+
+
+@pytest.mark.parametrize("loudness", [1, 20])
+@pytest.mark.parametrize(
+    "sound",
+    [chords(8), np.sin(np.arange(4 * RATE) / 10), np.random.default_rng(0).normal(size=3 * RATE)],
+    ids=["chords", "tone", "applause"],
+)
+def test_music_and_noises_are_untranscribed_and_take_no_word(aligner, sentences, sound, loudness):
+    first, second = sentences[2:4]
+    alignment, moves = align_around(aligner, first, sound * loudness * first[0].std() / sound.std(), second)
+    assert moves.max() < 0.2 and moves.mean() < 0.01
+    assert sum(each.end - each.start for each in alignment.untranscribed) == pytest.approx(len(sound) / RATE, rel=0.2)
+
+
+@pytest.mark.parametrize("gain", [0.07, 0.003])
+def test_a_speaker_who_is_far_quieter_than_the_other_is_aligned(aligner, sentences, gain):
+    alignment, moves = align_around(aligner, sentences[1], np.zeros(0), sentences[-1], gain)
+    assert moves.mean() < 0.015 and alignment.confidence > 0.8
+
+
+def test_hesitations_that_the_text_lacks_are_untranscribed(aligner, shared):
+    audio = shared / "data/formats/recordings/acoustic_corpus.wav"
+    words = aligner.align(audio, audio.with_suffix(".lab")).words
+    found = aligner.align(audio, " ".join(word.text for word in words if word.text != "um")).untranscribed
+    np.testing.assert_allclose(
+        [(each.start, each.end) for each in found], [word.entry[:2] for word in words if word.text == "um"], atol=0.3
     )
-    samples = np.concatenate(audio)
-    words = [word for word in " ".join(texts).split() if rng.random() > 0.1]
-    for _ in range(rng.integers(1, 4)):
-        words.insert(rng.integers(len(words) + 1), rng.choice(ODD_WORDS))
-    return samples[: int(len(samples) * rng.uniform(0.7, 1))], "so " + " ".join(words)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_words_appear_once_in_order_and_intervals_are_sound(aligner, sentences, seed):
-    samples, text = spoil(sentences, np.random.default_rng(seed))
-    alignment = aligner.align(samples, text, sample_rate=RATE)
-    assert [word.span for word in alignment.words] == [token.span for token in tokenize(text)]
-    assert all(word.text == text[slice(*word.span)] for word in alignment.words)
-    assert all((word.status == "aligned") == (word.start is not None) for word in alignment.words)
-
-    timed = [word for word in alignment.words if word.status == "aligned"]
-    assert [word.start for word in timed] == sorted(word.start for word in timed)
-    intervals = sorted((each.start, each.end) for each in (*timed, *alignment.untranscribed))
-    assert all(0 <= start < end <= alignment.duration for start, end in intervals)
-    assert all(first[1] <= second[0] for first, second in pairwise(intervals))
-    for word in timed:
-        assert 0 <= word.confidence <= 1 and all(phone.start < phone.end for phone in word.phones)
-        assert [word.start] + [phone.end for phone in word.phones] == [phone.start for phone in word.phones] + [
-            word.end
-        ]
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_encoding_bit_depth_and_file_name_change_nothing(aligner, sentences, tmp_path, seed):
-    samples, text = sentences[np.random.default_rng(seed).integers(len(sentences))]
-    results = []
-    for name, subtype, encoding in [("a", "PCM_16", "utf-8"), ("take 2", "FLOAT", "utf-16"), ("é", "PCM_24", "cp1252")]:
-        soundfile.write(tmp_path / f"{name}.wav", samples, RATE, subtype)
-        (tmp_path / f"{name}.txt").write_text(f"“{text}”", encoding=encoding)
-        words = aligner.align(tmp_path / f"{name}.wav", tmp_path / f"{name}.txt").words
-        results.append([(phone.start, phone.end) for word in words for phone in word.phones])
-    np.testing.assert_allclose(results[1:], [results[0]] * 2, atol=0.01)

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from phonograph.align.loudness import Meter, find_sounds
 from phonograph.align.passages import Passage, split_passages
 from phonograph.align.pieces import place_words
 from phonograph.align.placer import Placer
@@ -19,6 +20,7 @@ from phonograph.dataio.sound import Sound
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.models import load_model, load_pronouncer
+from phonograph.models.features import Floats
 
 if TYPE_CHECKING:
     from phonograph.g2p.lexicon import Entries
@@ -75,13 +77,12 @@ class Aligner:
         voices: defaultdict[object, Voice] = defaultdict(Voice)
         for channel in dict.fromkeys(passage.channel for passage in passages):
             with closing(Spool(self.model.topology.num_tokens)) as spool:
-                for emissions in self.model.stream(sound.stream(self.model.sample_rate, channel)):
-                    spool.append(emissions.scores)
+                powers = self._listen(sound, channel, spool)
                 if not voices:  # Only decoding tells the duration.
                     _check_length(passages, sound, transcript)
                 for passage in passages:
                     if passage.channel == channel:
-                        self._align_passage(passage, spool, sound.duration, voices[channel, passage.speaker])
+                        self._align_passage(passage, spool, powers, sound.duration, voices[channel, passage.speaker])
         words, untranscribed = join_voices(voices.values())
         confidence = rate_file(words, untranscribed)
         return Alignment(
@@ -97,13 +98,21 @@ class Aligner:
             raise InputError(f"A str is taken for the text itself. To read that file, give Path({transcript!r}).")
         return parse_text(transcript) if isinstance(transcript, str) else transcript
 
-    def _align_passage(self, passage: Passage, spool: Spool, duration: float, voice: Voice) -> None:
+    def _listen(self, sound: Sound, channel: int | None, spool: Spool) -> Floats:
+        """Put a channel's scores in `spool`, and return the power of each frame."""
+        meter = Meter(round(self.model.step * self.model.sample_rate))
+        for emissions in self.model.stream(meter.tap(sound.stream(self.model.sample_rate, channel))):
+            spool.append(emissions.scores)
+        return meter.powers(spool.frames)
+
+    def _align_passage(self, passage: Passage, spool: Spool, powers: Floats, duration: float, voice: Voice) -> None:
         clock = Clock(self.model.step, *passage.within(duration))
-        first, stop = (min(round(time / clock.step), spool.frames) for time in (clock.start, clock.end))
-        choices = [line.choices for line in passage.lines if line.choices]
-        steps = place_words(self._placer, self.model.topology, choices, spool, range(first, stop))
-        voice.words += make_words(passage.lines, passage.speakers, steps, self._placer.filler, clock)
-        voice.untranscribed += find_untranscribed(steps, self._placer.filler, clock, passage.speaker)
+        frames = range(*(min(round(time / clock.step), spool.frames) for time in (clock.start, clock.end)))
+        choices, filler = [line.choices for line in passage.lines if line.choices], self._placer.filler
+        steps = place_words(self._placer, self.model.topology, choices, spool, frames)
+        sounds = find_sounds(steps, filler, powers, frames)
+        voice.words += make_words(passage.lines, passage.speakers, steps, filler, clock)
+        voice.untranscribed += find_untranscribed(steps, filler, sounds, clock, passage.speaker)
 
 
 def _names_a_file(text: str) -> bool:

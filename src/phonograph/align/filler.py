@@ -11,7 +11,7 @@ FLOOR = -10.0  # No one frame may veto a word: speakers do not say what dictiona
 # A frame of right words scores under 1 below its best token, and one of wrong words 2 or more. The filler lies between.
 # Right words may fit badly for a moment, but seldom for long, so a long filler costs less for each frame.
 BRIEF, LONG, LENGTHEN = -3.4, -1.4, -80.0
-BLOCK = 10  # Frames. Speech seldom holds a sound for three blocks.
+BLOCK = 12  # Frames. Speech seldom holds a sound for three blocks.
 IN_SILENCE = -0.3  # Silence is left to the pause.
 
 
@@ -25,8 +25,10 @@ def detour_units(num_tokens: int) -> tuple[Unit, Unit]:
 def relative_scores(scores: Scores, silence: int) -> Scores:
     """Measure each frame's scores from its best, and add the filler's two columns."""
     relative = np.empty((len(scores), scores.shape[1] + 2), np.float32)
-    np.maximum(scores - scores.max(axis=1, keepdims=True), FLOOR, out=relative[:, :-2])
-    relative[:, -2:] = np.maximum(_held(relative[:, :-2], silence)[:, None], [BRIEF, LONG])
+    np.subtract(scores, scores.max(axis=1, keepdims=True), out=relative[:, :-2])
+    relative[:, -2:] = FLOOR
+    relative.clip(FLOOR, 0, out=relative)
+    relative[:, -2:] = np.maximum(_held(relative, silence)[:, None], [BRIEF, LONG])
     return relative
 
 

@@ -7,19 +7,19 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from phonograph.align.boundaries import Refiner
 from phonograph.align.filler import Scores, detour_units, filler_lead, relative_scores
 from phonograph.align.steps import STEP, Steps
 from phonograph.emissions import Topology
 from phonograph.errors import NoPathError
 from phonograph.fsa import Fsa
-from phonograph.fsa.search import best_path, total_score
+from phonograph.fsa.search import best_path
 from phonograph.graphs.transcript import Choice, Tolerance, Unfolder, build_transcript_graph
 from phonograph.models.base import silent_token
 
 BEAM = 60.0
 EXTRA, OMIT, OMIT_WORD = -25.0, -30.0, -1.5  # See `Tolerance`.
 DOUBT = 30.0  # The filler's lead over the strict path at which the tolerant one is tried.
-SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
 HELD_FRAMES = 3  # A CTC model marks a unit with a spike; the sound lasts about this much longer.
 
 
@@ -37,6 +37,7 @@ class Placer:
         self._pause = None if topology.pause is None else topology.ids[topology.pause]
         self._silence = silent_token(topology)
         self._unfold = Unfolder(replace(topology, units=topology.units + added))
+        self._refine = Refiner(topology.units + added, self._pause)
         self._tolerance = Tolerance(self.filler, self._skip, EXTRA, OMIT, OMIT_WORD)
 
     def place(self, words: Sequence[Sequence[Choice]], scores: Scores, *, open_end: bool = False) -> Steps:
@@ -85,26 +86,4 @@ class Placer:
         # Two pauses in a row would have more timings than one, and so draw frames from their neighbours.
         steps = steps[kept]
         steps = steps[(steps["unit"] != self._pause) | (np.diff(steps["unit"], prepend=0) != 0)]
-        return self._at_posterior_means(steps, scores) if len(steps) else steps
-
-    def _at_posterior_means(self, steps: Steps, scores: Scores) -> Steps:
-        """Put each boundary at its mean over all timings of these units, which is finer than a frame."""
-        count = len(steps)
-        chain = Fsa(count + 2, np.arange(count + 1), np.arange(1, count + 2), np.append(steps["unit"], -1))
-        graph, started = self._unfold(chain)
-        total = total_score(graph, scores * np.float32(SHARPNESS), arc_counts=True)
-        if np.isfinite(total.score):
-            # All arcs into a state belong to one unit, and the mean of a sum of durations is the sum of their means.
-            unit_of_state = _spread(graph, started)
-            ends = np.bincount(unit_of_state[graph.destinations], total.arc_counts, count + 1)[:count].cumsum()
-            steps["start"], steps["end"] = np.append(0.0, ends[:-1]), np.append(ends[:-1], len(scores))
-        return steps
-
-
-def _spread(graph: Fsa, started: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Return for each state of a chain's graph the number of the unit that it lies in."""
-    units = np.full(graph.num_states, -1, np.int32)
-    units[graph.destinations[started >= 0]] = started[started >= 0]
-    while (pending := (units[graph.destinations] < 0) & (units[graph.sources] >= 0)).any():
-        units[graph.destinations[pending]] = units[graph.sources[pending]]
-    return units
+        return self._refine(steps, scores) if len(steps) else steps

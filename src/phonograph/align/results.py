@@ -1,6 +1,6 @@
 """From the steps of a path to the words, phones and confidences that users see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -59,15 +59,16 @@ def make_words(
     return words
 
 
-def find_untranscribed(steps: Steps, filler: int, clock: Clock, speaker: str | None) -> list[Interval]:
-    """Return the stretches that the filler took between words."""
-    words_before = np.cumsum(steps["word"] != BETWEEN)
-    taken = (steps["unit"] == filler) & (steps["word"] == BETWEEN)
+def find_untranscribed(
+    steps: Steps, filler: int, sounds: Iterable[tuple[float, float]], clock: Clock, speaker: str | None
+) -> list[Interval]:
+    """Return the stretches that the filler took between words, joined with those of `sounds`, which are in frames."""
+    taken = steps[(steps["unit"] == filler) & (steps["word"] == BETWEEN)]
+    starts, ends = np.reshape(sorted([*taken[["start", "end"]].tolist(), *sounds]), (-1, 2)).T
+    gaps = np.searchsorted(steps["start"][steps["word"] != BETWEEN], starts)
     stretches: list[Interval] = []
     last_gap = -1
-    for start, end, gap in zip(
-        clock.seconds(steps["start"][taken]), clock.seconds(steps["end"][taken]), words_before[taken], strict=True
-    ):
+    for start, end, gap in zip(clock.seconds(starts), clock.seconds(ends), gaps, strict=True):
         if gap == last_gap and start - stretches[-1].end < BRIDGED_SECONDS:
             start = stretches.pop().start
         stretches.append(Interval(start, end, speaker))

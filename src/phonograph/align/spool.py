@@ -16,7 +16,7 @@ class Spool:
         self._tokens, self.frames = tokens, 0
 
     def append(self, scores: NDArray[np.float32]) -> None:
-        self._file.write(np.ascontiguousarray(scores[:, : self._tokens], np.float32).tobytes())
+        self._file.write(np.ascontiguousarray(scores[:, : self._tokens], np.float32).reshape(-1).data)
         self.frames += len(scores)
 
     def read(self, start: int, stop: int) -> NDArray[np.float32]:

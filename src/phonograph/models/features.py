@@ -16,6 +16,7 @@ LOUDEST_FRAMES = 30  # The level is that of the 30th loudest frame, which neithe
 FLOOR = 1e-7  # Of the level. Anything fainter, digital silence included, reads as the floor.
 STEADY_RANGE = 5.0  # Even speech that is no louder than the noise varies by more, in some band.
 TINY = np.float32(1e-20)  # A power that keeps logarithms and ratios of silence finite.
+CACHED_FRAMES = 256  # So many fit in a processor's cache.
 SCALE = 4  # About the spread of a band's logarithm.
 
 
@@ -76,9 +77,12 @@ class Filterbank:
 
     def _power(self, samples: Floats) -> Floats:
         frames = sliding_window_view(samples, self.window)[:: self.hop]
-        # Only with a norm does NumPy transform in single precision, which is many times faster.
-        parts = np.fft.rfft(frames * self._taper, norm="forward").view(np.float32)
-        return np.square(parts, out=parts) @ self._weights
+        power = np.empty((len(frames), self.bands), np.float32)
+        for start in range(0, len(frames), CACHED_FRAMES):
+            # Only with a norm does NumPy transform in single precision, which is many times faster.
+            parts = np.fft.rfft(frames[start : start + CACHED_FRAMES] * self._taper, norm="forward").view(np.float32)
+            power[start : start + CACHED_FRAMES] = np.square(parts, out=parts) @ self._weights
+        return power
 
 
 def normalise(power: Floats, basis: slice = slice(None)) -> Floats:

@@ -16,7 +16,7 @@ from phonograph.models.features import Floats, is_steady
 BASIS, REACH = 200, 180
 EVERY, SAMPLES = 5, 17  # Clarity is a mean over so many frames, so far apart.
 DEEPEST = -10.0
-UNCLEAR, SHORTEST = 1.0, 100  # Speech has a clarity of about 5, and music under 1. So many frames are no mere pause.
+UNCLEAR, SHORTEST = 1.0, 200  # Speech has a clarity of about 5, and music under 1. So many frames are no mere pause.
 CLEARER = 0.6  # By less, a basis so short does more harm than good.
 
 Run = Callable[[Floats, range, range], Floats]
