@@ -116,7 +116,7 @@ def test_an_output_may_not_be_an_input_under_another_name(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("size", [16, 17, 64])
 def test_lines_come_whole_wherever_the_blocks_end(tmp_path, monkeypatch, encoding, size):
-    monkeypatch.setattr(files, "_BLOCK_BYTES", size)
+    monkeypatch.setattr(files.reading, "_BLOCK_BYTES", size)
     rng = random.Random(size)
     for ends in (["\n"], ["\r\n"], ["\r"], ["\n", "\r\n", "\r"]):
         lines = ["".join(rng.choices("aé€\f", k=rng.randint(1, 30))) + "." + rng.choice(ends) for _ in range(40)]
@@ -125,7 +125,7 @@ def test_lines_come_whole_wherever_the_blocks_end(tmp_path, monkeypatch, encodin
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE_BYTES", 1 << 20)
+    monkeypatch.setattr(files.reading, "MAX_LINE_BYTES", 1 << 20)
     (tmp_path / "a").write_bytes(gzip.compress(b"a" * (3 << 20)))
     with pytest.raises(InputError, match="a line is longer than 1 MiB"):
         list(files.read_lines(tmp_path / "a"))

@@ -73,7 +73,7 @@ def test_a_huge_field_is_read_and_the_limit_of_the_csv_module_left_alone(saved):
 
 @pytest.mark.parametrize("block", [24, 1 << 20])
 def test_whatever_the_csv_module_writes_is_read_back(saved, monkeypatch, block):
-    monkeypatch.setattr(files, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(files.reading, "_BLOCK_BYTES", block)
     rng = random.Random(0)
     for _ in range(200):
         rows = [
@@ -170,7 +170,7 @@ def test_a_table_with_tabs_may_hold_bare_quotes(saved):
 
 
 def test_lines_are_counted_across_the_pieces_of_a_long_table(saved, monkeypatch):
-    monkeypatch.setattr(files, "_BLOCK_BYTES", 32)
+    monkeypatch.setattr(files.reading, "_BLOCK_BYTES", 32)
     rows = "".join(f'{n},"two\nlines"\n' if n % 7 == 0 else f"{n},one\n" for n in range(70))
     with pytest.raises(InputError, match="line 82: this row has 1 field"):
         load_data_csv(saved(f"ID,wrd\n{rows}short\n"))
