@@ -17,7 +17,7 @@ from phonograph.cli import main
 from phonograph.errors import InputError
 from phonograph.models.trained import TrainedModel
 from phonograph.report import score
-from phonograph.train import Config, Job, Observer, loop, train
+from phonograph.train import Config, Job, Observer, loop, prepare, train
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -79,6 +79,8 @@ def test_a_lexicons_gaps_are_filled_by_a_guesser_that_the_model_keeps(corpus, ex
     assert not train(Job((corpus,), tmp_path / "model", tmp_path / "lexicon.txt", config=tiny)).remarks
     [word] = Aligner(tmp_path / "model").pronouncer.pronounce("finds")
     assert word.guessed and word.phones == tuple("FINDS")
+    train(Job((corpus,), tmp_path / "model", config=tiny))
+    assert not (tmp_path / "model/g2p").exists()
 
 
 def test_adapting_starts_from_the_base_and_keeps_added_words(corpus, examples, tiny, tmp_path):
@@ -194,8 +196,7 @@ def test_a_textgrid_of_words_is_one_utterance(corpus, examples, tiny, tmp_path):
 
 @pytest.mark.parametrize(("text", "letters"), [("你好", "nihao"), ("한글", "\u1112\u1161\u11ab\u1100\u1173\u11af")])
 def test_scripts_with_thousands_of_signs_are_taken_apart(corpus, tiny, tmp_path, text, letters):
-    for path in corpus.glob("*.txt"):
-        path.write_text(text, encoding="utf-8")
+    rewrite(corpus, text)
     train(Job((corpus,), tmp_path / "model", config=tiny))
     assert Aligner(tmp_path / "model").model.spell(text) == tuple(letters)
 
@@ -234,3 +235,30 @@ def test_two_processes_have_the_gradients_of_one(corpus, tmp_path, no_gpu):
 def test_a_stored_model_of_the_first_format_aligns_and_adapts(corpus, examples, tiny, tmp_path):
     assert not align_hello(FIXTURES / "model-1", examples).missing
     assert train(Job((corpus,), tmp_path / "model", base=FIXTURES / "model-1", config=tiny)).steps == tiny.steps
+
+
+def rewrite(corpus, text):
+    for path in corpus.glob("*.txt"):
+        path.write_text(text, encoding="utf-8")
+
+
+def test_a_tone_mark_is_part_of_its_letter(corpus, tiny, tmp_path):
+    rewrite(corpus, "bɛ́ bɛ̀ bɛ bá")
+    train(Job((corpus,), tmp_path / "model", config=tiny))
+    model = Aligner(tmp_path / "model").model
+    assert set(model.topology.ids) == {"<sil>", "b", "ɛ́", "ɛ̀", "ɛ", "á"}
+    assert model.spell("Bɛ́bɛ̂") == ("b", "ɛ́", "b", "ɛ")
+
+
+def test_a_transcript_in_another_encoding_is_listed(corpus, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(prepare, "RARE_SHARE", 0.2)
+    rewrite(corpus, "привет мир")
+    (corpus / "3.txt").write_text("привет мир", encoding="cp1251")
+    remarks = train(Job((corpus,), tmp_path / "model", config=tiny)).remarks
+    assert [remark.name for remark in remarks if remark.verdict == "odd letters"] == ["3"]
+
+
+def test_adapting_leaves_out_words_with_letters_that_the_base_lacks(corpus, tiny, tmp_path):
+    (corpus / "3.txt").write_text("hello wыrld", encoding="utf-8")
+    remarks = train(Job((corpus,), tmp_path / "model", base=FIXTURES / "model-1", config=tiny)).remarks
+    assert [remark.name for remark in remarks if remark.verdict == "left out"] == ["3"]

@@ -15,6 +15,7 @@ from phonograph.fsa.search import total_score
 SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
 # The work grows with the square of a stretch, so once it has so many frames it ends at a pause of so many.
 STRETCH, PAUSE = 300, 30
+_FINAL_ARC = np.array([(0, 1, -1, 0.0)])
 
 
 class Refiner:
@@ -45,10 +46,10 @@ class Refiner:
 
     def _mean_durations(self, units: NDArray[np.int32], scores: Scores) -> NDArray[np.float64] | None:
         num_states, num_arcs = self._sizes[units - 1].T
-        sources, destinations, tokens, weights = np.concatenate([self._arcs[unit - 1] for unit in units.tolist()]).T
-        offsets, last = (num_states.cumsum() - num_states).repeat(num_arcs), num_states.sum()
-        columns = (sources + offsets, last), (destinations + offsets, last + 1), (tokens, -1)
-        chain = Fsa(last + 2, *(np.append(*column).astype(np.int32) for column in columns), np.append(weights, 0))
+        arcs = np.concatenate([self._arcs[unit - 1] for unit in units.tolist()] + [_FINAL_ARC])
+        arcs[:, :2] += np.append(0, num_states).cumsum().repeat(np.append(num_arcs, 1))[:, None]
+        sources, destinations, tokens = arcs[:, :3].T.astype(np.int32, order="C")
+        chain = Fsa(num_states.sum() + 2, sources, destinations, tokens, arcs[:, 3])
         total = total_score(chain, scores * np.float32(SHARPNESS), arc_counts=True)
         # Each arc takes one frame, so a unit lasts as long as its arcs are expected to be taken.
         return (

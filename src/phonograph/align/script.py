@@ -67,7 +67,7 @@ class Scripter:
         line = Line(text, span, *self._choose(tuple((spelling, 0.0) for spelling in spellings), is_number))
         if is_number or not line.choices:
             return self._or_anything(line)
-        return line._replace(guessed=bool(self._model.alphabet.fold(text)[1]))
+        return self._or_anything(line._replace(guessed=True)) if self._model.alphabet.fold(text)[1] else line
 
     def _or_anything(self, line: Line) -> Line:
         """Let the filler stand for the word, so that it gets a time however it is said."""

@@ -1,6 +1,7 @@
 """Reading corpora into clips, and noting each utterance that has to be left out."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -9,20 +10,21 @@ from phonograph.annotation import Segment, Transcript, select_tiers
 from phonograph.dataio import Problem, Recording, stream_audio
 from phonograph.errors import InputError
 from phonograph.models.features import Filterbank, Floats
-from phonograph.train.clips import Clip, ClipWriter
+from phonograph.train.clips import Clip, Clips, ClipWriter
 from phonograph.train.job import Job
-from phonograph.train.vocabulary import Vocabulary
+from phonograph.train.vocabulary import Variants, Vocabulary
 
 JOINED_GAP, JOINED_SECONDS = 1.0, 15.0
 LONGEST_SECONDS = 60
 FRAMES_PER_UNIT = 3  # Units take two frames, and augmentation may quicken them.
+RARE_CLIPS, RARE_SHARE, ODD_LETTERS = 5, 0.02, 4
 
 
 class Remark(NamedTuple):
     """Why an utterance was not trained on, or deserves a look.
 
     Attributes:
-        verdict: "unreadable", "left out" or "fits badly".
+        verdict: "unreadable", "left out", "odd letters" or "fits badly".
     """
 
     name: str
@@ -53,6 +55,23 @@ def prepare_clips(
     return remarks
 
 
+def find_odd_letters(clips: Clips, vocabulary: Sequence[Variants]) -> Iterator[Remark]:
+    """Yield the clips with several letters that hardly another has: those of another script, or a wrong encoding.
+
+    They would not fit badly, since such letters learn to sound like their own clip.
+    """
+
+    def letters_of(number: int) -> set[str]:
+        return {letter for word in clips.words(number) for letter in vocabulary[word][0][0]}
+
+    counts = Counter(letter for number in range(len(clips)) for letter in letters_of(number))
+    rare = {letter for letter, count in counts.items() if count <= min(RARE_CLIPS, RARE_SHARE * len(clips))}
+    for number in range(len(clips)) if rare else ():
+        if len(own := sorted(letters_of(number) & rare)) >= ODD_LETTERS:
+            reason = f"hardly any other has {' '.join(own)}; check its script and its encoding"
+            yield Remark(clips[number].name, "odd letters", reason)
+
+
 def _cut(recording: Recording, job: Job, filterbank: Filterbank) -> list[tuple[str, str, Floats]]:
     """Return each utterance's name, text and band powers. A channel is decoded once, since few formats can seek."""
 
@@ -75,7 +94,8 @@ def _cut(recording: Recording, job: Job, filterbank: Filterbank) -> list[tuple[s
 def _stretches(transcript: Transcript) -> list[Segment]:
     """Rough times, as those of subtitles or single words, may cut through speech, so neighbours are joined."""
     if all(segment.start is None and segment.end is None for segment in transcript.segments):
-        return [Segment((0, len(transcript.text)))]
+        whole = (0, len(transcript.text))
+        return [replace(transcript.segments[0], span=whole) if len(transcript.segments) == 1 else Segment(whole)]
     stretches: list[Segment] = []
     for segment in transcript.segments:
         if transcript.rough and stretches and _runs_on(last := stretches[-1], segment):

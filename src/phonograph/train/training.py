@@ -4,6 +4,7 @@ import shutil
 import time
 import warnings
 from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ with needs_extra("train", "Training"):
 
 from phonograph.files import atomic_folder, write_text
 from phonograph.losses import InfeasibleWarning
-from phonograph.models.folder import CARD, LEXICON
+from phonograph.models.folder import CARD, G2P, LEXICON
 from phonograph.models.trained import TrainedModel
 from phonograph.train.batches import Batches
 from phonograph.train.job import LOGS, WORK, Job, Observer
@@ -103,9 +104,8 @@ def _hours(workspace: Workspace) -> float:
 
 def _introduce(job: Job, workspace: Workspace, trainer: Trainer, observer: Observer) -> None:
     for remark in workspace.remarks:
-        observer.say(
-            f"Error: {remark.reason}" if remark.verdict == "unreadable" else f"Left out {remark.name}: {remark.reason}."
-        )
+        line = f"{remark.name}: {remark.verdict}: {remark.reason}."
+        observer.say(f"Error: {remark.reason}" if remark.verdict == "unreadable" else line)
     batches, longest = trainer.batches, int(workspace.clips.frames.max())
     observer.say(
         f"{len(workspace.clips):,} utterances ({_hours(workspace):.2f} h), of which {len(batches.held_out):,} are held "
@@ -157,8 +157,15 @@ def _finish(job: Job, workspace: Workspace, trainer: Trainer, spent: float) -> S
         export_network(trainer.network, workspace.description, samples, folder)
         write_text(folder / CARD, make_card(job, trainer, _hours(workspace), workspace.description))
         write_remarks(folder, remarks)
-    if not (workspace.staged / LEXICON).exists():  # An earlier model in this folder may have had one.
-        (job.output / LEXICON).unlink(missing_ok=True)
+    _remove_earlier_words(job.output, workspace.staged)
     for work in job.output.glob(f"{WORK}*"):
         shutil.rmtree(work)
     return Summary(trainer.step, len(workspace.clips), reviewed, remarks)
+
+
+def _remove_earlier_words(output: Path, staged: Path) -> None:
+    """A model that this one replaces may have had pronunciations, which would be used or shared with it."""
+    if not (staged / LEXICON).exists():
+        (output / LEXICON).unlink(missing_ok=True)
+    if not (staged / G2P).exists():
+        shutil.rmtree(output / G2P, ignore_errors=True)

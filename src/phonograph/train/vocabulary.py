@@ -1,5 +1,6 @@
 """The words of a corpus as numbers, each with the ways to say it in the units of the model to be."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
@@ -11,6 +12,7 @@ from phonograph.models.alphabet import take_apart
 from phonograph.text import fold, tokenize
 
 MOST_TEXTS = 50_000
+_ACCENTED = re.compile(".[\\u0300-\\u036f\\u1dc0-\\u1dff]*")
 
 Units = tuple[str, ...]
 Variants = tuple[tuple[Units, float], ...]
@@ -86,7 +88,6 @@ def read_letters(spell: Callable[[str], Units] | None = None) -> Reader:
 
 
 def _letters(word: str) -> Units:
-    """Marks, such as Indic vowel signs, count as letters."""
-    return tuple(
-        letter for sign in fold(word) for letter in take_apart(sign) if unicodedata.category(letter)[0] in "LM"
-    )
+    """Marks, such as Indic vowel signs, count as letters, but an accent or tone mark is part of its letter."""
+    signs = (letter for sign in fold(word) for letter in take_apart(sign) if unicodedata.category(letter)[0] in "LM")
+    return tuple(_ACCENTED.findall("".join(signs)))

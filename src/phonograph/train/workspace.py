@@ -23,7 +23,7 @@ from phonograph.models.trained import TrainedModel
 from phonograph.train.clips import Clips, write_clips
 from phonograph.train.g2p import train_g2p
 from phonograph.train.job import LOGS, Job, Observer
-from phonograph.train.prepare import Remark, prepare_clips
+from phonograph.train.prepare import Remark, find_odd_letters, prepare_clips
 from phonograph.train.vocabulary import Reader, Variants, Vocabulary, read_letters, read_phones
 
 VERSION = 1
@@ -78,9 +78,11 @@ def _fill(job: Job, signature: list[object], observer: Observer) -> None:
     filterbank = base.description.filterbank if base else Filterbank()
     with write_clips(job.work) as writer:
         remarks = prepare_clips(job, vocabulary, filterbank, writer, observer.read_recording)
-    if not len(Clips(job.work, filterbank.bands)):
+    if not len(clips := Clips(job.work, filterbank.bands)):
         first = f" The first of {len(remarks):,} is {remarks[0].name}: {remarks[0].reason}" if remarks else ""
         raise InputError(f"{job.corpora[0]}: no utterance can be trained on.{first}")
+    if not base and job.lexicon is None:
+        remarks += find_odd_letters(clips, list(vocabulary.numbers))
     description = base.description if base else _describe(job, vocabulary)
     replace(description, licence=job.config.licence or description.licence).save(staged)
     write_arpa(estimate([*vocabulary.texts, *(_words_of(base) if base else ())], order=1), staged / WORDS)
@@ -125,8 +127,14 @@ def _adapting_reader(job: Job, base: TrainedModel, staged: Path) -> Reader:
     if entries := gather_lexicon(base, job.lexicon_path, job.encoding):
         write_lexicon(staged / LEXICON, entries)
     pronouncer = load_pronouncer(base, job.lexicon_path, job.encoding)
-    spell = base.spell if base.spells else None
-    return read_phones(pronouncer, base.topology.ids, spell) if pronouncer else read_letters(spell)
+
+    def spell(word: str) -> tuple[str, ...]:
+        """Trained on without some of its letters, a word would teach their sounds to the others."""
+        return () if base.alphabet.fold(word)[1] else base.spell(word)
+
+    if pronouncer is None:
+        return read_letters(spell)
+    return read_phones(pronouncer, base.topology.ids, spell if base.spells else None)
 
 
 def _words_of(base: TrainedModel) -> Iterator[str]:
