@@ -70,6 +70,13 @@ def test_a_text_that_repeats_itself_stays_in_step(hmm_planter):
     np.testing.assert_allclose(word_starts(hmm_planter, words, scores), starts, atol=1)
 
 
+def test_a_carrier_phrase_stays_in_step_after_other_speech(hmm_planter):
+    carrier, targets = hmm_planter.words(2), hmm_planter.words(4)
+    words = [word for number in hmm_planter.rng.integers(4, size=200) for word in (*carrier, targets[number])]
+    scores, starts = hmm_planter.speak(hmm_planter.words(400) + words)
+    np.testing.assert_allclose(word_starts(hmm_planter, words, scores), starts[400:], atol=3)
+
+
 def test_a_long_unrelated_text_is_all_but_wholly_missing(hmm_planter):
     scores, _ = hmm_planter.speak(hmm_planter.words(500))
     assert np.isnan(word_starts(hmm_planter, hmm_planter.words(500), scores)).mean() > 0.97

@@ -18,6 +18,7 @@ from phonograph.fsa.search.arrays import Indices
 SEED = 3  # The units in a run. It has one more for each of these lengths that the text has, in units.
 LONG_TEXTS = (20_000, 200_000)
 MOST_MATCHES = 16  # For each run that is heard. A text that repeats itself has more; those nearest in place are kept.
+REFRAIN = 300  # Units of text.
 SUPPORT, REACH = 15, 120  # A seed's neighbours are at least and at most this many units of text away,
 SLACK, DRIFT = 3, 0.3  # and the units heard between them differ from those written by this many, plus this share.
 
@@ -54,13 +55,19 @@ def _seeds(heard: Indices, written: Indices, size: int) -> tuple[Indices, Indice
     # A hash that wraps round will do: a collision is only one more false seed.
     kinds = np.unique(runs @ 1031 ** np.arange(size), return_inverse=True)[1] * len(written)
     sought, present = np.split(kinds, [len(heard) - size + 1])
-    index = np.sort(present + np.arange(len(present)))
+    index = _without_refrains(np.sort(present + np.arange(len(present))), len(written))
     expected = np.arange(len(sought)) * len(written) // len(heard)
     first, nearest, stop = (np.searchsorted(index, sought + place) for place in (0, expected, len(written)))
     counts = np.minimum(stop - first, MOST_MATCHES)
     last = np.clip(nearest + counts // 2, first + counts, stop) - 1
     matches = np.repeat(last + offsets_of(counts)[:-1], counts) - np.arange(counts.sum())
     return np.repeat(np.arange(len(sought)), counts), index[matches] % len(written)
+
+
+def _without_refrains(index: Indices, length: int) -> Indices:
+    """Drop the runs that soon recur, as those of a carrier phrase do: they cannot tell one time from the next."""
+    recurs = (np.diff(index) <= REFRAIN) & (np.diff(index // length) == 0)
+    return index[~(np.append(recurs, False) | np.append(False, recurs))]
 
 
 def _longest_chain(in_audio: Indices, in_text: Indices) -> tuple[Indices, Indices]:
