@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from phonograph.align import boundaries, pieces
+from phonograph.align.anchors import find_anchors
 from phonograph.align.pieces import place_words
 from phonograph.align.placer import Placer
 from phonograph.align.spool import Spool
@@ -70,11 +71,16 @@ def test_a_text_that_repeats_itself_stays_in_step(hmm_planter):
     np.testing.assert_allclose(word_starts(hmm_planter, words, scores), starts, atol=1)
 
 
-def test_a_carrier_phrase_stays_in_step_after_other_speech(hmm_planter):
-    carrier, targets = hmm_planter.words(2), hmm_planter.words(4)
-    words = [word for number in hmm_planter.rng.integers(4, size=200) for word in (*carrier, targets[number])]
-    scores, starts = hmm_planter.speak(hmm_planter.words(400) + words)
-    np.testing.assert_allclose(word_starts(hmm_planter, words, scores), starts[400:], atol=3)
+def test_a_carrier_phrase_whose_words_are_misheard_gives_no_false_anchor():
+    rng, others = np.random.default_rng(0), np.random.default_rng(1).integers(1, 30, (100, 5)).tolist()
+    written, heard = (
+        [*(word for vowel in vowels for word in ([1, 2, 3], [4, vowel, 5], [6, 7, 8])), *others]
+        for vowels in rng.integers(10, 14, (2, 200)).tolist()
+    )
+    units = np.concatenate([rng.integers(1, 30, 1000), *heard])
+    starts = np.cumsum([1000, *map(len, heard)])
+    anchors = find_anchors(units, np.arange(len(units)), written)
+    assert len(anchors) > 50 and all(abs(frame - starts[word]) <= 1 for frame, word in anchors)
 
 
 def test_a_long_unrelated_text_is_all_but_wholly_missing(hmm_planter):

@@ -262,3 +262,10 @@ def test_adapting_leaves_out_words_with_letters_that_the_base_lacks(corpus, tiny
     (corpus / "3.txt").write_text("hello wыrld", encoding="utf-8")
     remarks = train(Job((corpus,), tmp_path / "model", base=FIXTURES / "model-1", config=tiny)).remarks
     assert [remark.name for remark in remarks if remark.verdict == "left out"] == ["3"]
+
+
+def test_a_corpus_with_nothing_to_train_on_leaves_no_folder(corpus, tiny, tmp_path):
+    rewrite(corpus, "1905")
+    with pytest.raises(InputError, match="no utterance can be trained on"):
+        train(Job((corpus,), tmp_path / "model", config=tiny))
+    assert not (tmp_path / "model").exists()

@@ -62,10 +62,11 @@ def prepare_workspace(job: Job, observer: Observer) -> None:
     if _take_up(job.work, signature, observer):
         return
     shutil.rmtree(job.work, ignore_errors=True)
+    made = job.work if job.output.exists() else job.output
     try:
         _fill(job, signature, observer)
     except InputError:
-        shutil.rmtree(job.work)
+        shutil.rmtree(made)
         raise
     for curves in (job.output / LOGS).glob("events.out.tfevents.*"):
         curves.unlink()
