@@ -166,6 +166,14 @@ def test_what_a_microphone_picks_up_of_the_other_speaker_is_not_untranscribed(al
     assert sum(each.end - each.start for each in alignment.untranscribed) > len(extra) / RATE / 2
 
 
+def test_a_faint_voice_is_not_sought_on_the_other_speakers_microphone(aligner, sentences):
+    (ann, ann_text), (bob, bob_text) = sentences[1], sentences[-1]
+    stereo = np.concatenate([np.outer(ann, [1, 0.001]), np.outer(bob, [0.001, 1])])
+    transcript = Transcript.join([(ann_text, None, None, "Ann"), (f"{ann_text} {bob_text}", None, None, "Bob")])
+    missing = align(aligner, stereo, transcript, channels={"Ann": 0, "Bob": 1}).missing
+    assert len(missing) > len(ann_text.split()) / 3
+
+
 def test_a_files_name_is_not_taken_for_its_text(aligner, examples):
     with pytest.raises(InputError, match=r"give Path\("):
         aligner.align(examples / "hello.flac", str(examples / "hello.txt"))

@@ -187,6 +187,11 @@ def test_a_long_recording_is_cut_at_its_transcripts_times(examples, tiny, tmp_pa
     assert train(Job((tmp_path / "corpus",), tmp_path / "model", config=tiny)).utterances == 7
 
 
+def test_a_channel_for_a_speaker_who_is_not_there_is_refused(corpus, tiny, tmp_path):
+    with pytest.raises(InputError, match='no tier "Anne"'):
+        train(Job((corpus,), tmp_path / "model", channels={"Anne": 0}, config=tiny))
+
+
 def test_a_textgrid_of_words_is_one_utterance(corpus, examples, tiny, tmp_path):
     align_hello("english", examples).save(corpus / "0.TextGrid")
     (corpus / "0.txt").unlink()

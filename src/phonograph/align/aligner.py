@@ -75,9 +75,11 @@ class Aligner:
             raise InputError(f"{transcript.path or sound.name}: the transcript has no words to align.")
         passages = split_passages(transcript, lines, channels or {})
         voices: defaultdict[object, Voice] = defaultdict(Voice)
-        for channel in dict.fromkeys(passage.channel for passage in passages):
+        microphones = dict.fromkeys(passage.channel for passage in passages)
+        for channel in microphones:
             with closing(Spool(self.model.topology.num_tokens)) as spool:
-                powers = self._listen(sound, channel, spool)
+                # With a microphone each, a faint voice is another speaker's, and would attract this one's words.
+                powers = self._listen(sound, channel, spool, faint=len(microphones) == 1)
                 if not voices:  # Only decoding tells the duration.
                     _check_length(passages, sound, transcript)
                 for passage in passages:
@@ -98,10 +100,10 @@ class Aligner:
             raise InputError(f"A str is taken for the text itself. To read that file, give Path({transcript!r}).")
         return parse_text(transcript) if isinstance(transcript, str) else transcript
 
-    def _listen(self, sound: Sound, channel: int | None, spool: Spool) -> Floats:
+    def _listen(self, sound: Sound, channel: int | None, spool: Spool, *, faint: bool) -> Floats:
         """Put a channel's scores in `spool`, and return the power of each frame."""
         meter = Meter(round(self.model.step * self.model.sample_rate))
-        for emissions in self.model.stream(meter.tap(sound.stream(self.model.sample_rate, channel))):
+        for emissions in self.model.stream(meter.tap(sound.stream(self.model.sample_rate, channel)), faint=faint):
             spool.append(emissions.scores)
         return meter.powers(spool.frames)
 

@@ -26,8 +26,12 @@ class AcousticModel(Protocol):
     spells: bool
     alphabet: Alphabet
 
-    def stream(self, blocks: Iterable[NDArray[np.float32]]) -> Iterator[Emissions]:
-        """Score mono audio at `sample_rate`, in bounded memory. Consecutive results join without gap or overlap."""
+    def stream(self, blocks: Iterable[NDArray[np.float32]], *, faint: bool = True) -> Iterator[Emissions]:
+        """Score mono audio at `sample_rate`, in bounded memory. Consecutive results join without gap or overlap.
+
+        Args:
+            faint: Whether to listen out for speech far quieter than its surroundings, if the model has a way to.
+        """
 
     def spell(self, word: str) -> tuple[str, ...]:
         """Return the names of the units that write `word`, folding case and accents; what has no unit is left out."""

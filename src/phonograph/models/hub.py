@@ -30,7 +30,7 @@ class HubModel:
         self.alphabet = Alphabet.of(self.topology)
         self._network, self._card = network, card
 
-    def stream(self, blocks: Iterable[NDArray[np.float32]]) -> Iterator[Emissions]:
+    def stream(self, blocks: Iterable[NDArray[np.float32]], *, faint: bool = True) -> Iterator[Emissions]:
         """Yield the frames that each block completes, which may be none, and at the end the rest."""
         cutter = Cutter(self.sample_rate, self._card.hop)
         for block in blocks:

@@ -39,25 +39,25 @@ class TrainedModel:
     def spell(self, word: str) -> tuple[str, ...]:
         return self.alphabet.spell(word)
 
-    def stream(self, blocks: Iterable[Floats]) -> Iterator[Emissions]:
+    def stream(self, blocks: Iterable[Floats], *, faint: bool = True) -> Iterator[Emissions]:
         filterbank = self.description.filterbank
         power, done = np.empty((0, filterbank.bands), np.float32), 0
         nothing = Emissions(np.empty((0, self.topology.num_tokens), np.float32), self.topology, self.step)
         for block in filterbank.stream(blocks):
             power = np.concatenate([power, block])
             while len(power) >= done + CHUNK + MARGIN:
-                yield self.score(power[: done + CHUNK + MARGIN], done, done + CHUNK)
+                yield self.score(power[: done + CHUNK + MARGIN], done, done + CHUNK, faint=faint)
                 power, done = power[done + CHUNK - MARGIN :], MARGIN
             yield nothing  # So that a caller with live audio has its turn.
         if len(power) > done:
-            yield self.score(power, done, len(power))
+            yield self.score(power, done, len(power), faint=faint)
 
-    def score(self, power: Floats, start: int, stop: int) -> Emissions:
+    def score(self, power: Floats, start: int, stop: int, *, faint: bool = True) -> Emissions:
         """Score the frames from `start` to `stop` of these band powers."""
         if len(power) >= STEADY_FRAMES and is_steady(power):
             power = np.zeros_like(power)
         scores = self._run(power, range(start, stop))
-        if self.topology.blank is None:
+        if faint and self.topology.blank is None:
             rehear(scores, silent_token(self.topology), power, start, self._run)
         return Emissions(scores, self.topology, self.step)
 

@@ -87,11 +87,11 @@ def _check_output(output: Path) -> None:
 
 
 def _pair_letters(lexicon: Mapping[str, Variants]) -> list[list[Pair]]:
-    """Return the entries to learn from. Notes such as `<unk>` and abbreviations would teach nothing general."""
+    """Return the entries to learn from. Marks such as `<unk>` and `!SIL`, and abbreviations, teach nothing general."""
     entries = [
         (split_letters(word), variant.phones)
         for word, variants in lexicon.items()
-        if len(word) <= _LONGEST_WORD and any(not token.is_note for token in tokenize(word))
+        if len(word) <= _LONGEST_WORD and word != "!sil" and any(not token.is_note for token in tokenize(word))
         for variant in variants
     ]
     shares = share_phones(entries) if entries else []

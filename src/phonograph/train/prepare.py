@@ -80,6 +80,7 @@ def _cut(recording: Recording, job: Job, filterbank: Filterbank) -> list[tuple[s
         return filterbank.join(stream_audio(recording.audio, filterbank.sample_rate, channel=channel))
 
     transcript = select_tiers(recording.read_transcript(), job.tiers)
+    transcript.check_speakers(job.channels)
     segments, utterances = _stretches(transcript), []
     for segment in segments:
         power = read(job.channels.get(segment.speaker or "", segment.channel))
