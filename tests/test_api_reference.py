@@ -29,6 +29,6 @@ def test_every_public_name_has_a_docstring(build, package):
     assert list(build["undocumented"](package)) == []
 
 
-def test_every_package_but_the_commands_has_a_page(build, package):
+def test_every_package_but_the_internal_ones_has_a_page(build, package):
     packages = {name for name, member in package.members.items() if not member.is_alias and build["is_package"](member)}
-    assert packages - set(build["MODULES"]) == {"cli"}
+    assert packages - set(build["MODULES"]) == {"cli", "files"}
