@@ -188,7 +188,9 @@ def test_a_long_recording_is_cut_at_its_transcripts_times(examples, tiny, tmp_pa
 
 
 def test_a_channel_for_a_speaker_who_is_not_there_is_refused(corpus, tiny, tmp_path):
-    with pytest.raises(InputError, match='no tier "Anne"'):
+    for path in corpus.glob("*.txt"):
+        path.write_text("ANN: Hello world.\nBOB: The computer finds the time of every sound.")
+    with pytest.raises(InputError, match='"Anne" is given a channel, but the speakers are ANN, BOB'):
         train(Job((corpus,), tmp_path / "model", channels={"Anne": 0}, config=tiny))
 
 

@@ -38,7 +38,9 @@ class Passage:
 
 def split_passages(transcript: Transcript, lines: Sequence[Line], channels: Mapping[str, int]) -> list[Passage]:
     """Return a passage for each timed segment. Without times that can be trusted, a channel's whole text is one."""
-    transcript.check_speakers(channels)
+    if unknown := [name for name in channels if name not in transcript.speakers]:
+        known = ", ".join(f'"{name}"' for name in transcript.speakers) or "none"
+        raise InputError(f'{transcript.path or "The transcript"}: it has no tier "{unknown[0]}"; its tiers: {known}.')
     segments = transcript.segments or (Segment((0, len(transcript.text))),)
     starts = [segment.span[0] for segment in segments]
     contents: list[list[Line]] = [[] for _ in segments]

@@ -6,7 +6,7 @@ from .formats import FORMATS, WriteOptions, format_of, render
 from .jsonfile import parse as parse_alignment
 from .plaintext import parse_text
 from .reading import TRANSCRIPT_SUFFIXES, read_transcript
-from .tiers import select_tiers
+from .tiers import select_channels, select_tiers
 from .transcript import Cue, Segment, Tier, Transcript
 
 __all__ = [
@@ -28,5 +28,6 @@ __all__ = [
     "parse_text",
     "read_transcript",
     "render",
+    "select_channels",
     "select_tiers",
 ]

@@ -1,7 +1,7 @@
 """Which tiers of a TextGrid or a table hold speech, and whose."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from phonograph.annotation.transcript import Tier, Transcript
@@ -38,6 +38,21 @@ def select_tiers(transcript: Transcript, names: Collection[str]) -> Transcript:
         wanted, present = ", ".join(names), ", ".join(tier.name for tier in transcript.tiers)
         raise InputError(f"{transcript.path}: no interval tier is named {wanted}. The tiers are: {present}.")
     return _transcript(chosen, transcript.tiers).at(transcript.path)
+
+
+def select_channels(transcript: Transcript, channels: Mapping[str, int]) -> dict[str, int]:
+    """Return those of a corpus's channels, by speaker, that concern this transcript.
+
+    Raises:
+        InputError: If a name seems misspelt: it is absent, while a speaker has no channel.
+    """
+    speakers, tiers = transcript.speakers, [tier.name for tier in transcript.tiers]
+    absent = [name for name in channels if name not in (*speakers, *tiers)]
+    if absent and any(speaker not in channels for speaker in speakers):
+        raise InputError(
+            f'{transcript.path}: "{absent[0]}" is given a channel, but the speakers are {", ".join(speakers)}.'
+        )
+    return {name: channel for name, channel in channels.items() if name in speakers}
 
 
 def level_of(tier: Tier) -> str | None:

@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from phonograph.errors import InputError
-
 Span = tuple[int, int]
 Entry = tuple[float, float, str]
 
@@ -104,12 +102,6 @@ class Transcript:
             parts += self.text[reached:start], " " * (end - start)
             reached = end
         return "".join([*parts, self.text[reached:]])
-
-    def check_speakers(self, names: Iterable[str]) -> None:
-        """Raise `InputError` for a name that is no speaker's."""
-        if unknown := [name for name in names if name not in self.speakers]:
-            known = ", ".join(f'"{name}"' for name in self.speakers) or "none"
-            raise InputError(f'{self.path or "The transcript"}: it has no tier "{unknown[0]}"; its tiers: {known}.')
 
     @property
     def speakers(self) -> tuple[str, ...]:

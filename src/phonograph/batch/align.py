@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from phonograph import dataio
-from phonograph.annotation import Alignment, Transcript, select_tiers
-from phonograph.errors import InputError
+from phonograph.annotation import Alignment, Transcript, select_channels, select_tiers
 from phonograph.files import StrPath
 
 if TYPE_CHECKING:
@@ -59,21 +58,7 @@ class AlignJob:
     def align(self, aligner: "Aligner", audio: "dataio.Audio", transcript: Transcript) -> Alignment:
         """Align the chosen tiers, each speaker on their channel."""
         transcript = select_tiers(transcript, self.tiers)
-        return aligner.align(audio, transcript, channels=self._channels_for(transcript) or None)
-
-    def _channels_for(self, transcript: Transcript) -> dict[str, int]:
-        """Files differ in their speakers, so an absent name is a slip only where a speaker has no channel."""
-        speakers = transcript.speakers
-        absent = [name for name in self.channels if name not in speakers and not _has_tier(transcript, name)]
-        if absent and any(speaker not in self.channels for speaker in speakers):
-            raise InputError(
-                f'{transcript.path}: "{absent[0]}" is given a channel, but the speakers are {", ".join(speakers)}.'
-            )
-        return {name: channel for name, channel in self.channels.items() if name in speakers}
-
-
-def _has_tier(transcript: Transcript, name: str) -> bool:
-    return any(tier.name == name for tier in transcript.tiers)
+        return aligner.align(audio, transcript, channels=select_channels(transcript, self.channels) or None)
 
 
 def anchored(setting: Any) -> Any:

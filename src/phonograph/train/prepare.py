@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from phonograph.annotation import Segment, Transcript, select_tiers
+from phonograph.annotation import Segment, Transcript, select_channels, select_tiers
 from phonograph.dataio import Problem, Recording, stream_audio
 from phonograph.errors import InputError
 from phonograph.models.features import Filterbank, Floats
@@ -80,10 +80,10 @@ def _cut(recording: Recording, job: Job, filterbank: Filterbank) -> list[tuple[s
         return filterbank.join(stream_audio(recording.audio, filterbank.sample_rate, channel=channel))
 
     transcript = select_tiers(recording.read_transcript(), job.tiers)
-    transcript.check_speakers(job.channels)
+    channels = select_channels(transcript, job.channels)
     segments, utterances = _stretches(transcript), []
     for segment in segments:
-        power = read(job.channels.get(segment.speaker or "", segment.channel))
+        power = read(channels.get(segment.speaker or "", segment.channel))
         start, stop = (
             None if time is None else max(round(time / filterbank.step), 0) for time in (segment.start, segment.end)
         )

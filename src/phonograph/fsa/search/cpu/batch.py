@@ -44,11 +44,8 @@ def forward_backward(
 
     def weigh(factors: Doubles | None = None) -> Array:
         if factors is not None:
-            np.multiply(
-                frame_sums,
-                np.where(np.isnan(sums.totals), np.nan, factors).astype(scores.dtype)[:, None, None],
-                out=frame_sums,
-            )
+            factors = np.where(np.isnan(sums.totals), np.nan, factors).astype(scores.dtype)
+            np.multiply(frame_sums, factors[:, None, None], out=frame_sums)
         return frame_sums
 
     return Sums(sums.totals, weigh, sums.counts if counts else None)
