@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from phonograph.align.steps import Steps
 from phonograph.graphs.transcript import BETWEEN
-from phonograph.models.features import Floats
+from phonograph.models.features import Floats, long_runs
 
 SHORTEST = 15  # Frames.
 NEARBY = 300  # The frames of words, on either side, with which a pause is compared.
@@ -66,5 +66,4 @@ def _loud_runs(powers: Floats, speech: list[Floats]) -> list[list[int]]:
     if np.count_nonzero(loud) < SHORTEST:
         return []
     loud &= powers > OF_BACKGROUND * max(np.quantile(side, 0.02) for side in speech)
-    runs = np.flatnonzero(np.diff(loud, prepend=False, append=False)).reshape(-1, 2)
-    return runs[runs[:, 1] - runs[:, 0] >= SHORTEST].tolist()
+    return long_runs(loud, SHORTEST)

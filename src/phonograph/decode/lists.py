@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import NamedTuple
 
+from phonograph.dataio.quoting import unquote
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text, split_lines
 
@@ -25,7 +26,6 @@ _COLON_WEIGHT = re.compile(rf"(?<!\d): *(?={_NUMBER}$)")  # Not that of "John 3:
 _THOUSANDS = re.compile(r"\d,\d{3}\b")
 _HEADERS = re.compile(r"(?i)(?:hot ?|key ?)?(?:word|phrase|term)s?"), re.compile("(?i)(?:weight|boost|bonus|score)s?")
 _MOST_TITLES = 10  # Lines above a header.
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _BULLET = re.compile(r"^[-*•]\s+")
 _JSON = re.compile(r'\s*[\[{]\s*["{]')
 
@@ -56,7 +56,7 @@ def as_hotwords(hotwords: Hotwords, default: float, encoding: str | None = None)
 def as_phrases(phrases: Phrases, encoding: str | None = None) -> list[str]:
     """Return the phrases that are not blank."""
     if isinstance(phrases, str | os.PathLike):
-        return [_unquoted(line) for _, line in _read_lines(phrases, encoding)]
+        return [unquote(line) for _, line in _read_lines(phrases, encoding)]
     return [phrase for text in phrases if (phrase := _checked("The phrases", text))]
 
 
@@ -119,10 +119,6 @@ def _warn_of_spaced_weights(hotwords: list[_Hotword]) -> None:
             "with it. If these are weights, put a tab or a comma before them.",
             stacklevel=2,
         )
-
-
-def _unquoted(line: str) -> str:
-    return match[1].replace('""', '"') if (match := _QUOTED.fullmatch(line)) else line
 
 
 def _checked(place: str, text: object) -> str:

@@ -13,13 +13,12 @@ from phonograph.g2p.lexicon import Entries
 from phonograph.g2p.variants import Variants
 from phonograph.models.alphabet import Alphabet, Boundary
 from phonograph.text import fold, spoken_forms, tokenize
-from phonograph.text.tokens import SIGNS
+from phonograph.text.tokens import CAMEL_CASE, SIGNS
 
 Lexicon = StrPath | Entries
 Spellings = Mapping[str, float]  # Each with its log weight.
 
 _MAX_READINGS = 4
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # Where "OpenAI" and "XMLHttp" part.
 _INITIALS = re.compile(r"\b[A-Z]{2,5}(?=s?\b)")
 
 
@@ -68,7 +67,7 @@ class LetterSpeller:
         readings = [] if has_signs else [word]
         if not (is_spellable or word.isalpha()) and all(map(str.isascii, alphabet.characters)):  # They are English.
             readings += next(iter(spoken_forms(tokenize(word))), [])[:_MAX_READINGS]
-        readings += [_HUMP.sub(" ", reading) for reading in readings]
+        readings += [CAMEL_CASE.sub(" ", reading) for reading in readings]
         readings += [_INITIALS.sub(lambda initials: " ".join(initials[0]), reading) for reading in readings]
         forms = map(alphabet.fold, dict.fromkeys(readings))
         return {alphabet.delimit(text): 0.0 for text, lost in forms if text and not lost}

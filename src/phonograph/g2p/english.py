@@ -9,6 +9,7 @@ from phonograph.g2p.variants import Phones, Variants, strip_stress
 from phonograph.g2p.vocabulary import Vocabulary
 from phonograph.text import bare, fold
 from phonograph.text.readings import Context, Readings, distinct, join, spell
+from phonograph.text.tokens import CAMEL_CASE
 
 # In a reading, these words change the end of the word before them. No token can give such a word.
 ENDINGS = S_ENDING, CUT_OFF = "<s>", "<cut>"
@@ -17,7 +18,6 @@ _ONSET = r"[bcfgkps]l|[bcdfgkptw]r|[cgkprstwz]h|s[ckmnpqtw]|s[cpt]r|sch|[cst]hr|
 _CODA = r"[lmnr]?(?:[^aeiouhjqw]|ck|[cgpst]h|[cfps]t|s[kp]|ff|ss|tt|zz|tch|tz|ght|w|h)?s?"
 _PRONOUNCEABLE = re.compile(rf"(?:{_ONSET})?[aeiouy]{{1,3}}(?:[^aeiouy]{{1,4}}[aeiouy]{{1,3}})*{_CODA}")
 _VOWELLESS = re.compile(r"y?[b-df-hj-np-tv-xz]+")
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CAPITALS_AND_S = re.compile(r"\W*[A-Z]{2,}s\W*$")
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
@@ -56,7 +56,7 @@ class English:
             return [respelt]
         if stem := self._find_stem(word):
             return join(self.read(stem, shouting=shouting), S_ENDING)
-        if len(parts := _CAMEL_CASE.split(word)) > 1 and not re.match(r"Ma?c|[DL][aei][A-Z]", word):
+        if len(parts := CAMEL_CASE.split(word)) > 1 and not re.match(r"Ma?c|[DL][aei][A-Z]", word):
             return join(*(self.read(part.upper() if len(part) == 1 else part, shouting=False) for part in parts))
         return _read_unknown(word, key, shouting)
 

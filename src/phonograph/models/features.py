@@ -121,3 +121,9 @@ def network_input(
     padded[context : context + len(power)] = power
     features = normalise(padded, slice(basis.start + context, basis.stop + context) if basis else slice(None))
     return features[frames.start : frames.start + length + -length % stride]
+
+
+def long_runs(marked: NDArray[np.bool_], shortest: int) -> list[list[int]]:
+    """Return the start and stop of each run of marked frames that has at least so many."""
+    runs = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+    return runs[runs[:, 1] - runs[:, 0] >= shortest].tolist()

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from phonograph.models.features import Floats, is_steady
+from phonograph.models.features import Floats, is_steady, long_runs
 
 # In frames: what features are measured against, and how far on either side of it they are tried.
 BASIS, REACH = 200, 180
@@ -33,8 +33,7 @@ def rehear(scores: Floats, silence: int, power: Floats, offset: int, run: Run) -
     if len(scores) < 1.5 * BASIS:
         return
     clarity = _clarity(scores, silence)
-    runs = np.flatnonzero(np.diff(clarity < UNCLEAR, prepend=False, append=False)).reshape(-1, 2)
-    unclear = [(start - REACH, stop + REACH) for start, stop in runs.tolist() if stop - start >= SHORTEST]
+    unclear = [(start - REACH, stop + REACH) for start, stop in long_runs(clarity < UNCLEAR, SHORTEST)]
     frames, count = range(offset, offset + len(scores)), round(len(scores) / BASIS)
     for first, last in pairwise(len(scores) * number // count for number in range(count + 1)):
         if any(start < last and first < stop for start, stop in unclear) and not is_steady(power[offset:][first:last]):

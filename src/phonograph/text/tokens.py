@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 LONGEST_WORD = 200
 SIGNS = "&%‰@+=×÷±−≤≥≈≠√∞°§¶©$£€¥₩₹₽₿₺₪₫₱₴₦฿¢#№"  # The symbols that are read out.
+CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # Where "OpenAI" and "XMLHttp" part.
 
 _SOUND = (
     "applau(?:se|ding)|laugh(?:s|ter|ing)?|(?:chuckl|giggl|sneez|exhal|inhal)(?:es|ing)|pauses?|silence|clears throat"
