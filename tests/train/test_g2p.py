@@ -29,12 +29,12 @@ def invent(count, seed):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("g2p") / "model"
-    train_g2p({**invent(300, 0), "<unk>": "spn", "!SIL": "SIL"}, path)
+    train_g2p({**invent(300, 0), "<unk>": "spn", "!SIL": "SIL", "++NOISE++": "NSN"}, path)
     return path
 
 
 def test_marks_for_silence_and_noise_teach_no_letters(model):
-    assert set("!<>sil").isdisjoint(json.loads((model / "g2p.json").read_text())["letters"])
+    assert set("!<>+silnoe").isdisjoint(json.loads((model / "g2p.json").read_text())["letters"])
 
 
 def test_rules_of_another_script_are_learnt(model):

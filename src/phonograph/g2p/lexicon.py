@@ -16,7 +16,7 @@ from phonograph.text import is_cut_off, normalize, peel
 Entries = Mapping[str, Any]
 
 # What Kaldi, Sphinx and Montreal Forced Aligner list for silence and noise, with phones such as "spn".
-_MARKER = re.compile(r"<.*>|\[.*\]|\{.*\}|\+\+.*\+\+|!sil", re.IGNORECASE)
+MARKER = re.compile(r"<.*>|\[.*\]|\{.*\}|\+\+.*\+\+|!sil", re.IGNORECASE)
 
 
 def read_lexicon(
@@ -118,7 +118,7 @@ class _Inventory:
         phones = tuple(map(self._spell, fields)) if self.phones else tuple(fields)
         if "" not in phones:
             return phones
-        if _MARKER.fullmatch(word):
+        if MARKER.fullmatch(word):
             return ()
         raise InputError(f'"{word}" uses the phone "{fields[phones.index("")]}", which the model lacks.')
 

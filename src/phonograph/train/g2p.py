@@ -13,7 +13,7 @@ from phonograph.errors import InputError, needs_extra
 from phonograph.files import StrPath, atomic_folder
 from phonograph.g2p import folder
 from phonograph.g2p.dictionary import Dictionary, fold_entries
-from phonograph.g2p.lexicon import Entries, load_lexicon
+from phonograph.g2p.lexicon import MARKER, Entries, load_lexicon
 from phonograph.g2p.ngrams import save_ngrams
 from phonograph.g2p.spelling import split_letters
 from phonograph.g2p.variants import Variants, strip_stress
@@ -91,7 +91,9 @@ def _pair_letters(lexicon: Mapping[str, Variants]) -> list[list[Pair]]:
     entries = [
         (split_letters(word), variant.phones)
         for word, variants in lexicon.items()
-        if len(word) <= _LONGEST_WORD and word != "!sil" and any(not token.is_note for token in tokenize(word))
+        if len(word) <= _LONGEST_WORD
+        and not MARKER.fullmatch(word)
+        and any(not token.is_note for token in tokenize(word))
         for variant in variants
     ]
     shares = share_phones(entries) if entries else []
