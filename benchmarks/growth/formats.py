@@ -16,7 +16,7 @@ from phonograph.annotation import Alignment, Phone, Transcript, Word
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "hello.flac"
 WORDS_AN_HOUR = 10_000
-LOAD = "import pickle, phonograph.annotation.formats\nalignment = pickle.load(open('a.pickle', 'rb'))"
+LOAD = "import pickle, phonograph.annotation.formats.writers\nalignment = pickle.load(open('a.pickle', 'rb'))"
 
 
 def make_alignment(words, seed=0):

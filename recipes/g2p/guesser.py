@@ -11,7 +11,7 @@ import zlib
 from pathlib import Path
 
 from phonograph.g2p import read_lexicon, strip_stress
-from phonograph.g2p.guesser import Guesser
+from phonograph.g2p.guesser.search import Guesser
 from phonograph.g2p.variants import Phones, Variants
 from phonograph.train.g2p import train_g2p
 

@@ -8,7 +8,7 @@ from homograph_data import distance, read_readings, read_table
 
 from phonograph.g2p import folder
 from phonograph.g2p.dictionary import Dictionary
-from phonograph.g2p.english import S_ENDING, apply_ending
+from phonograph.g2p.english.word_rules import S_ENDING, apply_ending
 from phonograph.g2p.variants import Phones
 
 NOUN, VERB, PAST = "NN NNP", "VB VBP", "VBD VBN"

@@ -25,7 +25,7 @@ from phonograph.g2p.dictionary import Dictionary
 from phonograph.g2p.variants import Phones
 from phonograph.losses import SubsequenceExtractor, SubsequenceLoss, nll_loss
 from phonograph.text import bare
-from phonograph.train.g2p_network import has_fast_bfloat16
+from phonograph.train.g2p.network import has_fast_bfloat16
 
 NEIGHBOURS = 4
 BATCH = 48

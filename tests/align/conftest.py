@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from phonograph import Aligner
+from phonograph.align.search.graph import Choice
 from phonograph.dataio import load_audio, read_corpus
 from phonograph.emissions import Topology
-from phonograph.graphs.transcript import Choice
 
 RATE = 16_000
 

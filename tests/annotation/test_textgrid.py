@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from praatio import textgrid as praatio
 
 from phonograph.annotation import Interval, Tier, read_transcript, select_tiers
-from phonograph.annotation.praat import format_tiers, parse_tiers
+from phonograph.annotation.formats.textgrid_syntax import format_tiers, parse_tiers
 from phonograph.errors import InputError
 
 INTERVIEW = [

@@ -6,9 +6,9 @@ import pytest
 
 from phonograph.annotation import Alignment, Word, WriteOptions
 from phonograph.batch import run_corpus
-from phonograph.batch.export import Export
-from phonograph.batch.fingerprints import fingerprint
+from phonograph.batch.resume import Export
 from phonograph.dataio import Recording, read_corpus
+from phonograph.files.digests import fingerprint
 
 
 @pytest.fixture

@@ -133,7 +133,7 @@ def deserted(start_cluster):
 
 
 def test_a_cluster_without_workers_is_an_error_not_a_hang(deserted, monkeypatch):
-    monkeypatch.setattr("phonograph.batch.cluster.DESERTED_SECONDS", 0.1)
+    monkeypatch.setattr("phonograph.batch.pools.dask.DESERTED_SECONDS", 0.1)
     with pytest.raises(PhonographError, match="no worker"):
         list(run_corpus(job_that(str), recordings(3), scheduler=deserted.scheduler_address))
 
@@ -143,6 +143,6 @@ def test_a_scheduler_that_goes_away_is_an_error_not_a_hang(deserted, monkeypatch
         yield from recordings(16)
         deserted.close()
 
-    monkeypatch.setattr("phonograph.batch.cluster.CONNECT_SECONDS", 2)
+    monkeypatch.setattr("phonograph.batch.pools.dask.CONNECT_SECONDS", 2)
     with pytest.raises(PhonographError, match="scheduler"):
         list(run_corpus(job_that(str), then_close(), scheduler=deserted.scheduler_address))

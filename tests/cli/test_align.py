@@ -13,7 +13,7 @@ import soundfile
 from click.testing import CliRunner
 
 from phonograph.annotation import Tier, read_transcript
-from phonograph.annotation.praat import format_tiers
+from phonograph.annotation.formats.textgrid_syntax import format_tiers
 from phonograph.cli import main
 from phonograph.cli._startup import COMPILING
 from phonograph.g2p import read_lexicon

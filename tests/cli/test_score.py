@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from phonograph.annotation import Alignment, Phone, Tier, Word, read_transcript
-from phonograph.annotation.praat import format_tiers
+from phonograph.annotation.formats.textgrid_syntax import format_tiers
 from phonograph.cli import main
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from phonograph.decode.lists import as_hotwords, as_phrases
+from phonograph.decode.hotword_files import as_hotwords, as_phrases
 from phonograph.errors import InputError
 
 

@@ -12,8 +12,8 @@ from phonograph import Recognizer, lm
 from phonograph.batch import transcribe_corpus
 from phonograph.cli import main
 from phonograph.dataio import load_audio
-from phonograph.decode import live
-from phonograph.decode.live import score_all
+from phonograph.decode import live_audio
+from phonograph.decode.live_audio import score_all
 from phonograph.errors import InputError
 from phonograph.models import load_model
 
@@ -65,7 +65,7 @@ def test_a_guess_runs_the_model_on_a_few_seconds_however_long_the_stream(chapter
     recognizer = Recognizer("english", lm.estimate([text for _, text in chapter], 2))
     audio, lengths = np.concatenate([audio for audio, _ in chapter[:3]]), []
     monkeypatch.setattr(
-        live, "score_all", lambda model, blocks: lengths.extend(map(len, blocks)) or score_all(model, blocks)
+        live_audio, "score_all", lambda model, blocks: lengths.extend(map(len, blocks)) or score_all(model, blocks)
     )
     *guesses, final = recognizer.stream(np.array_split(audio, 200), 16_000)
     assert len(guesses) > 15 and max(lengths) < 4.5 * 16_000

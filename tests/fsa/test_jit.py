@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from phonograph.fsa import jit
+from phonograph.runtime import jit
 
-HEADER = "from phonograph.fsa.jit import compiler\n"
+HEADER = "from phonograph.runtime.jit import compiler\n"
 INNER = HEADER + "@compiler()\ndef inner():\n    return {}\n"
 OUTER = HEADER + "from phonograph.fsa.inner import inner\n@compiler()\ndef outer():\n    return inner()\n"
 PROGRAM = "from phonograph.fsa.outer import outer; print(outer(), 'loaded' if outer.stats.cache_hits else 'compiled')"

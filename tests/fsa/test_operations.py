@@ -8,7 +8,7 @@ import torch
 from phonograph import fsa
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, fsa_properties
-from phonograph.fsa.subsets import share_prefixes
+from phonograph.fsa.ops.determinize import share_prefixes
 
 SEEDS = range(60)
 
@@ -142,7 +142,7 @@ def test_removing_epsilons_can_keep_the_best_runs_alone(brute):
 
 
 def test_too_many_runs_of_epsilons_are_refused(monkeypatch):
-    monkeypatch.setattr("phonograph.fsa.epsilons.MAX_RUN_STEPS", 10_000)
+    monkeypatch.setattr("phonograph.fsa.ops.epsilons.MAX_RUN_STEPS", 10_000)
     with pytest.raises(InputError, match="best_only"):
         fsa.remove_epsilon(diamonds(60))
 

@@ -12,8 +12,8 @@ import transformers
 
 from phonograph.errors import InputError
 from phonograph.models.hub import HubModel, load_hub_model
-from phonograph.models.hub_card import Card
-from phonograph.models.hub_onnx import OnnxNetwork
+from phonograph.models.hub.card import Card
+from phonograph.models.hub.onnx import OnnxNetwork
 
 RATE = 16_000
 LETTERS = ["[UNK]", "|", *string.ascii_lowercase, "[PAD]"]

@@ -10,7 +10,7 @@ from phonograph.dataio import load_audio
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.models import load_model, load_pronouncer
-from phonograph.models.features import Filterbank, is_steady, network_input, normalise
+from phonograph.models.native.features import Filterbank, is_steady, network_input, normalise
 from phonograph.train.export import build_network
 
 

@@ -4,7 +4,7 @@ import re
 import zlib
 
 from phonograph.annotation import Alignment, Transcript, Word
-from phonograph.report.passages import pack
+from phonograph.report.page.views import pack
 
 
 def test_a_word_without_times_is_shown_with_its_own_line():

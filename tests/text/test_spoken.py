@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phonograph.text import spoken_forms, tokenize
-from phonograph.text.numbers import SCALES, cardinal
+from phonograph.text.english.number_words import SCALES, cardinal
 
 LIKELIEST = """
     up to $260 million ~ up to two hundred sixty million dollars

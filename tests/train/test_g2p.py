@@ -11,7 +11,7 @@ from phonograph.errors import InputError
 from phonograph.g2p import folder
 from phonograph.text import peel
 from phonograph.train.g2p import train_g2p
-from phonograph.train.g2p_labels import share_phones
+from phonograph.train.g2p.letter_alignment import share_phones
 
 STORED = Path(__file__).parents[1] / "fixtures" / "g2p-1"
 SOUNDS = {"а": "a", "о": "o", "и": "i", "я": "j a", "к": "k", "т": "t", "м": "m", "дж": "dʒ", "ь": "", "'": "ʔ"}

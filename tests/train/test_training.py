@@ -15,9 +15,10 @@ from click.testing import CliRunner
 from phonograph import Aligner, Recognizer
 from phonograph.cli import main
 from phonograph.errors import InputError
-from phonograph.models.trained import TrainedModel
+from phonograph.models.native.model import TrainedModel
 from phonograph.report import score
-from phonograph.train import Config, Job, Observer, loop, prepare, train
+from phonograph.train import Config, Job, Observer, loop, train
+from phonograph.train.data import prepare
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

@@ -1,3 +1,3 @@
 from .aligner import Aligner as Aligner
-from .forced import ForcedAlignment as ForcedAlignment
-from .forced import forced_align as forced_align
+from .ctc import ForcedAlignment as ForcedAlignment
+from .ctc import forced_align as forced_align

@@ -7,20 +7,20 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonograph.align.loudness import Meter, find_sounds
+from phonograph.align.choices import Scripter
+from phonograph.align.long_audio.chunks import place_words
+from phonograph.align.long_audio.score_buffer import Spool
 from phonograph.align.passages import Passage, split_passages
-from phonograph.align.pieces import place_words
-from phonograph.align.placer import Placer
-from phonograph.align.results import Clock, find_untranscribed, make_words, rate_file
-from phonograph.align.script import Scripter
-from phonograph.align.spool import Spool
-from phonograph.align.voices import Voice, join_voices
+from phonograph.align.results.loud_pauses import Meter, find_sounds
+from phonograph.align.results.merge_speakers import Voice, join_voices
+from phonograph.align.results.words import Clock, find_untranscribed, make_words, rate_file
+from phonograph.align.search.chunk import Placer
 from phonograph.annotation import TRANSCRIPT_SUFFIXES, Alignment, Transcript, parse_text, read_transcript
-from phonograph.dataio.sound import Sound
+from phonograph.audio.sound import Sound
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.models import load_model, load_pronouncer
-from phonograph.models.features import Floats
+from phonograph.models.native.features import Floats
 
 if TYPE_CHECKING:
     from phonograph.g2p.lexicon import Entries

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from phonograph.align.script import Line
+from phonograph.align.choices import Line
 from phonograph.annotation import Segment, Transcript
 from phonograph.errors import InputError
 

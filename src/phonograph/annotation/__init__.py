@@ -2,11 +2,11 @@
 
 from .alignment import DOUBTFUL, Alignment, Interval, Phone, Word
 from .findings import Findings
-from .formats import FORMATS, WriteOptions, format_of, render
-from .jsonfile import parse as parse_alignment
-from .plaintext import parse_text
-from .reading import TRANSCRIPT_SUFFIXES, read_transcript
-from .tiers import select_channels, select_tiers
+from .formats.json import parse as parse_alignment
+from .formats.plaintext import parse_text
+from .formats.readers import TRANSCRIPT_SUFFIXES, read_transcript
+from .formats.tier_roles import select_channels, select_tiers
+from .formats.writers import FORMATS, WriteOptions, format_of, render
 from .transcript import Cue, Segment, Tier, Transcript
 
 __all__ = [

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 DOUBTFUL = 0.5
 """A word or file whose confidence is under this deserves a look."""
 
-SOUND_RATE = 16_000
 
 Status = Literal["aligned", "missing", "note"]
 
@@ -124,7 +123,7 @@ class Alignment:
         Raises:
             InputError: If the format is unknown, or `path` is the recording or its transcript.
         """
-        from phonograph.annotation.formats import WriteOptions, save
+        from phonograph.annotation.formats.writers import WriteOptions, save
 
         save(self, path, format, WriteOptions(**options))
 

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from phonograph.annotation.alignment import SOUND_RATE, Alignment
-from phonograph.annotation.textgrid import result_tiers
+from phonograph.annotation.alignment import Alignment
+from phonograph.annotation.formats.textgrid import result_tiers
 from phonograph.annotation.transcript import Entry
+from phonograph.audio.sound import SOUND_RATE
 from phonograph.errors import InputError, needs_extra
 
 if TYPE_CHECKING:

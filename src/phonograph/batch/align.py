@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from phonograph import dataio
 from phonograph.annotation import Alignment, Transcript, select_channels, select_tiers
+from phonograph.audio import Audio
+from phonograph.corpus import Recording, read_corpus
 from phonograph.files import StrPath
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class AlignJob:
 
         return Aligner(self.model, self.lexicon, encoding=self.encoding)
 
-    def align(self, aligner: "Aligner", audio: "dataio.Audio", transcript: Transcript) -> Alignment:
+    def align(self, aligner: "Aligner", audio: "Audio", transcript: Transcript) -> Alignment:
         """Align the chosen tiers, each speaker on their channel."""
         transcript = select_tiers(transcript, self.tiers)
         return aligner.align(audio, transcript, channels=select_channels(transcript, self.channels) or None)
@@ -95,7 +96,7 @@ def align_corpus(
     job = AlignJob(model, lexicon, encoding, dict(channels or {}), tuple(tiers))
     if scheduler:
         corpus, job = anchored(corpus), job.anchored()
-    recordings = dataio.read_corpus(corpus, encoding=encoding, **reading)
+    recordings = read_corpus(corpus, encoding=encoding, **reading)
     for outcome in run_corpus(job, recordings, jobs=jobs, scheduler=scheduler):
-        name = outcome.item.id if isinstance(outcome.item, dataio.Recording) else None
+        name = outcome.item.id if isinstance(outcome.item, Recording) else None
         yield AlignResult(name, outcome.path, outcome.value, outcome.error)

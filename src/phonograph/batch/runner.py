@@ -10,11 +10,11 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, Generic, Protocol
 
-from phonograph.batch.cores import count_cores
-from phonograph.batch.fingerprints import audio_bytes
 from phonograph.batch.tasks import Attempt, Job, T, attempt, run_batch
-from phonograph.dataio import Problem, Recording
+from phonograph.corpus import Problem, Recording
+from phonograph.corpus.records import audio_bytes
 from phonograph.errors import InputError, PhonographError
+from phonograph.runtime.threads import count_cores
 
 Batch = list[Recording | Problem]
 
@@ -76,7 +76,7 @@ def run_corpus(
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs must be at least 1, not {jobs}.")
     if scheduler is not None:
-        from phonograph.batch.cluster import Cluster
+        from phonograph.batch.pools.dask import Cluster
 
         cluster = Cluster(scheduler)
         yield from _Run(cluster, make_job).outcomes(_batches(recordings, lambda: 1 + cluster.size // _WORKERS_PER_STEP))
@@ -84,7 +84,7 @@ def run_corpus(
     batches = _batches(recordings)
     first = list(islice(batches, jobs or count_cores()))
     if len(first) > 1:
-        from phonograph.batch.processes import Processes
+        from phonograph.batch.pools.local import Processes
 
         yield from _Run(Processes(len(first)), make_job).outcomes(chain(first, batches))
     elif first:

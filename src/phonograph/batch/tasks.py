@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from phonograph.dataio import Recording
+from phonograph.corpus import Recording
 from phonograph.errors import PhonographError
 
 T = TypeVar("T")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from phonograph import dataio
 from phonograph.batch.align import anchored
+from phonograph.corpus import read_corpus
 from phonograph.files import StrPath
 
 if TYPE_CHECKING:
@@ -64,6 +64,6 @@ def transcribe_corpus(
     job = TranscribeJob(arguments)
     if scheduler:
         corpus, job = anchored(corpus), job.anchored()
-    recordings = dataio.read_corpus(corpus, transcripts=False, **(reading or {}))
+    recordings = read_corpus(corpus, transcripts=False, **(reading or {}))
     job.recognizer  # noqa: B018 (see its docstring)
     return run_corpus(job, recordings, jobs=jobs, scheduler=scheduler)

@@ -15,9 +15,9 @@ from phonograph.errors import InputError
 
 if TYPE_CHECKING:
     from phonograph.batch import Outcome
-    from phonograph.batch.export import Export
     from phonograph.batch.receipts import Summary
-    from phonograph.dataio import Problem, Recording
+    from phonograph.batch.resume import Export
+    from phonograph.corpus import Problem, Recording
 
 
 def export_corpus(

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from phonograph.batch.cores import ONE_THREAD
+from phonograph.runtime.threads import ONE_THREAD
 
 T = TypeVar("T")
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from phonograph.cli._extras import Extras
 from phonograph.cli._options import (
     PATH,
     duration_options,
@@ -16,6 +15,7 @@ from phonograph.cli._options import (
     worker_options,
 )
 from phonograph.cli._progress import say
+from phonograph.cli._side_outputs import Extras
 from phonograph.cli._startup import load_quickly, use_one_thread
 from phonograph.errors import InputError
 
@@ -77,7 +77,7 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
 
 
 def _may_be_corpus(path: Path) -> bool:
-    from phonograph.dataio import is_corpus
+    from phonograph.corpus import is_corpus
 
     return is_corpus(path) or not path.exists()
 
@@ -92,7 +92,7 @@ def _align_file(
     extras: Extras,
 ) -> None:
     from phonograph.annotation import Findings, read_transcript
-    from phonograph.cli._single import settle_destination
+    from phonograph.cli._destination import settle_destination
 
     destination = settle_destination(output, format, FORMATS, audio, [text, job.lexicon])
     audio.stat()  # A mistyped name is told at once, before the model loads.
@@ -127,10 +127,10 @@ def _align_corpus(
     force: bool,
     **workers: Any,
 ) -> bool:
-    from phonograph.batch.export import Export
-    from phonograph.batch.fingerprints import fingerprint
+    from phonograph.batch.resume import Export
     from phonograph.cli._corpus import export_corpus
-    from phonograph.dataio import read_corpus
+    from phonograph.corpus import read_corpus
+    from phonograph.files.digests import fingerprint
 
     job = job.anchored()
     settings = fingerprint(job.model, job.lexicon, (job.encoding, sorted(job.channels.items()), sorted(job.tiers)))

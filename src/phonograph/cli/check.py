@@ -13,7 +13,7 @@ from phonograph.cli._progress import plural, printable, progress, spell_time
 from phonograph.cli._startup import use_one_thread
 
 if TYPE_CHECKING:
-    from phonograph.batch.survey import Survey
+    from phonograph.batch.check import Survey
 
 
 @click.command("check", no_args_is_help=True)
@@ -30,9 +30,9 @@ def command(corpus: Path, model: str, lexicon: Path | None, jobs: int | None, **
     """
     use_one_thread()
     from phonograph.batch.align import AlignJob
+    from phonograph.batch.check import Survey, make_inspector
     from phonograph.batch.runner import run_corpus
-    from phonograph.batch.survey import Survey, make_inspector
-    from phonograph.dataio import read_corpus
+    from phonograph.corpus import read_corpus
 
     read, survey = partial(read_corpus, corpus, **reading), Survey()
     make_job = partial(make_inspector, AlignJob(model, lexicon, reading["encoding"]))

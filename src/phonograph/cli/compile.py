@@ -71,9 +71,9 @@ def _read_lexicon(
     from phonograph.fsa import SymbolTable
     from phonograph.g2p import read_lexicon
     from phonograph.graphs import Lexicon
-    from phonograph.graphs.grammar import spell_as
+    from phonograph.graphs.build_g import spell_as
     from phonograph.graphs.lexicon import spoken_phones
-    from phonograph.graphs.speller import list_some
+    from phonograph.graphs.numerator import list_some
 
     phones = SymbolTable.from_file(phones_path, encoding=encoding) if phones_path else None
     names = spoken_phones(phones) if phones else None
@@ -88,9 +88,9 @@ def _read_lexicon(
 
 
 def _report_unmatched(model: "NgramModel", lexicon: "Lexicon", arpa: Path, lexicon_path: Path) -> None:
+    from phonograph.graphs.build_g import match_words
     from phonograph.graphs.disambiguation import BACKOFF
-    from phonograph.graphs.grammar import match_words
-    from phonograph.graphs.speller import list_some
+    from phonograph.graphs.numerator import list_some
     from phonograph.lm.model import MARKERS
 
     try:

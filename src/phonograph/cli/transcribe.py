@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from phonograph.annotation import WriteOptions
     from phonograph.batch import Outcome
     from phonograph.batch.transcribe import TranscribeJob
-    from phonograph.dataio import Problem, Recording
+    from phonograph.corpus import Problem, Recording
 
 FORMATS = ["text", "json", "ctm", "csv", "srt", "vtt", "textgrid"]
 
@@ -58,7 +58,7 @@ def command(source: Path, output: str | None, format: str | None, nbest: int | N
     use_one_thread(models_too=options["jobs"] == 1)
     from phonograph.annotation import WriteOptions
     from phonograph.batch.transcribe import TranscribeJob
-    from phonograph.dataio import is_corpus
+    from phonograph.corpus import is_corpus
 
     given = {name: value for name in (*_FILES, *_SETTINGS) if (value := options.pop(name)) is not None}
     if "phrases" in given and given.keys() & {"lm", "hotwords"}:
@@ -89,7 +89,7 @@ def _inputs(job: "TranscribeJob") -> list[Path]:
 def _transcribe_file(
     job: "TranscribeJob", audio: Path, output: str | None, format: str | None, writing: "WriteOptions"
 ) -> None:
-    from phonograph.cli._single import settle_destination
+    from phonograph.cli._destination import settle_destination
 
     destination = settle_destination(output, format, FORMATS, audio, _inputs(job))
     result = load_quickly(lambda: job.recognizer).transcribe(audio)
@@ -110,10 +110,10 @@ def _transcribe_corpus(
     force: bool,
     **workers: Any,
 ) -> bool:
-    from phonograph.batch.export import Export
-    from phonograph.batch.fingerprints import fingerprint
+    from phonograph.batch.resume import Export
     from phonograph.cli._corpus import export_corpus
-    from phonograph.dataio import read_corpus
+    from phonograph.corpus import read_corpus
+    from phonograph.files.digests import fingerprint
 
     folder = None if output in (None, "-") else Path(str(output))
     if folder is None and format != "text":
@@ -146,9 +146,9 @@ def _tell_if_unheard(outcome: "Outcome[Any]") -> None:
 def _print_corpus(
     job: "TranscribeJob", corpus: Path, read: "Callable[[Path], Iterator[Recording | Problem]]", **workers: Any
 ) -> bool:
-    from phonograph.annotation.ctm import escape_id
+    from phonograph.annotation.formats.ctm import escape_id
     from phonograph.batch import run_corpus
-    from phonograph.dataio import Problem
+    from phonograph.corpus import Problem
 
     failures = []
     for outcome in run_corpus(job, read(corpus.absolute() if workers["scheduler"] else corpus), **workers):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from phonograph.errors import InputError
-from phonograph.tensors import import_torch, is_tensor
+from phonograph.runtime.tensors import import_torch, is_tensor
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -11,7 +11,7 @@ from phonograph.dataio.manifests import load_data_csv, load_data_json
 from phonograph.dataio.pipeline import DynamicItem, Keys, Step, as_item, plan, run
 from phonograph.errors import InputError
 from phonograph.files import StrPath
-from phonograph.tensors import import_torch
+from phonograph.runtime.tensors import import_torch
 
 OutputKeys = str | Iterable[str] | Mapping[str, str] | None
 

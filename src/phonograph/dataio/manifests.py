@@ -8,11 +8,11 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
-from phonograph.dataio.jsonfiles import is_json_lines, may_repeat_keys, parse_json, parse_json_lines, unique_keys
-from phonograph.dataio.tables import Table, read_table
 from phonograph.dataio.variables import BraceVariables, DollarVariables
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text, split_lines
+from phonograph.files.jsonfiles import is_json_lines, may_repeat_keys, parse_json, parse_json_lines, unique_keys
+from phonograph.files.tables import Table, read_table
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.tensors import import_torch
+from phonograph.runtime.tensors import import_torch
 
 if TYPE_CHECKING:
     import torch

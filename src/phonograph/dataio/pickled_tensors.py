@@ -5,7 +5,7 @@ import pickle
 import sys
 from typing import TYPE_CHECKING, Any
 
-from phonograph.tensors import import_torch
+from phonograph.runtime.tensors import import_torch
 
 if TYPE_CHECKING:
     from torch import Tensor

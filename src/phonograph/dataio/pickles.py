@@ -9,7 +9,7 @@ from typing import Any
 from phonograph.dataio.pickled_tensors import read_storage, rebuild_tensor, rebuild_typed_tensor
 from phonograph.errors import InputError, PhonographError
 from phonograph.files import StrPath, atomic_path, check_not_input
-from phonograph.tensors import import_torch
+from phonograph.runtime.tensors import import_torch
 
 _BUILTINS = "bool bytearray bytes complex dict float frozenset int list long range set slice str tuple unicode xrange"
 _PATHS = "PosixPath PurePosixPath PureWindowsPath WindowsPath"

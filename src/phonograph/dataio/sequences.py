@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from phonograph.tensors import import_torch, to_python
+from phonograph.runtime.tensors import import_torch, to_python
 
 if TYPE_CHECKING:
     from torch import Tensor

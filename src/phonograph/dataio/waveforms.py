@@ -10,13 +10,13 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from phonograph.dataio.audio import as_float_samples, join_blocks
-from phonograph.dataio.decoder import AudioInfo, Samples, check_rate
-from phonograph.dataio.decoding import audio_info, open_audio, read_frames
-from phonograph.dataio.sources import Audio, name_of
+from phonograph.audio.backends import audio_info, open_audio, read_frames
+from phonograph.audio.info import AudioInfo, Samples, check_rate
+from phonograph.audio.load import as_float_samples, join_blocks
+from phonograph.audio.sources import Audio, name_of
 from phonograph.errors import InputError
 from phonograph.files import StrPath, atomic_path
-from phonograph.tensors import import_torch
+from phonograph.runtime.tensors import import_torch
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -9,10 +9,10 @@ from numbers import Number
 from pathlib import Path
 from typing import IO, Any
 
-from phonograph.dataio.tables import Table, read_table
 from phonograph.errors import InputError
 from phonograph.files import StrPath, atomic_path, check_not_input, write_text
-from phonograph.tensors import is_tensor, to_python
+from phonograph.files.tables import Table, read_table
+from phonograph.runtime.tensors import is_tensor, to_python
 
 
 class IterativeCSVWriter:

@@ -1,6 +1,6 @@
 from .decoder import Decoder as Decoder
+from .hypothesis import Hypothesis as Hypothesis
 from .options import Options as Options
-from .readout import Hypothesis as Hypothesis
 from .recognizer import Recognizer as Recognizer
 from .recognizer import Transcription as Transcription
 from .stream import Stream as Stream

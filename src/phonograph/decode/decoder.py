@@ -8,15 +8,15 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from phonograph.decode.frames import FrameFormat
-from phonograph.decode.grammar import dictation_graph, hotword_branch, phrase_graph
-from phonograph.decode.lists import Hotwords, Phrases, as_hotwords, as_phrases
+from phonograph.decode.graph.build import dictation_graph, hotword_branch, phrase_graph
+from phonograph.decode.graph.hotword_paths import head_start
+from phonograph.decode.graph.words import Vocabulary
+from phonograph.decode.hotword_files import Hotwords, Phrases, as_hotwords, as_phrases
+from phonograph.decode.hypothesis import Hypothesis, Reader
 from phonograph.decode.options import choose_options
-from phonograph.decode.phrases import head_start
-from phonograph.decode.readout import Hypothesis, Reader
-from phonograph.decode.spelling import LetterSpeller, Lexicon, PhoneSpeller, Speller, seems_to_spell
+from phonograph.decode.scores import FrameFormat
+from phonograph.decode.spellers import LetterSpeller, Lexicon, PhoneSpeller, Speller, seems_to_spell
 from phonograph.decode.stream import Stream
-from phonograph.decode.vocabulary import Vocabulary
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import StrPath

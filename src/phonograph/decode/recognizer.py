@@ -9,18 +9,18 @@ from typing import Any
 
 from phonograph import models
 from phonograph.annotation import Alignment, Transcript
-from phonograph.dataio.sound import Sound
+from phonograph.audio.sound import Sound
 from phonograph.decode.decoder import Decoder
-from phonograph.decode.lists import Hotwords, Phrases
-from phonograph.decode.live import LiveSound, score_all
-from phonograph.decode.readout import Hypothesis
-from phonograph.decode.spelling import Lexicon
+from phonograph.decode.hotword_files import Hotwords, Phrases
+from phonograph.decode.hypothesis import Hypothesis
+from phonograph.decode.live_audio import LiveSound, score_all
+from phonograph.decode.spellers import Lexicon
 from phonograph.files import StrPath
 from phonograph.lm import NgramModel
 from phonograph.models.base import AcousticModel
-from phonograph.models.folder import WORDS
 from phonograph.models.loading import gather_lexicon
-from phonograph.models.trained import TrainedModel
+from phonograph.models.native.folder import WORDS
+from phonograph.models.native.model import TrainedModel
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 

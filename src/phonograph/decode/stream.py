@@ -5,8 +5,8 @@ import copy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phonograph.decode.frames import FrameFormat
-from phonograph.decode.readout import Hypothesis, Path, Reader
+from phonograph.decode.hypothesis import Hypothesis, Path, Reader
+from phonograph.decode.scores import FrameFormat
 from phonograph.errors import InputError, NoPathError
 from phonograph.fsa.beam import BeamPath, BeamSearch
 

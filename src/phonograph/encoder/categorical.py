@@ -13,7 +13,7 @@ from phonograph.encoder.labels import LabelTable, as_index, as_label, column_of,
 from phonograph.encoder.ranks import from_first_rank
 from phonograph.errors import InputError
 from phonograph.files import StrPath, create_text, read_text, write_text
-from phonograph.tensors import import_torch, to_python
+from phonograph.runtime.tensors import import_torch, to_python
 
 if TYPE_CHECKING:
     from torch import Tensor

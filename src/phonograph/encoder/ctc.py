@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from phonograph.encoder.labels import as_index, index_items
 from phonograph.encoder.text import TextEncoder, means_index
-from phonograph.tensors import to_list, to_python
+from phonograph.runtime.tensors import to_list, to_python
 
 DEFAULT_BLANK = "<blank>"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from phonograph.encoder.storage import SPECIAL_LABELS
 from phonograph.errors import InputError
-from phonograph.tensors import to_list, to_python
+from phonograph.runtime.tensors import to_list, to_python
 
 
 def as_label(label: Any) -> Hashable:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from phonograph.errors import InputError
 from phonograph.files import StrPath, split_lines
-from phonograph.tensors import to_python
+from phonograph.runtime.tensors import to_python
 
 VALUE_SEPARATOR = " => "
 EXTRAS_SEPARATOR = "================\n"

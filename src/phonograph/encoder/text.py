@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from phonograph.encoder.categorical import CategoricalEncoder
 from phonograph.encoder.labels import as_index
 from phonograph.files import StrPath
-from phonograph.tensors import import_torch, is_tensor, to_python
+from phonograph.runtime.tensors import import_torch, is_tensor, to_python
 
 DEFAULT_BOS = "<bos>"
 DEFAULT_EOS = "<eos>"

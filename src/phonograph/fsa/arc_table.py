@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from phonograph.fsa.arc_array import ArcArray
 from phonograph.fsa.ragged import Ints, offsets_of
+from phonograph.fsa.tensor_like import ArcArray
 
 if TYPE_CHECKING:
     from phonograph.fsa.graph import Fsa

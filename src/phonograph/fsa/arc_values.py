@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa.arc_array import ArcArray
 from phonograph.fsa.ragged import Ints, Offsets, Ragged, gather
-from phonograph.tensors import import_torch, is_tensor
+from phonograph.fsa.tensor_like import ArcArray
+from phonograph.runtime.tensors import import_torch, is_tensor
 
 # A NumPy array, a Ragged or a torch tensor; torch is optional, so its type cannot be named here.
 ArcValues = Any

@@ -9,8 +9,8 @@ from operator import and_
 
 import numpy as np
 
-from phonograph.fsa.arrange import accessible, coaccessible
 from phonograph.fsa.graph import Fsa
+from phonograph.fsa.ops.arrange import accessible, coaccessible
 from phonograph.fsa.vector import FsaVec
 
 VALID = 0x01

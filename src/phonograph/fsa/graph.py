@@ -12,7 +12,7 @@ from phonograph.fsa.arc_table import ArcTable
 from phonograph.fsa.arc_values import ArcMap, ArcValues
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Ints, Offsets, sorted_offsets
-from phonograph.tensors import is_tensor
+from phonograph.runtime.tensors import is_tensor
 
 STRUCTURE = ("sources", "destinations", "labels")
 

@@ -53,7 +53,7 @@ class Methods:
         return _package.draw(self, path, title)
 
     def _repr_svg_(self) -> str | None:
-        from phonograph.fsa.drawing import notebook_svg
+        from phonograph.fsa.formats.drawing import notebook_svg
 
         return notebook_svg(self)
 

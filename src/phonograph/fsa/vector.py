@@ -16,7 +16,7 @@ from phonograph.fsa.graph import STRUCTURE, Fsa
 from phonograph.fsa.joined import Joined, join_values
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Offsets, Ragged, offsets_of
-from phonograph.tensors import import_torch, is_tensor, to_list
+from phonograph.runtime.tensors import import_torch, is_tensor, to_list
 
 
 class FsaVec(Methods, Sequence[Fsa]):

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from phonograph.g2p.english import ENDINGS, S_ENDING, English, is_capitals
-from phonograph.g2p.homographs import Homographs
+from phonograph.g2p.english.disfluencies import read_fragment, read_stutter, unmark
+from phonograph.g2p.english.homographs import Homographs
+from phonograph.g2p.english.word_rules import ENDINGS, S_ENDING, English, is_capitals
+from phonograph.g2p.lookup import Cache, Vocabulary
 from phonograph.g2p.plans import Plan, Source
-from phonograph.g2p.transcribed import read_fragment, read_stutter, unmark
 from phonograph.g2p.variants import Variants
-from phonograph.g2p.vocabulary import Cache, Vocabulary
 from phonograph.text import Token, bare, fold, peel
-from phonograph.text.cores import find_core
+from phonograph.text.english.spoken import expand, is_plain, says_currency
+from phonograph.text.english.spoken_part import find_core
 from phonograph.text.readings import SILENT, Context, Readings
-from phonograph.text.spoken import expand, is_plain, says_currency
 from phonograph.text.tokens import LONGEST_WORD
 
 _NOTE, _NOTHING = Plan("note"), Plan("none")

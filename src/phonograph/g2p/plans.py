@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from phonograph.g2p.english import ENDINGS, apply_ending
+from phonograph.g2p.english.word_rules import ENDINGS, apply_ending
 from phonograph.g2p.variants import MOST_VARIANTS, Variant, Variants, concatenate, rank
 
 Source = Literal["lexicon", "dictionary", "homograph", "rules", "letters", "guess", "note", "none"]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.g2p import folder
-from phonograph.g2p.arpabet import phones_to_enforce
-from phonograph.g2p.homographs import Homographs
+from phonograph.g2p.english.arpabet import phones_to_enforce
+from phonograph.g2p.english.homographs import Homographs
 from phonograph.g2p.ipa import to_ipa
 from phonograph.g2p.lexicon import Entries, load_lexicon
+from phonograph.g2p.lookup import Cache, Vocabulary
 from phonograph.g2p.planner import EnglishPlanner, Planner
 from phonograph.g2p.plans import Plan, Source
 from phonograph.g2p.variants import Phones, Variants
-from phonograph.g2p.vocabulary import Cache, Vocabulary
 from phonograph.text import Token, tokenize
 from phonograph.text.readings import Context
 

@@ -1,8 +1,8 @@
 from .bigram import create_bigram_phone_lm as create_bigram_phone_lm
 from .bigram import estimate_bigram_phone_lm as estimate_bigram_phone_lm
+from .build_g import build_G as build_G
 from .disambiguation import find_first_disambig_symbol as find_first_disambig_symbol
 from .disambiguation import get_phone_symbols as get_phone_symbols
-from .grammar import build_G as build_G
 from .hlg import compile_HLG as compile_HLG
 from .lang import write_lang as write_lang
 from .lexicon import Lexicon as Lexicon

@@ -6,12 +6,12 @@ import numpy as np
 
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
-from phonograph.fsa.paths import sum_paths
-from phonograph.fsa.product import Operand, intersect_all
+from phonograph.fsa.ops.paths import sum_paths
+from phonograph.fsa.ops.product import Operand, intersect_all
 from phonograph.fsa.ragged import Doubles
 from phonograph.graphs.lexicon import Lexicon
-from phonograph.graphs.speller import Speller, Text
-from phonograph.tensors import to_list
+from phonograph.graphs.numerator import Speller, Text
+from phonograph.runtime.tensors import to_list
 
 _BATCH = 256
 

@@ -5,9 +5,9 @@ import numpy as np
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, FsaVec, Ragged, SymbolTable, arc_sort, compose, connect
 from phonograph.fsa.arc_values import ArcValues, add, follow
-from phonograph.fsa.epsilons import remove_epsilon_forward
 from phonograph.fsa.joined import Joined
-from phonograph.fsa.product import Operand, compose_all
+from phonograph.fsa.ops.epsilons import remove_epsilon_forward
+from phonograph.fsa.ops.product import Operand, compose_all
 from phonograph.graphs.disambiguation import get_disambig_symbols, get_phone_symbols
 
 

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, compose, connect, expand_outputs, remove_epsilon
 from phonograph.fsa.arc_values import follow
-from phonograph.fsa.arrange import arc_sort_, coaccessible
-from phonograph.fsa.subsets import share_prefixes
-from phonograph.fsa.transducers import flat_outputs
+from phonograph.fsa.ops.arrange import arc_sort_, coaccessible
+from phonograph.fsa.ops.determinize import share_prefixes
+from phonograph.fsa.ops.transducers import flat_outputs
 
 
 def compile_HLG(L: Fsa, G: Fsa, H: Fsa, labels_disambig_id_start: int, aux_labels_disambig_id_start: int) -> Fsa:

@@ -7,8 +7,8 @@ import numpy as np
 from phonograph.errors import InputError
 from phonograph.files import StrPath, atomic_folder
 from phonograph.fsa import Fsa
+from phonograph.graphs.build_g import build_G
 from phonograph.graphs.disambiguation import find_first_disambig_symbol
-from phonograph.graphs.grammar import build_G
 from phonograph.graphs.hlg import compile_HLG
 from phonograph.graphs.lexicon import Lexicon
 from phonograph.graphs.topologies import build_ctc_topo

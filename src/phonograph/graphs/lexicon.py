@@ -15,8 +15,8 @@ from phonograph.files import StrPath, atomic_folder
 from phonograph.fsa import Fsa, Ragged, SymbolTable
 from phonograph.fsa.symbols import EPSILON
 from phonograph.g2p import as_lexicon, strip_stress
+from phonograph.graphs.build_l import Entry, Pause, build_L
 from phonograph.graphs.disambiguation import BACKOFF, DISAMBIGUATOR, get_phone_symbols, number_ambiguous
-from phonograph.graphs.pronunciations import Entry, Pause, build_L
 
 SENTENCE_MARKS = ("<s>", "</s>")
 

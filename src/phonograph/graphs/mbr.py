@@ -10,7 +10,7 @@ from phonograph.graphs.denominator import Denominator
 from phonograph.graphs.disambiguation import find_first_disambig_symbol
 from phonograph.graphs.hlg import compile_HLG
 from phonograph.graphs.mmi import TrainingGraphCompiler
-from phonograph.graphs.speller import Text
+from phonograph.graphs.numerator import Text
 
 
 class MmiMbrTrainingGraphCompiler(TrainingGraphCompiler):

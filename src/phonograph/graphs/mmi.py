@@ -9,7 +9,7 @@ from phonograph.fsa import Fsa, FsaVec, SymbolTable, arc_sort
 from phonograph.graphs.denominator import Denominator
 from phonograph.graphs.disambiguation import get_phone_symbols
 from phonograph.graphs.lexicon import Lexicon
-from phonograph.graphs.speller import Speller, Text
+from phonograph.graphs.numerator import Speller, Text
 from phonograph.graphs.topologies import build_ctc_topo, build_topo
 
 

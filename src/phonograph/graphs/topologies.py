@@ -7,7 +7,7 @@ import numpy as np
 from phonograph.emissions import Topology, Unit
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa, SymbolTable, arc_sort, ctc_topo
-from phonograph.fsa.arrange import arc_sort_
+from phonograph.fsa.ops.arrange import arc_sort_
 from phonograph.fsa.ragged import gather
 from phonograph.graphs.disambiguation import get_phone_symbols
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa._kernels import kernel
 from phonograph.fsa.beam.backoff import BackoffAutomaton, follow
+from phonograph.fsa.kernel_tools import kernel
 from phonograph.lm.model import NgramModel, Ngrams
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.fsa._kernels import bare_kernel, inlined
+from phonograph.fsa.kernel_tools import bare_kernel, inlined
 from phonograph.lm.model import LN_10, LOWEST, Ngrams
 
 _NEWLINE, _SPACE, _BACKSLASH, _PLUS, _MINUS, _POINT, _COMMA, _ZERO, _E, _I, _N = b"\n \\+-.,0ein"

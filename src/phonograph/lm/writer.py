@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.files import StrPath, atomic_path
-from phonograph.fsa._kernels import inlined, kernel
+from phonograph.fsa.kernel_tools import inlined, kernel
 from phonograph.fsa.ragged import Offsets, offsets_of
 from phonograph.lm.model import LN_10, LOWEST, NgramModel, Ngrams
 

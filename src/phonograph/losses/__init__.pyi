@@ -1,9 +1,9 @@
 from .ctc import ctc_loss as ctc_loss
-from .footprint import Footprint as Footprint
 from .graph_loss import MmiScores as MmiScores
-from .ledger import InfeasibleWarning as InfeasibleWarning
+from .infeasible import InfeasibleWarning as InfeasibleWarning
 from .mbr import MBRLoss as MBRLoss
 from .mbr import MbrLosses as MbrLosses
+from .memory import Footprint as Footprint
 from .mmi import LFMMILoss as LFMMILoss
 from .nll import nll_loss as nll_loss
 from .subsequence import SubsequenceExtractor as SubsequenceExtractor

@@ -9,10 +9,10 @@ from torch import Tensor
 
 from phonograph.errors import InputError
 from phonograph.fsa.search.arrays import Array, as_numpy, beside, namespace
-from phonograph.fsa.search.batch import check_lengths
+from phonograph.fsa.search.checks import check_lengths
 from phonograph.fsa.search.ctc import read_chains
 from phonograph.losses.autograd import Differentiable, Pullback, needs_gradient, search
-from phonograph.losses.ledger import InfeasibleWarning
+from phonograph.losses.infeasible import InfeasibleWarning
 
 
 def ctc_loss(

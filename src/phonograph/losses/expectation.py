@@ -15,7 +15,7 @@ from torch import Tensor
 
 from phonograph.fsa import Fsa
 from phonograph.fsa.search.arrays import beside
-from phonograph.fsa.search.batch import check_columns
+from phonograph.fsa.search.checks import check_columns
 from phonograph.fsa.search.trellis import Layout, lay_out
 from phonograph.losses.autograd import total_scores
 from phonograph.losses.segments import Segments

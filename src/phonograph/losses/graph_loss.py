@@ -11,10 +11,10 @@ from torch import Tensor
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
 from phonograph.fsa.search.arrays import Indices, beside
-from phonograph.fsa.search.batch import check_columns, distinct_graphs
+from phonograph.fsa.search.checks import check_columns, distinct_graphs
 from phonograph.fsa.search.trellis import lay_out
 from phonograph.losses.autograd import total_scores
-from phonograph.losses.ledger import Ledger
+from phonograph.losses.infeasible import Ledger
 from phonograph.losses.prepared import LayoutCache
 from phonograph.losses.segments import Segments
 

@@ -8,8 +8,8 @@ from phonograph.g2p import Pronouncer
 from phonograph.g2p.lexicon import Entries, load_lexicon
 from phonograph.g2p.variants import Variants, as_units
 from phonograph.models.base import AcousticModel
-from phonograph.models.folder import BUILT_IN, DESCRIPTION, LEXICON, find_folder
-from phonograph.models.trained import TrainedModel
+from phonograph.models.native.folder import BUILT_IN, DESCRIPTION, LEXICON, find_folder
+from phonograph.models.native.model import TrainedModel
 from phonograph.text import fold
 
 

@@ -1,5 +1,5 @@
-from .boundaries import BoundaryScore as BoundaryScore
-from .error_rates import ErrorRates as ErrorRates
 from .page import Report as Report
 from .scoring import Scores as Scores
 from .scoring import score as score
+from .scoring.boundaries import BoundaryScore as BoundaryScore
+from .scoring.error_rates import ErrorRates as ErrorRates

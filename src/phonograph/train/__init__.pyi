@@ -3,5 +3,5 @@ from .g2p import G2pSummary as G2pSummary
 from .g2p import train_g2p as train_g2p
 from .job import Job as Job
 from .job import Observer as Observer
-from .training import Summary as Summary
-from .training import train as train
+from .run import Summary as Summary
+from .run import train as train

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text
-from phonograph.models.folder import Shape
+from phonograph.models.native.folder import Shape
 
 _CHOICES = {"loss": ("mmi", "ctc", "mbr"), "precision": ("auto", "float32")}
 _RANGES: dict[str, tuple[float, float]] = {

@@ -12,9 +12,9 @@ from onnxruntime import quantization
 from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 
 from phonograph.errors import InputError
-from phonograph.models.features import Floats
-from phonograph.models.folder import GRAPH, STRIDE, WEIGHTS, Description
-from phonograph.models.network import Network
+from phonograph.models.native.features import Floats
+from phonograph.models.native.folder import GRAPH, STRIDE, WEIGHTS, Description
+from phonograph.models.native.network import Network
 
 BLANK_HEAD_START = 4.0
 

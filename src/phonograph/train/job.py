@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from phonograph.batch.fingerprints import digest, fingerprint
-from phonograph.dataio import Problem, Recording, read_corpus
+from phonograph.corpus import Problem, Recording, read_corpus
 from phonograph.errors import InputError
 from phonograph.files import check_not_input
-from phonograph.models.folder import (
+from phonograph.files.digests import digest, fingerprint
+from phonograph.models.native.folder import (
     BUILT_IN,
     CARD,
     DESCRIPTION,

@@ -14,11 +14,11 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from phonograph.files import atomic_path
-from phonograph.models.network import Network
-from phonograph.train.batches import Batch, Batches
+from phonograph.models.native.network import Network
 from phonograph.train.config import Config
+from phonograph.train.data.batches import Batch, Batches
+from phonograph.train.distributed import Team
 from phonograph.train.objectives import Objective
-from phonograph.train.team import Team
 
 WARM_UP = 0.08  # Of the schedule. The learning rate rises in a straight line, and then falls in one.
 TRUSTED_AT_STEP, TRUSTED_AT_PROGRESS = 400, 0.25  # Until the sooner of these, the anchor counts for more.

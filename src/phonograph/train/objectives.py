@@ -11,10 +11,10 @@ from phonograph.fsa.search import total_score
 from phonograph.fsa.search.arrays import beside
 from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler, estimate_bigram_phone_lm
 from phonograph.losses import LFMMILoss, MBRLoss, ctc_loss
-from phonograph.train.anchor import Anchor
-from phonograph.train.batches import Batch
-from phonograph.train.team import Team
-from phonograph.train.vocabulary import Variants
+from phonograph.train.data.batches import Batch
+from phonograph.train.data.word_table import Variants
+from phonograph.train.distributed import Team
+from phonograph.train.gaussian_guide import Anchor
 
 PAUSE_PROBABILITY = 0.3
 PRIOR_WEIGHT = 0.3

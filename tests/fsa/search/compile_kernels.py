@@ -13,7 +13,7 @@ from triton.backends.compiler import GPUTarget
 from phonograph.align import forced_align
 from phonograph.fsa import Fsa
 from phonograph.fsa.search import best_paths, total_score
-from phonograph.fsa.search.gpu import batch
+from phonograph.fsa.search.gpu import dispatch
 from phonograph.losses import ctc_loss
 
 builds, run = {}, triton.JITFunction.run
@@ -48,7 +48,7 @@ def complete_graph(states):
 
 
 triton.JITFunction.run = compile_launch
-batch.IS_INTERPRETED = True  # Lets tensors on the CPU through to the launches, which are only compiled.
+dispatch.IS_INTERPRETED = True  # Lets tensors on the CPU through to the launches, which are only compiled.
 for states, dtype in ((8, torch.float32), (300, torch.float32), (8, torch.float64)):
     total_score(
         complete_graph(states), torch.zeros(2, 3, 1, dtype=dtype), posteriors=True, arc_counts=True, backend="triton"

@@ -4,7 +4,7 @@ import torch
 
 from phonograph.errors import InputError, NoPathError
 from phonograph.fsa.search import best_path, best_paths
-from phonograph.fsa.search.cpu import best as best_module
+from phonograph.fsa.search.cpu import best
 
 
 def score_of(graph, scores, arcs):
@@ -30,9 +30,9 @@ def test_best_paths_equal_enumeration(backend, random_graph, all_paths):
 
 @pytest.mark.parametrize("kind", ["chain", "long jumps", "cycles"])
 def test_checkpoints_tiles_and_bounds_lose_nothing(monkeypatch, chain, random_graph, recursion, kind):
-    monkeypatch.setattr(best_module, "_TABLE_CELLS", 100)
-    monkeypatch.setattr(best_module, "_CHECKPOINTS", 4)
-    monkeypatch.setattr(best_module, "_SCOUT_NODES", 10)
+    monkeypatch.setattr(best, "_TABLE_CELLS", 100)
+    monkeypatch.setattr(best, "_CHECKPOINTS", 4)
+    monkeypatch.setattr(best, "_SCOUT_NODES", 10)
     graph = random_graph(0, 30, 120, 9) if kind == "cycles" else chain(1500, 9, jump=3 if kind == "chain" else 40)
     scores = np.random.default_rng(1).normal(size=(2000, 9))
     for _ in range(2):

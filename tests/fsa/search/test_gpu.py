@@ -18,10 +18,10 @@ pytestmark = pytest.mark.parametrize("backend", ["triton"], indirect=True)
 
 
 @pytest.fixture
-def batch(backend):
-    from phonograph.fsa.search.gpu import batch
+def dispatch(backend):
+    from phonograph.fsa.search.gpu import dispatch
 
-    return batch
+    return dispatch
 
 
 def assert_backends_agree(search, graph, scores, **options):
@@ -31,17 +31,17 @@ def assert_backends_agree(search, graph, scores, **options):
 @pytest.mark.parametrize("places", [8, 1024])
 @pytest.mark.parametrize(("states", "arcs", "tokens"), [(5, 45, 40), (3, 70, 2)])
 def test_many_nodes_or_many_arcs_into_one_agree_with_the_cpu(
-    batch, monkeypatch, random_graph, places, states, arcs, tokens
+    dispatch, monkeypatch, random_graph, places, states, arcs, tokens
 ):
-    monkeypatch.setattr(batch, "PLACES", places)
-    monkeypatch.setattr(batch, "_BLOCK", 32)
+    monkeypatch.setattr(dispatch, "PLACES", places)
+    monkeypatch.setattr(dispatch, "_BLOCK", 32)
     graph, scores = random_graph(0, states, arcs, tokens), torch.randn(2, 2, tokens, dtype=torch.float64)
     assert_backends_agree(total_score, graph, scores, lengths=[2, 1], posteriors=True, arc_counts=True)
     assert_backends_agree(best_paths, graph, scores, lengths=[2, 1])
 
 
-def test_matrices_lose_no_path_however_far_behind_it_lies(batch, monkeypatch, random_graph):
-    monkeypatch.setattr(batch, "_is_dense", lambda trellis: True)
+def test_matrices_lose_no_path_however_far_behind_it_lies(dispatch, monkeypatch, random_graph):
+    monkeypatch.setattr(dispatch, "_is_dense", lambda trellis: True)
     graph, scores = random_graph(1, states=9, arcs=200, tokens=12), torch.randn(3, 3, 12, dtype=torch.float64) - 2000
     scores[0, 1, :5] = -torch.inf
     assert_backends_agree(total_score, graph, scores, lengths=[3, 0, 2], posteriors=True, arc_counts=True)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
 from phonograph.fsa.search import total_score
-from phonograph.fsa.search.cpu import batch
+from phonograph.fsa.search.cpu import dispatch
 
 
 def search(graphs, scores, lengths=None, **options):
@@ -87,14 +87,14 @@ def test_checkpoints_and_threads_change_nothing(monkeypatch, random_graph, is_sh
     graphs = [graph if is_shared else graph.clone() for _ in range(19)]
     scores, lengths = rng.normal(size=(19, 50, 3)), [50, 49, 7, 14, *rng.integers(0, 50, 15)]
     expected = search(graphs, scores, lengths)
-    monkeypatch.setattr(batch, "TABLE_BYTES", 0)
-    monkeypatch.setattr(batch, "_WORK_PER_THREAD", 1)
+    monkeypatch.setattr(dispatch, "TABLE_BYTES", 0)
+    monkeypatch.setattr(dispatch, "_WORK_PER_THREAD", 1)
     for actual, wanted in zip(search(graphs, scores, lengths, threads=3), expected, strict=True):
         assert_allclose(actual, wanted, atol=1e-12)
 
 
 def test_shared_denominator_needs_no_second_pass(monkeypatch, random_graph):
-    monkeypatch.delattr(batch, "sum_paths")
+    monkeypatch.delattr(dispatch, "sum_paths")
     scores = np.random.default_rng(0).normal(size=(9, 500, 3)) * 10
     assert np.isfinite(total_score(random_graph(0, arcs=60), scores).score).all()
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.fsa._kernels import bare_kernel
+from phonograph.fsa.kernel_tools import bare_kernel
 
 
 class BackoffAutomaton(NamedTuple):

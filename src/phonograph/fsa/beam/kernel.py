@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.fsa._kernels import bare_kernel, inlined, kernel
 from phonograph.fsa.beam.backoff import BackoffAutomaton, follow
 from phonograph.fsa.beam.network import NONE, Network
+from phonograph.fsa.kernel_tools import bare_kernel, inlined, kernel
 
 TOKEN = np.dtype(
     [

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa._kernels import kernel
 from phonograph.fsa.formats.openfst import Costs, Fst
 from phonograph.fsa.graph import Fsa
+from phonograph.fsa.kernel_tools import kernel
 from phonograph.fsa.ragged import Ints, Offsets, offsets_of, sorted_offsets
 from phonograph.fsa.symbols import SymbolTable
 

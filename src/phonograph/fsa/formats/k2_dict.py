@@ -16,7 +16,7 @@ from phonograph.fsa.joined import join_values
 from phonograph.fsa.ragged import Ints, Ragged
 from phonograph.fsa.symbols import SymbolTable
 from phonograph.fsa.vector import FsaVec
-from phonograph.tensors import is_tensor
+from phonograph.runtime.tensors import is_tensor
 
 RAGGED_MARK = "row_ids1"
 MAX_GRAPHS = 1_000_000

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from phonograph.errors import InputError
 from phonograph.fsa.formats.table import check_num_states
 from phonograph.fsa.graph import Fsa
+from phonograph.fsa.ops.transducers import expand_outputs
 from phonograph.fsa.ragged import Ints
-from phonograph.fsa.transducers import expand_outputs
 
 Costs = NDArray[np.float32]
 

@@ -12,7 +12,7 @@ from phonograph.fsa.beam import beam_path
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.search import backends
 from phonograph.fsa.search.arrays import Array, as_numpy, beside, namespace
-from phonograph.fsa.search.batch import check_batch
+from phonograph.fsa.search.checks import check_batch
 
 
 class Path(NamedTuple):

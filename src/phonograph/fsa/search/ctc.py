@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from phonograph.errors import InputError
 from phonograph.fsa.search.arrays import Array, Indices, as_numpy, is_on_gpu
-from phonograph.fsa.search.batch import check_lengths
+from phonograph.fsa.search.checks import check_lengths
 from phonograph.fsa.search.trellis import Trellis
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.search import backends
 from phonograph.fsa.search.arrays import Array, add_up
-from phonograph.fsa.search.batch import check_batch
+from phonograph.fsa.search.checks import check_batch
 from phonograph.fsa.search.trellis import Layout
 
 

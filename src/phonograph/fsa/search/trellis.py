@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.fsa._kernels import kernel
 from phonograph.fsa.arc_values import concatenate, is_tensor
 from phonograph.fsa.graph import Fsa
-from phonograph.fsa.jit import compiler
+from phonograph.fsa.kernel_tools import kernel
 from phonograph.fsa.ragged import Doubles, Ints, offsets_of, sorted_offsets
 from phonograph.fsa.search.arrays import Array, Indices, beside
+from phonograph.runtime.jit import compiler
 
 
 class Trellis(NamedTuple):

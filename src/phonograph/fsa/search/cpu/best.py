@@ -13,8 +13,8 @@ from numpy import uint64
 
 from phonograph.fsa.ragged import Doubles
 from phonograph.fsa.search.arrays import Array, Indices
-from phonograph.fsa.search.cpu.band import MARGIN, Band, split_band
-from phonograph.fsa.search.cpu.wide import inlined, kernel, larger
+from phonograph.fsa.search.cpu.banded_arcs import MARGIN, Band, split_band
+from phonograph.fsa.search.cpu.extended_float import inlined, kernel, larger
 from phonograph.fsa.search.trellis import Graph
 
 _TABLE_CELLS = 1 << 19

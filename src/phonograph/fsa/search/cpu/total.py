@@ -13,10 +13,10 @@ from numpy import uint64
 
 from phonograph.fsa.ragged import Doubles
 from phonograph.fsa.search.arrays import Array, Indices
-from phonograph.fsa.search.cpu import wide
-from phonograph.fsa.search.cpu.band import MARGIN, Band, split_band
-from phonograph.fsa.search.cpu.lanes import WIDTH
-from phonograph.fsa.search.cpu.wide import VOID, inlined, kernel
+from phonograph.fsa.search.cpu import extended_float
+from phonograph.fsa.search.cpu.banded_arcs import MARGIN, Band, split_band
+from phonograph.fsa.search.cpu.extended_float import VOID, inlined, kernel
+from phonograph.fsa.search.cpu.simd import WIDTH
 from phonograph.fsa.search.trellis import Graph, Trellis, select_graph
 
 NEGLIGIBLE = 1e-17
@@ -75,7 +75,7 @@ def sum_paths(
         table, checkpoints = np.empty((span + 1, 2, MARGIN + nodes)), np.empty((spans + 1, 2, MARGIN + nodes))
         _clear(checkpoints[0], 0, MARGIN + nodes)
         checkpoints[0, 1, MARGIN] = 0.0
-        is_broken = wide.holds_nan(search.band.weights)
+        is_broken = extended_float.holds_nan(search.band.weights)
 
         for visit in range(2 * spans):
             number = min(visit, 2 * spans - 1 - visit)
@@ -89,7 +89,9 @@ def sum_paths(
                 continue
             if visit == spans:
                 _sum_arrivals(search, table[count], final, final + 1)
-                totals[segment] = math.nan if is_broken else wide.to_log(search.sums[0, final], search.sums[1, final])
+                totals[segment] = (
+                    math.nan if is_broken else extended_float.to_log(search.sums[0, final], search.sums[1, final])
+                )
                 if not totals[segment] > -math.inf or frames.posteriors.size + counts.size == 0:
                     break
             _backward(search, frames, row, count, table[: count + (visit == spans)])
@@ -112,7 +114,7 @@ def _prepare(graph: Graph, wants_counts: bool) -> Search:
         tokens[node] = graph.tokens[node]
     factors = np.empty((2, len(band.weights)))
     for slot in range(len(band.weights)):
-        factors[0, slot], factors[1, slot] = wide.from_log(band.weights[slot])
+        factors[0, slot], factors[1, slot] = extended_float.from_log(band.weights[slot])
     occupancy, counts = np.zeros(MARGIN + nodes), np.zeros(len(band.weights) if wants_counts else 0)
     occupancy[MARGIN + len(graph.tokens) - 1] = 1.0
     return Search(tokens, band, factors, np.empty((2, nodes)), occupancy, np.empty(nodes), counts)
@@ -167,16 +169,18 @@ def _sum_arrivals(search: Search, row: Doubles, low: int, high: int) -> None:
         stay, stay_exponent = _extend(row, node, factors, node)
         step, step_exponent = _extend(row, node - 1, factors, nodes + node)
         skip, skip_exponent = _extend(row, node - 2, factors, 2 * nodes + node)
-        sums[1, uint64(node)] = top = wide.larger(stay_exponent, wide.larger(step_exponent, skip_exponent))
+        sums[1, uint64(node)] = top = extended_float.larger(
+            stay_exponent, extended_float.larger(step_exponent, skip_exponent)
+        )
         sums[0, uint64(node)] = (
-            stay * wide.power_of_two(stay_exponent - top)
-            + step * wide.power_of_two(step_exponent - top)
-            + skip * wide.power_of_two(skip_exponent - top)
+            stay * extended_float.power_of_two(stay_exponent - top)
+            + step * extended_float.power_of_two(step_exponent - top)
+            + skip * extended_float.power_of_two(skip_exponent - top)
         )
     for arc in range(band.first_far[low], band.first_far[high]):
         entered = uint64(band.destinations[uint64(arc)])
         mantissa, exponent = _extend(row, band.sources[uint64(arc)], factors, 3 * nodes + arc)
-        sums[0, entered], sums[1, entered] = wide.add(sums[0, entered], sums[1, entered], mantissa, exponent)
+        sums[0, entered], sums[1, entered] = extended_float.add(sums[0, entered], sums[1, entered], mantissa, exponent)
 
 
 @kernel
@@ -186,16 +190,18 @@ def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, t
     is_broken = False
     for frame in range(len(windows)):
         scores, after = frames.scores[first_row + frame * frames.frame_stride], table[frame + 1]
-        is_broken |= wide.holds_nan(scores)
+        is_broken |= extended_float.holds_nan(scores)
         low, high = _whole_vectors(windows[frame, 0], max(windows[frame, 0], windows[frame, 1]))
         for node in range(uint64(low), uint64(high)):
             emitted[node] = scores[uint64(tokens[node])]
         _sum_arrivals(search, table[frame], low, high)
         _clear(after, 0, MARGIN + low)
         for node in range(uint64(low), uint64(high)):
-            mantissa, exponent = wide.from_log(emitted[node])
+            mantissa, exponent = extended_float.from_log(emitted[node])
             column = node + uint64(MARGIN)
-            after[0, column], after[1, column] = wide.normalise(sums[0, node] * mantissa, sums[1, node] + exponent)
+            after[0, column], after[1, column] = extended_float.normalise(
+                sums[0, node] * mantissa, sums[1, node] + exponent
+            )
         _clear(after, MARGIN + high, after.shape[1])
     return is_broken
 
@@ -204,7 +210,9 @@ def _forward(search: Search, frames: Frames, first_row: int, windows: Indices, t
 def _share(search: Search, row: Doubles, source: int, slot: int, node: int) -> float:
     """Return an arc's posterior, once the mantissa of its node's sum has been replaced by the posterior over it."""
     mantissa, exponent = _extend(row, source, search.factors, slot)
-    return search.sums[0, uint64(node)] * mantissa * wide.power_of_two(exponent - search.sums[1, uint64(node)])
+    return (
+        search.sums[0, uint64(node)] * mantissa * extended_float.power_of_two(exponent - search.sums[1, uint64(node)])
+    )
 
 
 @kernel

@@ -1,5 +1,5 @@
 """The two algorithms as Triton kernels."""
 
-from phonograph.fsa.search.gpu.batch import fits, forward_backward, viterbi
+from phonograph.fsa.search.gpu.dispatch import fits, forward_backward, viterbi
 
 __all__ = ["fits", "forward_backward", "viterbi"]

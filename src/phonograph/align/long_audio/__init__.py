@@ -1,0 +1,1 @@
+"""Cutting a recording of any length into chunks that are searched one at a time."""

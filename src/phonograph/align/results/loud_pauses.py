@@ -1,0 +1,69 @@
+"""Finding loud sounds in pauses. A network takes a hum, a held "um" or applause for silence, since it is no phone."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.align.search.graph import BETWEEN
+from phonograph.align.search.path import Steps
+from phonograph.models.native.features import Floats, long_runs
+
+SHORTEST = 15  # Frames.
+NEARBY = 300  # The frames of words, on either side, with which a pause is compared.
+# A sound has this share of their mean power, which a breath lacks, and this many times that of their background.
+OF_MEAN, OF_BACKGROUND = 0.07, 3.0
+
+
+class Meter:
+    """Measures the power in each `hop` samples of the audio that passes through it."""
+
+    def __init__(self, hop: int) -> None:
+        self._hop, self._powers = hop, [np.zeros(0, np.float32)]
+
+    def tap(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
+        """Yield the blocks as they are."""
+        rest = np.zeros(0, np.float32)
+        for block in blocks:
+            samples = np.concatenate([rest, block])
+            whole, rest = np.split(samples, [len(samples) // self._hop * self._hop])
+            frames = whole.reshape(-1, self._hop)
+            offsets = frames @ np.full(self._hop, 1 / self._hop, np.float32)
+            self._powers.append(np.einsum("ij,ij->i", frames, frames) / self._hop - offsets**2)
+            yield block
+
+    def powers(self, frames: int) -> Floats:
+        """Return the power of so many frames, smoothed over the periods of a low voice."""
+        padded = np.concatenate([np.zeros(1, np.float32), *self._powers, np.zeros(frames + 1, np.float32)])
+        return (padded[:frames] + padded[1 : frames + 1] + padded[2 : frames + 2]) / 3
+
+
+def find_sounds(steps: Steps, filler: int, powers: Floats, frames: range) -> Iterator[tuple[int, int]]:
+    """Yield the start and stop of each sound in a pause among these frames that is about as loud as the words."""
+    spoken = _frames_of(steps[steps["choice"] != BETWEEN])
+    for start, stop in _pauses(steps[(steps["word"] != BETWEEN) | (steps["unit"] == filler)], frames):
+        place = spoken.searchsorted(start)
+        sides = spoken[max(place - NEARBY, 0) : place], spoken[place : place + NEARBY]
+        runs = _loud_runs(powers[start:stop], [powers[side] for side in sides if len(side)])
+        yield from ((start + first, start + last) for first, last in runs)
+
+
+def _frames_of(steps: Steps) -> NDArray[np.intp]:
+    starts, stops = steps["start"].astype(np.intp), steps["end"].astype(np.intp)
+    lengths = stops - starts
+    return np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
+
+
+def _pauses(heard: Steps, frames: range) -> list[list[int]]:
+    """Return the whole frames between steps, where they are enough for a sound. Under CTC, a word has gaps too."""
+    gaps = np.stack([np.append(frames.start, np.ceil(heard["end"])), np.append(heard["start"], frames.stop)], axis=1)
+    before, after = np.append(BETWEEN, heard["word"]), np.append(heard["word"], BETWEEN)
+    return gaps[((before != after) | (before == BETWEEN)) & (gaps[:, 1] - gaps[:, 0] > SHORTEST)].astype(int).tolist()
+
+
+def _loud_runs(powers: Floats, speech: list[Floats]) -> list[list[int]]:
+    loud = powers > OF_MEAN * max((side.mean() for side in speech), default=np.inf)
+    if np.count_nonzero(loud) < SHORTEST:
+        return []
+    loud &= powers > OF_BACKGROUND * max(np.quantile(side, 0.02) for side in speech)
+    return long_runs(loud, SHORTEST)

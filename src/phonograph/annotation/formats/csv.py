@@ -1,0 +1,38 @@
+"""CSV for R, pandas and spreadsheets: a row for each word, followed by a row for each of its phones."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from phonograph.annotation.alignment import Alignment
+from phonograph.annotation.formats.options import WriteOptions
+
+COLUMNS = ("tier", "text", "start", "end", "word", "speaker", "status", "confidence", "guessed")
+
+
+def render(alignment: Alignment, options: WriteOptions) -> str:
+    """Write the table. The column `word` numbers the words from 1, and so ties each phone to its word."""
+    table = io.StringIO()
+    csv.writer(table, lineterminator="\n").writerows(_rows(alignment))
+    return table.getvalue()
+
+
+def _rows(alignment: Alignment) -> Iterator[tuple[object, ...]]:
+    clip = alignment.clip
+    yield COLUMNS
+    for number, word in enumerate(alignment.words, 1):
+        times = (None if time is None else clip(time) for time in (word.start, word.end))
+        confidence = None if word.confidence is None else f"{word.confidence:.4f}"
+        shared = str(number), as_text(word.speaker or ""), word.status, confidence, str(word.guessed).lower()
+        yield "word", as_text(word.text), *times, *shared
+        for phone in word.phones:
+            yield "phone", as_text(phone.text), clip(phone.start), clip(phone.end), *shared
+    for gap in alignment.untranscribed:
+        yield "untranscribed", "", clip(gap.start), clip(gap.end), "", as_text(gap.speaker or ""), "", "", ""
+
+
+def as_text(cell: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run as a formula."""
+    # Before Python 3.13, `csv` leaves a lone carriage return unquoted, where it would start a row.
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,9 @@
+from .info import AudioInfo as AudioInfo
+from .info import Samples as Samples
+from .load import audio_duration as audio_duration
+from .load import convert_audio as convert_audio
+from .load import load_audio as load_audio
+from .load import resample_blocks as resample_blocks
+from .load import stream_audio as stream_audio
+from .sources import Audio as Audio
+from .sources import AudioSource as AudioSource

@@ -1,0 +1,61 @@
+"""Decoding audio by its content: libsndfile for what it reads exactly, and FFmpeg, slower to load, for the rest."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from typing import IO
+
+from phonograph.audio.headers import is_overlong_wav
+from phonograph.audio.info import AudioInfo, Decoder, Samples, check_rate, warn_cut_short
+from phonograph.audio.sndfile import SndfileDecoder, open_exact
+from phonograph.audio.sources import Audio, name_of, open_seekable
+from phonograph.errors import InputError
+
+MAX_HOURS = 24
+
+
+@contextmanager
+def open_audio(source: Audio, *, seeks: bool = False) -> Iterator[Decoder]:
+    """Yield a decoder for an audio or video file, whatever its name says. Give `seeks` to start mid-file."""
+    with open_seekable(source) as file, closing(_choose_decoder(file, name_of(source), seeks)) as decoder:
+        check_rate(rate := decoder.info.sample_rate, decoder.name)
+        if decoder.info.frames <= (limit := MAX_HOURS * 3600 * rate):
+            yield decoder
+            return
+        # The header may lie, so the length is refused only if there is a sample beyond the limit.
+        list(read_frames(decoder, limit, limit + 1))
+        with closing(_choose_decoder(file, decoder.name, seeks)) as rewound:
+            yield rewound
+
+
+def read_frames(decoder: Decoder, start: int = 0, stop: int | None = None) -> Iterator[Samples]:
+    """Yield a decoder's blocks, within the limit on length, and warn if they end far before the header's claim."""
+    rate, claimed = decoder.info.sample_rate, decoder.info.frames
+    position = start
+    for block in decoder.blocks(start, stop):
+        position += len(block)
+        if position > MAX_HOURS * 3600 * rate:
+            raise InputError(f"{decoder.name}: it lasts over {MAX_HOURS} hours, the limit for one file. Split it.")
+        yield block
+    if position > start and position != stop and claimed - position > max(rate, claimed // 10):
+        warn_cut_short(decoder.name, position / rate, claimed / rate)
+
+
+def audio_info(source: Audio, *, decode: bool = False) -> AudioInfo:
+    """Return what a file holds. Its frames are counted if `decode`, or if its format only estimates them."""
+    with open_audio(source) as decoder:
+        if not decode and isinstance(decoder, SndfileDecoder) and decoder.ends_as_claimed():
+            return decoder.info
+        return replace(decoder.info, frames=sum(map(len, read_frames(decoder))))
+
+
+def _choose_decoder(file: IO[bytes], name: str, seeks: bool) -> Decoder:
+    file.seek(0)
+    if not (head := file.read(4096)):
+        raise InputError(f"{name}: this file is empty, so it holds no audio.")
+    overlong = is_overlong_wav(file, head)
+    if not overlong and (decoder := open_exact(file, head, name, seeks=seeks)):
+        return decoder
+    from phonograph.audio.ffmpeg import FFmpegDecoder
+
+    return FFmpegDecoder(file, name, overlong_wav=overlong)

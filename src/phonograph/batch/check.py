@@ -1,0 +1,84 @@
+"""Look through a corpus for what would spoil a long job: every file is decoded, and every word looked up."""
+
+import warnings
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from phonograph.audio import audio_duration
+from phonograph.batch.align import AlignJob
+from phonograph.batch.runner import Outcome
+from phonograph.batch.tasks import Job
+from phonograph.corpus import Problem, Recording
+from phonograph.errors import InputError
+from phonograph.models import load_model, load_pronouncer
+from phonograph.text import bare, fold, tokenize
+
+if TYPE_CHECKING:
+    from phonograph.g2p import Pronouncer
+
+
+class Contents(NamedTuple):
+    """What one recording holds. `unknown` has each word that no dictionary lists, with its guessed phones."""
+
+    seconds: float
+    speakers: tuple[str, ...]
+    words: int
+    unknown: list[tuple[str, tuple[str, ...]]]
+    warnings: list[str]
+
+
+@dataclass
+class Survey:
+    """The sums over a corpus. A file is `unusable` if it is unpaired or wrongly listed, before it is even opened."""
+
+    recordings: int = 0
+    seconds: float = 0.0
+    words: int = 0
+    speakers: set[str] = field(default_factory=set)
+    unknown: Counter[str] = field(default_factory=Counter)
+    guesses: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    unusable: int = 0
+    unreadable: int = 0
+
+    def add(self, outcome: Outcome[Contents]) -> None:
+        """Count one outcome of the job that `make_inspector` makes."""
+        if isinstance(outcome.item, Problem):
+            self.unusable += 1
+        elif (contents := outcome.value) is None:
+            self.unreadable += 1
+        else:
+            self.recordings += 1
+            self.seconds += contents.seconds
+            self.words += contents.words
+            self.speakers.update(contents.speakers)
+            self.unknown.update(word for word, _ in contents.unknown)
+            self.guesses.update(contents.unknown)
+
+
+def make_inspector(job: AlignJob) -> Job[Contents]:
+    """Return a job for `run_corpus` that reads a recording as aligning it would."""
+    return partial(_inspect, load_pronouncer(load_model(job.model), job.lexicon, job.encoding))
+
+
+def _inspect(pronouncer: "Pronouncer | None", recording: Recording) -> Contents:
+    transcript = recording.read_transcript()
+    if not (words := sum(not token.is_note for token in tokenize(transcript.spoken))):
+        raise InputError(f"{transcript.path}: the transcript of {recording.audio} has no words.")
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        seconds = audio_duration(recording.audio, decode=True)
+    if not seconds:
+        raise InputError(f"{recording.audio}: it holds no samples.")
+    doubts = [str(warning.message) for warning in caught]
+    if late := sum((segment.start or 0) >= seconds for segment in transcript.segments):
+        doubts.append(f"{recording.audio}: it lasts {seconds:.1f} s, and {late} segment(s) of its text start later.")
+    speakers = transcript.speakers or ((recording.speaker,) if recording.speaker else ())
+    return Contents(seconds, speakers, words, _unknown_words(pronouncer, transcript.spoken), doubts)
+
+
+def _unknown_words(pronouncer: "Pronouncer | None", text: str) -> list[tuple[str, tuple[str, ...]]]:
+    """A model without a pronouncer spells, and so knows every word."""
+    words = pronouncer.pronounce(text) if pronouncer else []
+    unknown = (word for word in words if word.guessed or not (word.variants or word.is_note))
+    return [(fold(bare(word.text) or word.text), word.phones) for word in unknown]

@@ -1,1 +1,0 @@
-"""Corpus layouts, one module each, behind `layouts.read_corpus`."""

@@ -1,0 +1,175 @@
+"""Tables as spreadsheets save them: any separator, a title above the header, empty rows, decimal commas."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from operator import itemgetter
+from typing import NamedTuple
+
+from phonograph.errors import InputError
+from phonograph.files import StrPath, read_pieces, split_lines
+from phonograph.files.table_quoting import Layout, QuotedRows, csv_rows, lines_of
+
+HEADER_WITHIN_LINES = 50
+
+_SEPARATORS = ",;\t|"
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])', re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}(?P<mark>[., \u00a0\u202f'])\d{3}(?:(?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
+_THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+Row = list[str] | InputError
+
+
+class Header(NamedTuple):
+    line: int
+    columns: list[str]
+    separator: str
+
+
+@dataclass(frozen=True)
+class Table(Layout):
+    """The columns and rows of a file."""
+
+    path: StrPath
+    header_line: int
+
+    def find(self, name: str) -> int | None:
+        """Return the position of the column called `name`, or failing that, called so in another letter case."""
+        folded = [column.casefold() for column in self.columns]
+        if name in self.columns:
+            return self.columns.index(name)
+        return folded.index(name.casefold()) if name.casefold() in folded else None
+
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """Yield each row's line number, and a field for each column or what is wrong with it. Skip empty rows."""
+        return chain.from_iterable(zip(numbers, rows, strict=True) for numbers, rows in self.batches())
+
+    def batches(self) -> Iterator[tuple[Sequence[int], Sequence[Row]]]:
+        """Yield the same as `rows`, but many line numbers and many rows at a time."""
+        number = self.header_line + 1
+        for piece in self.pieces:
+            if rows := self._tidy_rows(piece):
+                yield range(number, number + len(rows)), rows
+                number += len(rows)
+            else:
+                numbered = dict(self._untidy_rows(lines := lines_of(piece), number))
+                yield list(numbered), list(numbered.values())
+                number += len(lines)
+
+    def number(self, field: str) -> float:
+        """Return a field's value, with a decimal point or comma.
+
+        Raises:
+            ValueError: If it is no number, or could be either of two.
+        """
+        if self.separator == "," and _THOUSANDS_OR_FRACTION.fullmatch(field.strip()):
+            raise ValueError(f'the comma in "{field}" may mark thousands or a fraction. Use a decimal point')
+        return parse_number(field)
+
+    def _tidy_rows(self, piece: str) -> list[list[str]] | None:
+        """Return all the rows at once, if each line is one row with nothing to mend."""
+        lines, separator = split_lines(piece), self.separator
+        if '"' in piece or separator + " " in piece or "\n " in piece or piece.startswith(" "):
+            try:
+                rows = list(csv_rows(lines, separator))
+            except csv.Error:
+                return None
+        else:
+            rows = [line.split(separator) for line in lines]
+        is_even = len(rows) == len(lines) and set(map(len, rows)) == {len(self.columns)}
+        return rows if is_even and all(map(str.strip, map(itemgetter(0), rows))) and self.columns not in rows else None
+
+    def _untidy_rows(self, lines: list[str], number: int) -> Iterator[tuple[int, Row]]:
+        width, taken = len(self.columns), 0
+        parser = QuotedRows(self, lines, number)
+        while taken < len(lines):
+            first, taken = taken, taken + 1
+            try:
+                fields, taken = parser.parse(first)
+                if "".join(fields).strip() and fields[:width] != self.columns:
+                    yield number + first, fields if len(fields) == width else self._fit(fields)
+            except csv.Error as error:
+                yield number + first, InputError(f"{self.path}, line {number + first}: {error}")
+
+    def _fit(self, fields: list[str]) -> list[str]:
+        width = len(self.columns)
+        if len(fields) < width:
+            raise csv.Error(f"this row has {len(fields)} field(s), but the header names {width}.")
+        if "".join(fields[width:]).strip():
+            raise csv.Error(
+                f"this row has {len(fields)} fields, but the header names {width}. "
+                f"A field that holds {self.separator!r} must stand in double quotes."
+            )
+        return fields[:width]
+
+
+def read_table(path: StrPath, keys: Collection[str], *, required: bool = True, encoding: str | None = None) -> Table:
+    """Read a table whose header is the first row that names one of the columns `keys`, in any letter case.
+
+    Unless `required`, a table with no such row is read too, with its first line as the header and commas.
+    """
+    pieces = read_pieces(path, encoding=encoding)
+    head = next(pieces)
+    lines = list(islice(io.StringIO(head, newline=""), HEADER_WITHIN_LINES))
+    header = find_header(lines, keys)
+    if header:
+        _check_distinct(header.columns, f"{path}, line {header.line}")
+    elif lines and not required and (columns := _split_header(lines[0], ",")):
+        header = Header(1, columns, ",")
+    else:
+        names = " or ".join(f'"{key}"' for key in list(keys)[:3])
+        raise InputError(f"{path}: none of its first {HEADER_WITHIN_LINES} lines is a header with a column {names}.")
+    spaced, body = header.separator + " " in lines[header.line - 1], head[sum(map(len, lines[: header.line])) :]
+    return Table(header.columns, header.separator, spaced, chain([body], pieces), path, header.line)
+
+
+def find_header(lines: list[str], keys: Collection[str]) -> Header | None:
+    """Return the first of a file's `lines` that names one of the columns `keys`."""
+    stated = _SEPARATOR_LINE.match(lines[0]) if lines else None
+    wanted = set(map(plain_name, keys))
+    for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
+        for separator in stated[1] if stated else _SEPARATORS:
+            if not wanted.isdisjoint(map(plain_name, columns := _split_header(line, separator))):
+                return Header(number, columns, separator)
+    return None
+
+
+@lru_cache(1024)
+def plain_name(name: str) -> str:
+    """Return a column's name as a program would spell it: "Spk ID" is "spk_id"."""
+    return re.sub(r"[\s-]+", "_", name.strip().casefold())
+
+
+def parse_number(text: str) -> float:
+    """Return the finite number that `text` spells as 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5."""
+    grouped = _GROUPED_NUMBER.fullmatch(text.strip())
+    plain = text.replace(grouped["mark"], "") if grouped else text
+    try:
+        if math.isfinite(number := float(plain.replace(",", "."))):
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f'"{text}" is not a number')
+
+
+def _split_header(line: str, separator: str) -> list[str]:
+    try:
+        columns = [name.strip() for name in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    except (csv.Error, ValueError):
+        return []
+    while columns and not columns[-1]:
+        columns.pop()
+    return columns
+
+
+def _check_distinct(columns: list[str], place: str) -> None:
+    for name, count in Counter(columns).items():
+        if count > 1:
+            finding = f'names the column "{name}" {count} times' if name else f"leaves {count} columns without a name"
+            raise InputError(f"{place}: the header {finding}.")

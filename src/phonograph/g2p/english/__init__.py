@@ -1,0 +1,1 @@
+"""What only English needs: acronyms, inflections, disfluencies and homographs."""

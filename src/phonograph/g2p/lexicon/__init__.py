@@ -1,0 +1,176 @@
+"""Read and write lexicons: those of CMUdict, Kaldi and Montreal Forced Aligner, and a spreadsheet's two columns."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from phonograph.errors import InputError
+from phonograph.files import StrPath, write_text
+from phonograph.g2p.lexicon.rows import NUMBER, Row, escape, read_rows
+from phonograph.g2p.variants import Phones, Variant, Variants, rank, strip_stress
+from phonograph.text import is_cut_off, normalize, peel
+
+# A word's value is "K AE1 T", ["K", "AE1", "T"], or a list of either or of `Variant`s.
+Entries = Mapping[str, Any]
+
+# What Kaldi, Sphinx and Montreal Forced Aligner list for silence and noise, with phones such as "spn".
+MARKER = re.compile(r"<.*>|\[.*\]|\{.*\}|\+\+.*\+\+|!sil", re.IGNORECASE)
+
+
+def read_lexicon(
+    path: StrPath,
+    *,
+    phones: Collection[str] | None = None,
+    encoding: str | None = None,
+    probabilities: bool | None = None,
+) -> dict[str, Variants]:
+    """Return each word, as the file spells it, with its distinct variants, likeliest first.
+
+    A line is a word, any probabilities, and phones. Of several numbers the first is the variant's probability;
+    the others, which describe pauses, are ignored.
+
+    Args:
+        phones: The model's phones, with or without stress digits. Any other phone is an error, but for
+            those of markers such as `<unk>`, which are then left out.
+        probabilities: Whether numbers after a word are probabilities, or phones such as X-SAMPA's "2". By
+            default the whole file and `phones` settle that.
+
+    Raises:
+        InputError: With the line, for a word without phones, a foreign phone or an impossible probability.
+    """
+    rows = read_rows(path, encoding, phones or ())
+    if probabilities is None:
+        probabilities = _has_probabilities(rows, phones)
+    return _gather(_parse_rows(rows, path, _Inventory(phones), weighted=probabilities))
+
+
+def load_lexicon(
+    lexicon: StrPath | Entries, *, phones: Collection[str] | None = None, encoding: str | None = None
+) -> dict[str, Variants]:
+    """Return the entries of a file or of a mapping."""
+    if isinstance(lexicon, Mapping):
+        return as_lexicon(lexicon, phones=phones)
+    if isinstance(lexicon, list | tuple | set):
+        raise InputError(f"A lexicon is a file, or a mapping of words to their units, not a {type(lexicon).__name__}.")
+    return read_lexicon(lexicon, phones=phones, encoding=encoding)
+
+
+def as_lexicon(entries: Entries, *, phones: Collection[str] | None = None) -> dict[str, Variants]:
+    """Return a mapping of words to phones in the form that `read_lexicon` gives, checked in the same way."""
+    inventory = _Inventory(phones)
+    try:
+        return _gather(
+            (word, Variant(spelt, log_weight))
+            for word, value in entries.items()
+            for phones, log_weight in _as_variants(value)
+            if (spelt := inventory.check(word, phones))
+        )
+    except InputError as error:
+        raise InputError(f"The lexicon: {error}") from None
+
+
+def write_lexicon(path: StrPath, entries: Entries) -> None:
+    """Write a line per variant: the word, a tab and the phones, with probabilities between if any is not 1."""
+    write_text(path, "".join(_format_lines(as_lexicon(entries))))
+
+
+def write_guesses(path: StrPath, guesses: Iterable[tuple[str, Sequence[str]]]) -> None:
+    """Write tokens and their phones as a lexicon to correct: sorted, each word once, without its punctuation."""
+    entries: dict[str, list[Sequence[str]]] = {}
+    for text, phones in guesses:
+        word = peel(text)[-1]
+        entries.setdefault(f"{word}-" if is_cut_off(text) else word, []).append(phones)
+    lexicon = as_lexicon(dict(sorted(entries.items(), key=lambda entry: entry[0].lower())))
+    write_text(path, "".join(_format_lines(lexicon, for_spreadsheet=True)))
+
+
+def _format_lines(lexicon: Mapping[str, Variants], *, for_spreadsheet: bool = False) -> Iterator[str]:
+    weighted = any(variant.log_weight for variants in lexicon.values() for variant in variants)
+    for word, variants in lexicon.items():
+        if not word or word != " ".join(word.split()):
+            raise InputError(f"The lexicon: {word!r} is no word that a line can hold. Take out its tabs and line ends.")
+        for phones, log_weight in variants:
+            probability = f"{math.exp(log_weight):#.4g}\t" if weighted else ""
+            yield f"{escape(word, for_spreadsheet=for_spreadsheet)}\t{probability}{' '.join(phones)}\n"
+
+
+class _Inventory:
+    """The phones that a lexicon may use; any, if none are given."""
+
+    def __init__(self, phones: Collection[str] | None) -> None:
+        self.phones = frozenset(phones or ())
+        self._spell = cache(self._find)
+
+    def _find(self, phone: str) -> str:
+        spellings = (phone, phone.upper(), phone.lower()) if self._has_one_case() else (phone,)
+        return next((known for known in spellings if {known, strip_stress(known)} & self.phones), "")
+
+    def _has_one_case(self) -> bool:
+        """ARPAbet means the same in either case, whereas in IPA and X-SAMPA case tells phones apart."""
+        return {"AA", "HH"} <= {strip_stress(phone).upper() for phone in self.phones}
+
+    def check(self, word: str, fields: Sequence[str]) -> Phones:
+        """Return a word's phones as the model spells them; none for a marker that it has no phones for."""
+        if not fields:
+            raise InputError(f'"{word}" has no phones. Put them after it, with spaces between.')
+        phones = tuple(map(self._spell, fields)) if self.phones else tuple(fields)
+        if "" not in phones:
+            return phones
+        if MARKER.fullmatch(word):
+            return ()
+        raise InputError(f'"{word}" uses the phone "{fields[phones.index("")]}", which the model lacks.')
+
+
+def _has_probabilities(rows: list[Row], phones: Collection[str] | None) -> bool:
+    firsts = {fields[0] for _, _, fields in rows if fields}
+    numbers = set(filter(NUMBER.fullmatch, firsts)).difference(phones or ())
+    return not all(map(str.isdigit, numbers)) or ("1" in numbers and firsts == {"1"})
+
+
+def _parse_rows(
+    rows: list[Row], path: StrPath, inventory: _Inventory, *, weighted: bool
+) -> Iterator[tuple[str, Variant]]:
+    for number, word, fields in rows:
+        try:
+            count = _count_numbers(fields, inventory.phones) if weighted else 0
+            log_weight = _parse_probability(word, fields[0]) if count else 0.0
+            if phones := inventory.check(word, fields[count:]):
+                yield word, Variant(phones, log_weight)
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+
+
+def _parse_probability(word: str, text: str) -> float:
+    if not 0 < (probability := float(text.replace(",", "."))) <= 1:
+        raise InputError(f'"{word}" has the probability {text}; use one above 0, up to 1.')
+    return math.log(probability)
+
+
+def _count_numbers(fields: list[str], phones: Collection[str]) -> int:
+    """Count the probability and the three pause figures, if there are any, that stand before the phones."""
+    numbers = [bool(NUMBER.fullmatch(field)) for field in fields[:4]]
+    if not numbers or not numbers[0] or (fields[0].isdigit() and fields[0] != "1"):
+        return 0
+    has_pauses = numbers == [True] * 4 and not all(field.isdigit() and field in phones for field in fields[1:4])
+    return 4 if has_pauses else 1
+
+
+def _as_variants(value: Any) -> list[Variant]:
+    if isinstance(value, str):
+        return [Variant(tuple(value.split()))]
+    if all(isinstance(item, str) and " " not in item for item in value):
+        return [Variant(tuple(value))]
+    return [
+        Variant(tuple(item[0]), item[1]) if item and not isinstance(item[0], str) else _as_variants(item)[0]
+        for item in value
+    ]
+
+
+def _gather(entries: Iterable[tuple[str, Variant]]) -> dict[str, Variants]:
+    lexicon: dict[str, Variants] = {}
+    for spelling, variant in entries:
+        word = normalize(spelling)
+        lexicon[word] = rank([*lexicon[word], variant]) if word in lexicon else (variant,)
+    return lexicon

@@ -1,0 +1,1 @@
+"""The models that `phonograph train` makes, and the built-in ones."""

@@ -1,0 +1,56 @@
+"""The acoustic network, defined once, in torch. Aligning runs its ONNX export."""
+
+import torch
+from torch import Tensor, nn
+
+from phonograph.models.native.folder import STRIDE, Shape
+
+
+def _convolution(inputs: int, outputs: int, frames: int, dilation: int = 1) -> nn.Conv2d:
+    # A 2-D convolution of height 1 can run channels-last, which CPUs and GPUs both prefer.
+    return nn.Conv2d(inputs, outputs, (1, frames), padding=(0, frames // 2 * dilation), dilation=(1, dilation))
+
+
+class Residual(nn.Module):
+    """Adds to each frame what it learns from two neighbours."""
+
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.convolution = _convolution(width, width, 3, dilation)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return frames + self.convolution(frames).relu()
+
+
+class Network(nn.Module):
+    """A narrow path at the frame rate finds the edges; a wide one at a quarter of it hears which phones they part."""
+
+    def __init__(self, bands: int, tokens: int, shape: Shape) -> None:
+        super().__init__()
+        narrow, wide, dilations = shape
+        self.front = nn.Sequential(_convolution(bands, narrow, 5), nn.ReLU(), Residual(narrow, 1))
+        self.wide = nn.Sequential(
+            nn.Conv2d(narrow, wide, (1, STRIDE), stride=(1, STRIDE)),
+            *(Residual(wide, dilation) for dilation in dilations),
+            _convolution(wide, narrow * STRIDE, 1),
+        )
+        self.back = nn.Sequential(Residual(narrow, 2), _convolution(narrow, tokens, 1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """Map frames x bands, a multiple of `STRIDE` frames, to frames x tokens of unnormalised scores."""
+        narrow = self.front(features[None, None].permute(0, 3, 1, 2))
+        if self.training:
+            context = self._widen(narrow)
+        else:  # The wide path's result depends on where its steps fall, so two placings of them are averaged.
+            both = self._widen(torch.cat([narrow, narrow.roll(-STRIDE // 2, 3)]))
+            context = (both[:1] + both[1:].roll(STRIDE // 2, 3)) / 2
+        return self.back(narrow + context).permute(0, 2, 3, 1)[0, 0]
+
+    def favour(self, token: int, score: float) -> None:
+        """Set the score that a token starts from."""
+        self.back.get_parameter("1.bias").data[token] = score
+
+    def _widen(self, narrow: Tensor) -> Tensor:
+        """Run the wide path, each of whose frames gives `STRIDE` narrow ones."""
+        batch, width = narrow.shape[:2]
+        return self.wide(narrow).permute(0, 2, 3, 1).reshape(batch, 1, -1, width).permute(0, 3, 1, 2)

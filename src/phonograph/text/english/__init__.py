@@ -1,0 +1,1 @@
+"""How English tokens are read aloud: numbers, dates, money, units and abbreviations."""

@@ -1,0 +1,163 @@
+"""Turning a job's corpora into what the loop reads, once, so that a resumed training starts at its checkpoint."""
+
+import json
+import math
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from phonograph.emissions import Topology
+from phonograph.errors import InputError
+from phonograph.files import write_text
+from phonograph.files.digests import digest
+from phonograph.g2p import Pronouncer, read_lexicon, write_lexicon
+from phonograph.lm import estimate, read_arpa, write_arpa
+from phonograph.lm.model import MARKERS
+from phonograph.models import load_pronouncer
+from phonograph.models.loading import gather_lexicon
+from phonograph.models.native.features import Filterbank
+from phonograph.models.native.folder import G2P, LEXICON, WORDS, Description, Source
+from phonograph.models.native.model import TrainedModel
+from phonograph.train.data.clips import Clips, write_clips
+from phonograph.train.data.prepare import Remark, find_odd_letters, prepare_clips
+from phonograph.train.data.word_table import Reader, Variants, Vocabulary, read_letters, read_phones
+from phonograph.train.g2p import train_g2p
+from phonograph.train.job import LOGS, Job, Observer
+
+VERSION = 1
+PREPARED, STAGED = "prepared.json", "model"
+PAUSE = "<sil>"
+MOST_UNITS = 400  # The denominator grows with the square of their number.
+BASE_WORDS = 200_000  # In the word list of an adapted model, the base's list counts as so many words of text.
+GUESSER_WORDS, GUESSER_SHARE = 4000, 0.1  # The guesser learns from so many words, in this share of the time at most.
+
+
+class Workspace(NamedTuple):
+    """A prepared corpus.
+
+    Attributes:
+        staged: The model's folder in the making, which already holds its description and pronunciations.
+    """
+
+    staged: Path
+    description: Description
+    clips: Clips
+    vocabulary: list[Variants]
+    remarks: list[Remark]
+
+    @classmethod
+    def open(cls, work: Path) -> "Workspace":
+        prepared = json.loads((work / PREPARED).read_bytes())
+        description = Description.load(work / STAGED)
+        vocabulary = [tuple((tuple(units), weight) for units, weight in word) for word in prepared["vocabulary"]]
+        remarks = [Remark(*remark) for remark in prepared["remarks"]]
+        return cls(work / STAGED, description, Clips(work, description.filterbank.bands), vocabulary, remarks)
+
+
+def prepare_workspace(job: Job, observer: Observer) -> None:
+    """Fill the job's work folder, unless this very job has already done so."""
+    signature = [VERSION, job.signature()]
+    if _take_up(job.work, signature, observer):
+        return
+    shutil.rmtree(job.work, ignore_errors=True)
+    made = job.work if job.output.exists() else job.output
+    try:
+        _fill(job, signature, observer)
+    except InputError:
+        shutil.rmtree(made)
+        raise
+    for curves in (job.output / LOGS).glob("events.out.tfevents.*"):
+        curves.unlink()
+
+
+def _fill(job: Job, signature: list[object], observer: Observer) -> None:
+    (staged := job.work / STAGED).mkdir(parents=True)
+    base = TrainedModel(job.base_folder, str(job.base)) if job.base_folder else None
+    vocabulary = Vocabulary(_adapting_reader(job, base, staged) if base else _new_reader(job, staged, observer))
+    filterbank = base.description.filterbank if base else Filterbank()
+    with write_clips(job.work) as writer:
+        remarks = prepare_clips(job, vocabulary, filterbank, writer, observer.read_recording)
+    if not len(clips := Clips(job.work, filterbank.bands)):
+        first = f" The first of {len(remarks):,} is {remarks[0].name}: {remarks[0].reason}" if remarks else ""
+        raise InputError(f"{job.corpora[0]}: no utterance can be trained on.{first}")
+    if not base and job.lexicon is None:
+        remarks += find_odd_letters(clips, list(vocabulary.numbers))
+    description = base.description if base else _describe(job, vocabulary)
+    replace(description, licence=job.config.licence or description.licence).save(staged)
+    write_arpa(estimate([*vocabulary.texts, *(_words_of(base) if base else ())], order=1), staged / WORDS)
+    fields = {"signature": signature, "vocabulary": list(vocabulary.numbers), "remarks": remarks}
+    write_text(job.work / PREPARED, json.dumps(fields))
+
+
+def _take_up(work: Path, signature: list[object], observer: Observer) -> bool:
+    """Put this job's unfinished training in `work`, if it has one. Another's is set aside, lest a typo cost days."""
+    if (work / PREPARED).exists():
+        found = json.loads((work / PREPARED).read_bytes())["signature"]
+        if found == signature:
+            return True
+        observer.say("The unfinished training here had other inputs or settings. It is kept until this one ends.")
+        work.rename(f"{work}-{digest(found)}")
+    if (earlier := Path(f"{work}-{digest(signature)}")).exists():
+        shutil.rmtree(work, ignore_errors=True)
+        earlier.rename(work)
+        return True
+    return False
+
+
+def _new_reader(job: Job, staged: Path, observer: Observer) -> Reader:
+    if job.lexicon is None:
+        return read_letters()
+    if job.lexicon_path is None:
+        return read_phones(Pronouncer())
+    entries = read_lexicon(job.lexicon_path, encoding=job.encoding)
+    observer.say(f"Learning from {job.lexicon} to pronounce the words that it lacks.")
+    minutes = job.config.minutes * GUESSER_SHARE or None
+    train_g2p(entries, staged / G2P, minutes=minutes, seed=job.config.seed, most_words=GUESSER_WORDS)
+    return read_phones(Pronouncer(staged / G2P))
+
+
+def _adapting_reader(job: Job, base: TrainedModel, staged: Path) -> Reader:
+    """The new model takes over the base's pronunciations, with the job's lexicon added."""
+    if (job.config.loss == "ctc") != (base.topology.blank is not None):
+        other = "mmi or mbr" if job.config.loss == "ctc" else "ctc"
+        raise InputError(f"{base.name}: its topology does not suit the loss {job.config.loss}. Adapt it with {other}.")
+    if (base.folder / G2P).is_dir():
+        shutil.copytree(base.folder / G2P, staged / G2P, copy_function=shutil.copyfile)
+    if entries := gather_lexicon(base, job.lexicon_path, job.encoding):
+        write_lexicon(staged / LEXICON, entries)
+    pronouncer = load_pronouncer(base, job.lexicon_path, job.encoding)
+
+    def spell(word: str) -> tuple[str, ...]:
+        """Trained on without some of its letters, a word would teach their sounds to the others."""
+        return () if base.alphabet.fold(word)[1] else base.spell(word)
+
+    if pronouncer is None:
+        return read_letters(spell)
+    return read_phones(pronouncer, base.topology.ids, spell if base.spells else None)
+
+
+def _words_of(base: TrainedModel) -> Iterator[str]:
+    """Yield a text in which the words of a model are about as common as they were in its transcripts."""
+    if (base.folder / WORDS).is_file():
+        model = read_arpa(base.folder / WORDS)
+        unigrams = model.ngrams(1)
+        for number, score in zip(unigrams.words[:, 0].tolist(), unigrams.scores.tolist(), strict=True):
+            if model.words[number] not in MARKERS:
+                yield f"{model.words[number]} " * math.ceil(BASE_WORDS * math.exp(score))
+
+
+def _describe(job: Job, vocabulary: Vocabulary) -> Description:
+    units = sorted({unit for variants in vocabulary.numbers for units, _ in variants for unit in units} - {PAUSE})
+    if len(units) > MOST_UNITS:
+        raise InputError(
+            f"{job.corpora[0]}: its words have {len(units):,} different letters or phones, and the limit is "
+            f"{MOST_UNITS}. Give a --lexicon that writes them with fewer phones."
+        )
+    if job.config.loss == "ctc":
+        topology = Topology.ctc(["<blank>", *units])
+    else:
+        topology = Topology.hmm([PAUSE, *units], pause=PAUSE)
+    source: Source = "letters" if job.lexicon is None else "own" if job.lexicon_path else "english"
+    return Description(topology, source, Filterbank(), job.config.shape)

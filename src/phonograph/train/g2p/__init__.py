@@ -1,0 +1,131 @@
+"""Train a pronunciation model from a lexicon in any script."""
+
+import json
+import math
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from phonograph.errors import InputError, needs_extra
+from phonograph.files import StrPath, atomic_folder
+from phonograph.g2p import folder
+from phonograph.g2p.dictionary import Dictionary, fold_entries
+from phonograph.g2p.guesser.letters import split_letters
+from phonograph.g2p.guesser.ngrams import save_ngrams
+from phonograph.g2p.lexicon import MARKER, Entries, load_lexicon
+from phonograph.g2p.variants import Variants, strip_stress
+from phonograph.lm import estimate
+from phonograph.text import tokenize
+from phonograph.train.g2p.letter_alignment import Pair, share_phones
+
+_ORDER = 6
+_EPOCHS, _BRIEF_EPOCHS = 60, 15
+_LONGEST_WORD = 60
+
+
+class G2pSummary(NamedTuple):
+    """How many pronunciations the lexicon has, and from how many the model learnt. Its dictionary holds them all."""
+
+    entries: int
+    learnt: int
+
+
+def train_g2p(
+    lexicon: StrPath | Entries,
+    output: StrPath,
+    *,
+    minutes: float | None = None,
+    most_words: int | None = None,
+    seed: int = 0,
+    progress: Callable[[float], object] = lambda done: None,
+) -> G2pSummary:
+    """Write a model for `Pronouncer(model=output)`: the lexicon as its dictionary, and a guesser for other words.
+
+    Args:
+        lexicon: A file, what `read_lexicon` returned, or a mapping of words to phones.
+        minutes: Stop by this time, with the learning rate's schedule fitted to it.
+        most_words: Learn from a sample of at most so many words, and briefly. The dictionary still has them all.
+        progress: Called with the share of the training that is done.
+    """
+    with needs_extra("train", "Training a pronunciation model"):
+        deadline = time.monotonic() + 60 * (math.inf if minutes is None else minutes)
+        from phonograph.train.g2p.network import Schedule, write_network
+
+    schedule = Schedule(_BRIEF_EPOCHS if most_words else _EPOCHS, deadline, seed, progress)
+    entries = fold_entries(load_lexicon(lexicon))
+    _check_spacing(entries)
+    sample = random.Random(seed).sample(sorted(entries), min(most_words or len(entries), len(entries)))
+    words = _pair_letters({word: entries[word] for word in sample})
+    _check_output(Path(output))
+    with atomic_folder(output) as scratch:
+        Dictionary.from_entries(entries).save(scratch / folder.DICTIONARY)
+        pairs = sorted({pair for word in words for pair in word})
+        _write_settings(words, pairs, scratch / folder.SETTINGS)
+        _write_ngrams(words, pairs, scratch / folder.NGRAMS)
+        write_network(words, pairs, scratch / folder.NETWORK, schedule)
+    return G2pSummary(sum(map(len, entries.values())), len(words))
+
+
+def _check_spacing(lexicon: Mapping[str, Variants]) -> None:
+    """Refuse "cat kæt": every word would be a phone of its own, and the model would guess nonsense."""
+    runs = [(word, phones[0]) for word, ((phones, _), *_) in lexicon.items() if len(phones) == 1 and len(word) > 2]
+    if 2 * len({phone for _, phone in runs}) > len(lexicon) > 1:
+        raise InputError(
+            'The lexicon gives words such as "{}" the one phone "{}". Put spaces between phones.'.format(*runs[0])
+        )
+
+
+def _check_output(output: Path) -> None:
+    if output.is_file():
+        raise InputError(f"{output}: this is a file, and a model needs a folder. Give another name.")
+    taken = [name for name in folder.TRAINED_FILES if (output / name).exists()]
+    if taken and folder.SETTINGS not in taken:
+        raise InputError(f"{output}: this is no model, and its {taken[0]} would be replaced. Give another folder.")
+
+
+def _pair_letters(lexicon: Mapping[str, Variants]) -> list[list[Pair]]:
+    """Return the entries to learn from. Marks such as `<unk>` and `!SIL`, and abbreviations, teach nothing general."""
+    entries = [
+        (split_letters(word), variant.phones)
+        for word, variants in lexicon.items()
+        if len(word) <= _LONGEST_WORD
+        and not MARKER.fullmatch(word)
+        and any(not token.is_note for token in tokenize(word))
+        for variant in variants
+    ]
+    shares = share_phones(entries) if entries else []
+    words = [list(zip(word, share, strict=True)) for (word, _), share in zip(entries, shares, strict=True) if share]
+    rare = _find_rare_pairs(words)
+    if not (words := [word for word in words if rare.isdisjoint(word)]):
+        raise InputError("The lexicon has no words to learn from. Give a word and its phones on each line.")
+    return words
+
+
+def _find_rare_pairs(words: list[list[Pair]]) -> set[Pair]:
+    """Return what a common letter says only once or twice: mostly slips in the lexicon."""
+    pairs = Counter(pair for word in words for pair in word)
+    letters = Counter(letter for word in words for letter, _ in word)
+    return {pair for pair, count in pairs.items() if count < min(3, letters[pair[0]] / 2000)}
+
+
+def _write_settings(words: list[list[Pair]], pairs: list[Pair], path: Path) -> None:
+    primary = {phone for _, label in pairs for phone in label if phone == f"{strip_stress(phone)}1"}
+    stresses = Counter(sum(phone in primary for _, label in word for phone in label) for word in words)
+    settings = {
+        "version": folder.VERSION,
+        "letters": sorted({letter for letter, _ in pairs}),
+        "labels": [" ".join(label) for _, label in pairs],
+        # Where nearly every word has exactly one, so should a guess. Digits that mark tones fail this test.
+        "primary_stresses": sorted(primary) if stresses[1] > 0.9 * len(words) else [],
+    }
+    path.write_text(json.dumps(settings, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _write_ngrams(words: list[list[Pair]], pairs: list[Pair], path: Path) -> None:
+    # The model numbers its vocabulary in sorted order, and so as `pairs` does.
+    names = {pair: f"{index:09}" for index, pair in enumerate(pairs)}
+    sentences = (" ".join(names[pair] for pair in reversed(word)) for word in words)
+    save_ngrams(estimate(sentences, _ORDER, prune=(0, 0, 0, 0, 0, 1), verbatim=True), path)

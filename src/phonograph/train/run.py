@@ -1,0 +1,171 @@
+"""A whole training: prepare the corpus, run the loop, review the fit, and write the model."""
+
+import shutil
+import time
+import warnings
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from phonograph.errors import InputError, needs_extra
+
+with needs_extra("train", "Training"):
+    import torch
+    from torch.utils.tensorboard import SummaryWriter
+
+    from phonograph.train.export import build_network, export_network
+
+from phonograph.files import atomic_folder, write_text
+from phonograph.losses import InfeasibleWarning
+from phonograph.models.native.folder import CARD, G2P, LEXICON
+from phonograph.models.native.model import TrainedModel
+from phonograph.train.data.batches import Batches
+from phonograph.train.data.prepare import Remark
+from phonograph.train.data.workspace import Workspace, prepare_workspace
+from phonograph.train.distributed import Team, join_team
+from phonograph.train.job import LOGS, WORK, Job, Observer
+from phonograph.train.loop import Schedule, Trainer
+from phonograph.train.objectives import Ctc, Mbr, Mmi, Objective
+from phonograph.train.remarks import find_misfits, make_card, write_remarks
+
+EPOCHS, FEWEST_STEPS = 8, 2000  # The default schedule. Adapting takes a quarter of it.
+BIGRAM_TEXTS = 3000
+MEASUREMENTS = 10
+CALIBRATION_BATCHES = 8
+REVIEW_SHARE, EXPORT_SECONDS = 0.06, 3.0  # What a time limit keeps back for the end.
+
+
+class Summary(NamedTuple):
+    """How a training ended.
+
+    Attributes:
+        reviewed: For how many of the `utterances` there was time to measure the fit.
+    """
+
+    steps: int
+    utterances: int
+    reviewed: int
+    remarks: list[Remark]
+
+
+def train(job: Job, observer: Observer | None = None) -> Summary | None:
+    """Train a model, or resume the same job where it stopped. Under `torchrun`, only the first process gets a summary.
+
+    Raises:
+        InputError: If no utterance can be trained on, or the output would replace files of another kind.
+    """
+    started = time.monotonic()
+    job.check()
+    with join_team() as team, warnings.catch_warnings(action="ignore", category=InfeasibleWarning):
+        observer = observer if observer and team.leads else Observer()
+        if team.leads:
+            prepare_workspace(job, observer)
+        team.from_leader(0)
+        workspace = Workspace.open(job.work)
+        trainer = make_trainer(job, workspace, team)
+        _introduce(job, workspace, trainer, observer)
+        _run(job, trainer, _plan(job, trainer.batches, time.monotonic() - started), observer, team)
+    return _finish(job, workspace, trainer, time.monotonic() - started) if team.leads else None
+
+
+def make_trainer(job: Job, workspace: Workspace, team: Team) -> Trainer:
+    """Return a trainer before its first step."""
+    config, topology = job.config, workspace.description.topology
+    batches = Batches(workspace.clips, workspace.description, config, team, _load_teacher(job, workspace))
+    objective: Objective
+    if config.loss == "ctc":
+        objective = Ctc(topology, workspace.vocabulary, team)
+    else:
+        texts = map(workspace.clips.words, batches.trained[:: len(batches.trained) // BIGRAM_TEXTS + 1])
+        objective = (Mbr if config.loss == "mbr" else Mmi)(topology, workspace.vocabulary, texts, team)
+    with torch.random.fork_rng([]):
+        torch.manual_seed(config.seed)
+        network = build_network(workspace.description, job.base_folder)
+    return Trainer(network, objective, batches, config, team, adapting=job.base is not None)
+
+
+def _load_teacher(job: Job, workspace: Workspace) -> TrainedModel | None:
+    if job.teacher_folder is None:
+        return None
+    teacher, own = TrainedModel(job.teacher_folder, str(job.teacher)), workspace.description
+    if own.topology.blank is not None or (teacher.topology, teacher.description.filterbank) != (
+        own.topology,
+        own.filterbank,
+    ):
+        raise InputError(f"{job.teacher}: a teacher needs the loss mmi or mbr, and the same units as the new model.")
+    return teacher
+
+
+def _hours(workspace: Workspace) -> float:
+    return workspace.clips.frames.sum() * workspace.description.filterbank.step / 3600
+
+
+def _introduce(job: Job, workspace: Workspace, trainer: Trainer, observer: Observer) -> None:
+    for remark in workspace.remarks:
+        line = f"{remark.name}: {remark.verdict}: {remark.reason}."
+        observer.say(f"Error: {remark.reason}" if remark.verdict == "unreadable" else line)
+    batches, longest = trainer.batches, int(workspace.clips.frames.max())
+    observer.say(
+        f"{len(workspace.clips):,} utterances ({_hours(workspace):.2f} h), of which {len(batches.held_out):,} are held "
+        f"out; {len(workspace.description.topology.units)} units."
+    )
+    if memory := trainer.objective.describe(max(round(batches.frames / longest), 2), longest):
+        observer.say(memory)
+    if job.checkpoint.exists():
+        observer.say("Resuming from the last checkpoint.")
+
+
+def _plan(job: Job, batches: Batches, spent: float) -> Schedule:
+    if limit := 60 * job.config.minutes:
+        return Schedule(0, max(limit * (1 - REVIEW_SHARE) - spent - 2 * EXPORT_SECONDS, limit / 4))
+    steps = max(round(EPOCHS * batches.clips.frames.sum() / batches.frames), FEWEST_STEPS)
+    return Schedule(job.config.steps or (steps // 4 if job.base else steps))
+
+
+def _run(job: Job, trainer: Trainer, schedule: Schedule, observer: Observer, team: Team) -> None:
+    losses = trainer.run(schedule, job.checkpoint)
+    if not team.leads:
+        for _ in losses:
+            pass
+        return
+    with closing(SummaryWriter(job.output / LOGS, flush_secs=10)) as curves:
+        measured = 0
+        for loss in losses:
+            curves.add_scalar("loss/training", loss, trainer.step)
+            held_out = None
+            if int(trainer.progress * MEASUREMENTS) > measured and len(trainer.batches.held_out):
+                measured, held_out = int(trainer.progress * MEASUREMENTS), _measure_held_out(trainer)
+                curves.add_scalar("loss/held_out", -held_out, trainer.step)
+            observer.stepped(trainer.step, trainer.progress, held_out)
+
+
+def _measure_held_out(trainer: Trainer) -> float:
+    batches = trainer.batches
+    fits = np.concatenate([trainer.measure(group) for group in batches.groups(batches.held_out)])
+    return float(np.ma.average(np.ma.masked_invalid(fits), weights=batches.clips.frames[batches.held_out]))
+
+
+def _finish(job: Job, workspace: Workspace, trainer: Trainer, spent: float) -> Summary:
+    limit = 60 * job.config.minutes
+    misfits, reviewed = find_misfits(trainer, limit * REVIEW_SHARE if limit else max(spent / 4, 30))
+    remarks = [*workspace.remarks, *misfits]
+    with atomic_folder(job.output) as folder:
+        shutil.copytree(workspace.staged, folder, dirs_exist_ok=True)
+        samples = (trainer.batches.draw(step).features for step in range(CALIBRATION_BATCHES))
+        export_network(trainer.network, workspace.description, samples, folder)
+        write_text(folder / CARD, make_card(job, trainer, _hours(workspace), workspace.description))
+        write_remarks(folder, remarks)
+    _remove_earlier_words(job.output, workspace.staged)
+    for work in job.output.glob(f"{WORK}*"):
+        shutil.rmtree(work)
+    return Summary(trainer.step, len(workspace.clips), reviewed, remarks)
+
+
+def _remove_earlier_words(output: Path, staged: Path) -> None:
+    """A model that this one replaces may have had pronunciations, which would be used or shared with it."""
+    if not (staged / LEXICON).exists():
+        (output / LEXICON).unlink(missing_ok=True)
+    if not (staged / G2P).exists():
+        shutil.rmtree(output / G2P, ignore_errors=True)
