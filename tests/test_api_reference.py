@@ -31,4 +31,10 @@ def test_every_public_name_has_a_docstring(build, package):
 
 def test_every_package_but_the_internal_ones_has_a_page(build, package):
     packages = {name for name, member in package.members.items() if not member.is_alias and build["is_package"](member)}
-    assert packages - set(build["MODULES"]) == {"cli", "files"}
+    assert packages - set(build["MODULES"]) == {
+        "cli",
+        "files",
+        "runtime",
+        "audio",
+        "corpus",
+    }  # `dataio` lists the last two.

@@ -103,7 +103,7 @@ def read_transcriptions(wordids: Path) -> dict[str, dict[str, Phones]]:
 
 def read_readings(wordids: Path) -> dict[str, dict[str, Phones]]:
     """Return each homograph's word ids, as CMUdict says them wherever it has the reading."""
-    dictionary = Dictionary.load(folder.ENGLISH / folder.DICTIONARY)
+    dictionary = Dictionary.load(folder.BUILT_IN["english"] / folder.DICTIONARY)
     return {
         word: {
             wordid: own if wordid in CORRECTIONS else _choose(own, readings, dictionary, word)

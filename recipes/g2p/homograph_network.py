@@ -7,7 +7,7 @@ a tagged corpus can teach. Each reading then adds its own view of the grammar, t
 import torch
 from torch import Tensor, nn
 
-from phonograph.g2p.english.homograph_features import CASES, REACH
+from phonograph.g2p.english.homographs import CASES, REACH
 
 TAGS = ["NN", "NNS", "NNP", "VB", "VBP", "VBZ", "VBD", "VBN", "VBG", "JJ", "RB"]
 MEANING, GRAMMAR, HIDDEN = 64, 32, 96

@@ -46,7 +46,7 @@ class Reading(NamedTuple):
 
 
 def list_readings(wordids: Path) -> list[Reading]:
-    dictionary, homographs = Dictionary.load(folder.ENGLISH / folder.DICTIONARY), read_readings(wordids)
+    dictionary, homographs = Dictionary.load(folder.BUILT_IN["english"] / folder.DICTIONARY), read_readings(wordids)
     readings = [
         Reading(row["homograph"], row["wordid"], homographs[row["homograph"]][row["wordid"]], _tags(row), number)
         for number, row in enumerate(read_table(wordids), 1)

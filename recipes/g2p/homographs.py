@@ -23,9 +23,9 @@ from torch.nn.functional import cross_entropy
 from word_vectors import WordVectors, distil
 
 from phonograph.g2p import folder
-from phonograph.g2p.english.homograph_features import CASES, REACH, SentenceEncoder, split_pieces
+from phonograph.g2p.english.homographs import CASES, REACH, SentenceEncoder, split_pieces
 from phonograph.text import Token, fold, tokenize
-from phonograph.train.g2p.export import to_onnx
+from phonograph.train.g2p.network import to_onnx
 
 STEPS = 5000
 DECAY = 0.7

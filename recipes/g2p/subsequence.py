@@ -24,8 +24,8 @@ from phonograph.g2p import Pronouncer, folder
 from phonograph.g2p.dictionary import Dictionary
 from phonograph.g2p.variants import Phones
 from phonograph.losses import SubsequenceExtractor, SubsequenceLoss, nll_loss
+from phonograph.runtime.tensors import has_fast_bfloat16
 from phonograph.text import bare
-from phonograph.train.g2p.network import has_fast_bfloat16
 
 NEIGHBOURS = 4
 BATCH = 48
@@ -144,7 +144,7 @@ def main() -> None:
         [cut_excerpt(sentence, readings[sentence.homograph][sentence.wordid], pronouncer) for sentence in sentences]
         for sentences in (learnt, scored)
     )
-    encoder, dictionary = Encoder(training), Dictionary.load(folder.ENGLISH / folder.DICTIONARY)
+    encoder, dictionary = Encoder(training), Dictionary.load(folder.BUILT_IN["english"] / folder.DICTIONARY)
     plain = encoder.make_batches([without_context(excerpt, dictionary) for excerpt in training])
     tuning, testing = encoder.make_batches(training), encoder.make_batches(test)
     torch.manual_seed(0)

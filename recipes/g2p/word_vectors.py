@@ -8,7 +8,7 @@ from homograph_network import MEANING
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
-from phonograph.g2p.english.homograph_features import PADDING, UNKNOWN
+from phonograph.g2p.english.homographs import PADDING, UNKNOWN
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _CLITICS = ["n't", "'s", "'d", "'m", "'ll", "'re", "'ve"]

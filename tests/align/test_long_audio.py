@@ -3,21 +3,21 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
+from phonograph.align import Settings
 from phonograph.align.long_audio import chunks
 from phonograph.align.long_audio.anchors import find_anchors
-from phonograph.align.long_audio.chunks import place_words
-from phonograph.align.long_audio.score_buffer import Spool
-from phonograph.align.search import posterior_means
-from phonograph.align.search.chunk import Placer
+from phonograph.align.long_audio.chunks import align_in_chunks
+from phonograph.align.long_audio.score_buffer import ScoreBuffer
+from phonograph.align.search.chunk import ChunkSearch
 from phonograph.align.search.graph import Choice
 from phonograph.emissions import Topology
 
 
 def word_starts(planter, words, scores):
     """Return the frame at which each word is placed, or NaN."""
-    spool = Spool(scores.shape[1])
+    spool = ScoreBuffer(scores.shape[1])
     spool.append(scores)
-    steps = place_words(Placer(planter.topology), planter.topology, words, spool, range(len(scores)))
+    steps = align_in_chunks(ChunkSearch(planter.topology, 0.01, Settings()), words, spool, range(len(scores)))
     assert (steps["end"] > steps["start"]).all() and (steps["start"][1:] >= steps["end"][:-1] - 1e-6).all()
     spoken = steps[steps["word"] >= 0][::-1]
     starts = np.full(len(words), np.nan)
@@ -101,11 +101,11 @@ def test_boundaries_are_the_means_over_all_timings():
             if states[0] == 0 and states[-1] == 3:
                 moved = sum(moves.get(move, -np.inf) for move in pairwise(states))
                 total += np.exp(
-                    moved + posterior_means.SHARPNESS * frames[range(len(frames)), np.take(unit.tokens, states)].sum()
+                    moved + Settings().acoustic_scale * frames[range(len(frames)), np.take(unit.tokens, states)].sum()
                 )
         return total
 
     cuts = range(2, 7)
     weights = [weight(topology.units[1], scores[:cut]) * weight(topology.units[2], scores[cut:]) for cut in cuts]
-    steps = Placer(topology).place([[Choice((2, 3))]], scores)
+    steps = ChunkSearch(topology, 0.01, Settings()).align([[Choice((2, 3))]], scores)
     assert steps["end"][0] == pytest.approx(np.average(cuts, weights=weights), abs=1e-3)

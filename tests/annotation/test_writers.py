@@ -34,7 +34,7 @@ def test_json_gives_every_word_the_same_fields(speak):
     data = json.loads(render(alignment, "json", WriteOptions()))
     assert data["words"][0] == {
         **{"text": "So", "span": [0, 2], "status": "aligned", "start": 1.0, "end": 1.3, "confidence": 0.9},
-        **{"guessed": False, "speaker": None},
+        **{"guessed": False, "speaker": None, "channel": None},
         "phones": [{"text": "AH0", "start": 1.0, "end": 1.15}, {"text": "T", "start": 1.15, "end": 1.3}],
     }
     assert [(w["status"], w["start"], list(w)) for w in data["words"][1:]] == [

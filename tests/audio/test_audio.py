@@ -12,11 +12,11 @@ import pytest
 import soundfile
 import soxr
 
+from phonograph.audio import backends
 from phonograph.dataio import (
     AudioSource,
     audio_duration,
     convert_audio,
-    decoding,
     load_audio,
     read_audio_info,
     stream_audio,
@@ -254,7 +254,7 @@ def test_bad_audio_is_refused_with_its_name_and_the_cause(tmp_path, examples):
 
 
 def test_audio_past_the_limit_is_refused_before_any_is_decoded(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "MAX_HOURS", 1)
+    monkeypatch.setattr(backends, "MAX_HOURS", 1)
     soundfile.write(path := tmp_path / "a.flac", np.zeros(3_700_000, np.int16), 1000)
     with pytest.raises(InputError, match="over 1 hours"):
         next(stream_audio(path, 1000))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from phonograph.annotation import Alignment, Word, WriteOptions
-from phonograph.batch import run_corpus
+from phonograph.batch import AlignJob, export_corpus, run_corpus
 from phonograph.batch.resume import Export
 from phonograph.dataio import Recording, read_corpus
 from phonograph.files.digests import fingerprint
@@ -32,7 +32,9 @@ def run(corpus, tmp_path):
             word = Word(recording.read_transcript().text[:5], (0, 5), start=0.0, end=1.0)
             return Alignment(str(recording.audio), 1.0, (word,), confidence=0.4)
 
-        export = replace(Export(lambda: job, tmp_path / "out", "ctm", "settings", protected=(corpus,)), **changes)
+        job.load, job.reads_text = lambda: job, True
+        export = Export(job, tmp_path / "out", "ctm", "settings", WriteOptions(), (corpus,), False, False, None)
+        export = replace(export, **changes).load
         return worked_on, list(run_corpus(export, items or read_corpus(corpus), jobs=1))
 
     return run
@@ -96,7 +98,7 @@ def test_a_fingerprint_follows_the_content_of_a_model_and_a_lexicon(tmp_path):
 def test_corrections_survive_a_rerun_and_are_kept_aside_when_the_text_changes(run, corpus, tmp_path):
     run()
     (result := tmp_path / "out/a/01.ctm").write_text("corrected")
-    assert all(outcome.value.details for outcome in run(keep_details=True)[1])
+    assert all(outcome.value.alignment for outcome in run(keep_alignments=True)[1])
     assert result.read_text() == "corrected"
     (corpus / "a/01.txt").write_text("howdy")
     [backup] = [outcome.value.backup for outcome in run()[1] if outcome.value.backup]
@@ -120,3 +122,9 @@ def test_no_file_of_the_corpus_is_replaced(run, corpus):
 def test_an_id_cannot_lead_out_of_the_folder(run, corpus, tmp_path):
     _, [outcome] = run([Recording("../escaped", corpus / "a/01.wav", transcript_path=corpus / "a/01.txt")])
     assert "inside the output folder" in outcome.error and not Path(tmp_path, "escaped.ctm").exists()
+
+
+def test_python_resumes_an_export_as_the_command_does(examples, tmp_path):
+    runs = [list(export_corpus(AlignJob(), examples, tmp_path, "ctm", jobs=1)) for _ in range(2)]
+    assert [[outcome.value.skipped for outcome in outcomes] for outcomes in runs] == [[False], [True]]
+    assert "computer" in (tmp_path / "hello.ctm").read_text()

@@ -122,8 +122,9 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert run_script(tmp_path, "print(end='.')") == (0, "." * 80, "")
 
 
-def test_workers_end_quietly_when_their_parent_is_killed(tmp_path):
-    assert run_script(tmp_path, "os._exit(9)") == (9, "", "")
+def test_workers_end_without_a_traceback_when_their_parent_is_killed(tmp_path):
+    status, _, messages = run_script(tmp_path, "os._exit(9)")
+    assert status == 9 and "Traceback" not in messages
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from phonograph import fsa, graphs
 from phonograph.cli import main
-from phonograph.graphs.lang import LANG_FILES
+from phonograph.graphs.hlg import LANG_FILES
 from phonograph.lm import estimate, read_arpa, write_arpa
 
 LEXICON = "i AY\nread R IY D\nread(2) R EH D # past\nred R EH D\nit IH T\nnew york\tN UW Y AO K\n"
@@ -74,7 +74,7 @@ def test_an_output_never_replaces_an_input(run, tmp_path):
 
 def test_words_that_the_language_model_lacks_are_reported(run, tmp_path):
     (tmp_path / "lexicon.txt").write_text(LEXICON + "kubernetes K UW B\n")
-    assert "lack of an n-gram, 1 word: kubernetes\n" in run("lexicon.txt", "lm.arpa", "-o", "lang").stderr
+    assert 'lack of an n-gram, 1 word: "kubernetes"\n' in run("lexicon.txt", "lm.arpa", "-o", "lang").stderr
 
 
 def test_a_blank_in_another_column_is_refused(run, tmp_path):

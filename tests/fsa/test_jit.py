@@ -19,7 +19,9 @@ PROGRAM = "from phonograph.fsa.outer import outer; print(outer(), 'loaded' if ou
 @pytest.fixture
 def package(tmp_path):
     (folder := tmp_path / "phonograph/fsa").mkdir(parents=True)
-    shutil.copy(jit.__file__, folder)
+    shutil.copytree(
+        Path(jit.__file__).parent, folder.with_name("runtime"), ignore=shutil.ignore_patterns("__pycache__")
+    )
     for name, text in {"../__init__.py": "", "__init__.py": "", "inner.py": INNER.format(1), "outer.py": OUTER}.items():
         (folder / name).write_text(text)
     return folder

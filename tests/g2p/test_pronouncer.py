@@ -202,7 +202,7 @@ def test_english_is_small_and_needs_neither_torch_nor_numba():
     code = "import sys, phonograph; phonograph.Pronouncer().pronounce('I read Zorblax'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "numba"} & set(modules)
-    assert sum(path.stat().st_size for path in folder.ENGLISH.iterdir()) < 8e6
+    assert sum(path.stat().st_size for path in folder.BUILT_IN["english"].iterdir()) < 8e6
 
 
 def test_wrong_model_is_named(tmp_path):

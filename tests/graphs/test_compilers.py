@@ -127,7 +127,7 @@ def test_texts_are_split_at_any_white_space_and_may_come_from_a_generator(lexico
 def test_words_without_a_pronunciation_stand_as_unknown_and_are_reported(lexicon, caplog):
     compiler = MmiTrainingGraphCompiler(lexicon, random_bigram(lexicon))
     assert len({graph.to_str() for graph in compiler.build_num_graphs(["<UNK>", "zzz", "<s>", "#0", "<eps>"])}) == 1
-    assert (len(compiler.unknown_words), "zzz <s> #0 <eps>" in caplog.text) == (4, True)
+    assert (len(compiler.unknown_words), '"zzz", "<s>", "#0", "<eps>"' in caplog.text) == (4, True)
     with pytest.raises(InputError, match='no pronunciation for "zzz"'):
         MmiTrainingGraphCompiler(lexicon, random_bigram(lexicon), oov=None).compile(["zzz"])
 

@@ -9,7 +9,7 @@ from torch.testing import assert_close
 
 from phonograph.errors import InputError
 from phonograph.graphs import Lexicon, MmiTrainingGraphCompiler, create_bigram_phone_lm
-from phonograph.losses import InfeasibleWarning, LFMMILoss, prepared
+from phonograph.losses import InfeasibleWarning, LFMMILoss, graph_loss
 
 TEXTS = ["A B", "B"]
 
@@ -118,7 +118,7 @@ def test_compiled_numerators_and_copies_of_the_loss_score_alike(loss, scores):
 
 def test_denominator_is_laid_out_once(loss, scores, monkeypatch):
     first = loss(scores, TEXTS)
-    monkeypatch.delattr(prepared, "lay_out")
+    monkeypatch.delattr(graph_loss, "lay_out")
     assert_close(loss(scores, iter(TEXTS)), first)
 
 

@@ -12,7 +12,7 @@ import transformers
 
 from phonograph.errors import InputError
 from phonograph.models.hub import HubModel, load_hub_model
-from phonograph.models.hub.card import Card
+from phonograph.models.hub.download import Card
 from phonograph.models.hub.onnx import OnnxNetwork
 
 RATE = 16_000

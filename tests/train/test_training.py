@@ -93,7 +93,7 @@ def test_adapting_starts_from_the_base_and_keeps_added_words(corpus, examples, t
     assert Aligner(tmp_path / "model").pronouncer.pronounce("zork")[0].phones == ("W", "ER1", "L", "D")
 
 
-def test_the_command_adapts_a_model_within_a_time_limit(corpus, tmp_path):
+def test_the_command_adapts_a_model_for_a_time_in_place_of_a_number_of_steps(corpus, tmp_path):
     options = ["-o", str(tmp_path / "adapted"), "--from", "english", "--minutes", "0.01"]
     assert CliRunner().invoke(main, ["train", str(corpus), *options]).exit_code == 0
     assert Aligner(tmp_path / "adapted").model.topology == Aligner().model.topology

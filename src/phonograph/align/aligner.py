@@ -4,36 +4,44 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonograph.align.choices import Scripter
-from phonograph.align.long_audio.chunks import place_words
-from phonograph.align.long_audio.score_buffer import Spool
+from phonograph.align.choices import WordChoices
+from phonograph.align.long_audio.chunks import align_in_chunks
+from phonograph.align.long_audio.score_buffer import ScoreBuffer
 from phonograph.align.passages import Passage, split_passages
-from phonograph.align.results.loud_pauses import Meter, find_sounds
+from phonograph.align.results.confidence import rate_file
+from phonograph.align.results.loud_pauses import PowerMeter, find_sounds
 from phonograph.align.results.merge_speakers import Voice, join_voices
-from phonograph.align.results.words import Clock, find_untranscribed, make_words, rate_file
-from phonograph.align.search.chunk import Placer
+from phonograph.align.results.words import Clock, find_untranscribed, make_words
+from phonograph.align.search.chunk import ChunkSearch
+from phonograph.align.settings import Settings
 from phonograph.annotation import TRANSCRIPT_SUFFIXES, Alignment, Transcript, parse_text, read_transcript
 from phonograph.audio.sound import Sound
 from phonograph.errors import InputError
 from phonograph.files import StrPath
-from phonograph.models import load_model, load_pronouncer
+from phonograph.models import AcousticModel, load_model
+from phonograph.models.loading import DEFAULT_MODEL
 from phonograph.models.native.features import Floats
+from phonograph.models.units import Units
+from phonograph.text import Language
 
 if TYPE_CHECKING:
     from phonograph.g2p.lexicon import Entries
 
-SHORTEST_UNIT = 0.02  # Seconds. Nobody speaks faster, and no model's units are shorter.
+SHORTEST_UNIT_SECONDS = 0.02  # Nobody speaks faster, and no model's units are shorter.
 
 
 class Aligner:
     """Finds when each word and phone of a known text was spoken. One aligner may serve many threads.
 
     Args:
-        model: "english", a folder that `phonograph train` wrote, or a Hugging Face CTC model.
+        model: "english", a folder that `phonograph train` wrote, a Hugging Face CTC model, or a loaded model.
         lexicon: A file or a mapping of pronunciations, which win over the model's own.
+        language: The code of the transcripts' language; by default the one that the model names.
+        settings: By default those that the model stores.
         encoding: That of text files which are not UTF-8, UTF-16 or Windows-1252.
 
     Example:
@@ -43,12 +51,21 @@ class Aligner:
     """
 
     def __init__(
-        self, model: StrPath = "english", lexicon: "StrPath | Entries | None" = None, *, encoding: str | None = None
+        self,
+        model: StrPath | AcousticModel = DEFAULT_MODEL,
+        lexicon: "StrPath | Entries | None" = None,
+        *,
+        language: str | Language | None = None,
+        encoding: str | None = None,
+        settings: Settings | None = None,
     ) -> None:
-        self.model, self.encoding = load_model(model), encoding
-        self.pronouncer = load_pronouncer(self.model, lexicon, encoding)
-        self._placer = Placer(self.model.topology)
-        self._scripter = Scripter(self.model, self.pronouncer, self._placer.filler)
+        self.model = load_model(model) if isinstance(model, str | os.PathLike) else model
+        self.encoding = encoding
+        self.settings = settings or Settings.from_stored(getattr(self.model, "alignment_settings", {}))
+        units = Units.of(self.model, lexicon, encoding=encoding, language=language)
+        self.language, self.pronouncer = units.language, units.pronouncer
+        self._search = ChunkSearch(self.model.topology, self.model.step, self.settings)
+        self._choices = WordChoices(units, self.model.topology.ids, self._search.filler)
 
     def align(
         self,
@@ -70,25 +87,32 @@ class Aligner:
             InputError: If a file cannot be read, the text has no words, or it is too long for the audio.
         """
         sound, transcript = Sound(audio, sample_rate), self._read(transcript)
-        lines = self._scripter.write(transcript)
-        if not any(line.choices for line in lines):
+        written = self._choices.of(transcript)
+        if not any(word.choices for word in written):
             raise InputError(f"{transcript.path or sound.name}: the transcript has no words to align.")
-        passages = split_passages(transcript, lines, channels or {})
+        passages = split_passages(transcript, written, channels or {})
         voices: defaultdict[object, Voice] = defaultdict(Voice)
         microphones = dict.fromkeys(passage.channel for passage in passages)
         for channel in microphones:
-            with closing(Spool(self.model.topology.num_tokens)) as spool:
+            with closing(ScoreBuffer(self.model.topology.num_tokens)) as buffer:
                 # With a microphone each, a faint voice is another speaker's, and would attract this one's words.
-                powers = self._listen(sound, channel, spool, faint=len(microphones) == 1)
+                powers = self._score_channel(sound, channel, buffer, faint=len(microphones) == 1)
                 if not voices:  # Only decoding tells the duration.
                     _check_length(passages, sound, transcript)
                 for passage in passages:
                     if passage.channel == channel:
-                        self._align_passage(passage, spool, powers, sound.duration, voices[channel, passage.speaker])
-        words, untranscribed = join_voices(voices.values())
+                        self._align_passage(passage, buffer, powers, sound.duration, voices[channel, passage.speaker])
+        words, untranscribed = join_voices(voices.values(), self.settings.shortest_untranscribed_seconds)
         confidence = rate_file(words, untranscribed)
         return Alignment(
-            sound.path, sound.duration, tuple(words), tuple(untranscribed), transcript, confidence, sound.cut
+            sound.path,
+            sound.duration,
+            tuple(words),
+            tuple(untranscribed),
+            transcript,
+            confidence,
+            sound.cut,
+            self.language.code,
         )
 
     def _read(self, transcript: str | os.PathLike[str] | Transcript) -> Transcript:
@@ -100,21 +124,23 @@ class Aligner:
             raise InputError(f"A str is taken for the text itself. To read that file, give Path({transcript!r}).")
         return parse_text(transcript) if isinstance(transcript, str) else transcript
 
-    def _listen(self, sound: Sound, channel: int | None, spool: Spool, *, faint: bool) -> Floats:
-        """Put a channel's scores in `spool`, and return the power of each frame."""
-        meter = Meter(round(self.model.step * self.model.sample_rate))
+    def _score_channel(self, sound: Sound, channel: int | None, buffer: ScoreBuffer, *, faint: bool) -> Floats:
+        """Put a channel's scores in `buffer`, and return the power of each frame."""
+        meter = PowerMeter(round(self.model.step * self.model.sample_rate))
         for emissions in self.model.stream(meter.tap(sound.stream(self.model.sample_rate, channel)), faint=faint):
-            spool.append(emissions.scores)
-        return meter.powers(spool.frames)
+            buffer.append(emissions.scores)
+        return meter.powers(buffer.frames)
 
-    def _align_passage(self, passage: Passage, spool: Spool, powers: Floats, duration: float, voice: Voice) -> None:
+    def _align_passage(
+        self, passage: Passage, buffer: ScoreBuffer, powers: Floats, duration: float, voice: Voice
+    ) -> None:
         clock = Clock(self.model.step, *passage.within(duration))
-        frames = range(*(min(round(time / clock.step), spool.frames) for time in (clock.start, clock.end)))
-        choices, filler = [line.choices for line in passage.lines if line.choices], self._placer.filler
-        steps = place_words(self._placer, self.model.topology, choices, spool, frames)
-        sounds = find_sounds(steps, filler, powers, frames)
-        voice.words += make_words(passage.lines, passage.speakers, steps, filler, clock)
-        voice.untranscribed += find_untranscribed(steps, filler, sounds, clock, passage.speaker)
+        frames = range(*(min(round(time / clock.step), buffer.frames) for time in (clock.start, clock.end)))
+        steps = align_in_chunks(self._search, [word.choices for word in passage.words if word.choices], buffer, frames)
+        sounds = find_sounds(steps, self._search, powers, frames)
+        words = make_words(passage.words, passage.speakers, steps, self._search, clock)
+        voice.words += words if passage.channel is None else [replace(word, channel=passage.channel) for word in words]
+        voice.untranscribed += find_untranscribed(steps, self._search, sounds, clock, passage.speaker)
 
 
 def _names_a_file(text: str) -> bool:
@@ -124,7 +150,8 @@ def _names_a_file(text: str) -> bool:
 def _check_length(passages: list[Passage], sound: Sound, transcript: Transcript) -> None:
     """Refuse a text that cannot fit. Where only some of its segments cannot, their words are marked missing."""
     needs = [
-        SHORTEST_UNIT * sum(min(len(choice.units) for choice in line.choices) for line in passage.lines if line.choices)
+        SHORTEST_UNIT_SECONDS
+        * sum(min(len(choice.units) for choice in word.choices) for word in passage.words if word.choices)
         for passage in passages
     ]
     spans = [end - start for start, end in (passage.within(sound.duration) for passage in passages)]

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from phonograph.align.choices import Line
+from phonograph.align.choices import TranscriptWord
 from phonograph.annotation import Segment, Transcript
 from phonograph.errors import InputError
 
@@ -17,12 +17,12 @@ class Passage:
     start: float
     end: float
     channel: int | None
-    lines: list[Line] = field(default_factory=list)
+    words: list[TranscriptWord] = field(default_factory=list)
     speakers: list[str | None] = field(default_factory=list)
 
-    def extend(self, lines: Sequence[Line], speaker: str | None, end: float) -> None:
-        self.lines += lines
-        self.speakers += [speaker] * len(lines)
+    def extend(self, words: Sequence[TranscriptWord], speaker: str | None, end: float) -> None:
+        self.words += words
+        self.speakers += [speaker] * len(words)
         self.end = max(self.end, end)
 
     @property
@@ -36,16 +36,18 @@ class Passage:
         return start, min(max(self.end, start), duration)
 
 
-def split_passages(transcript: Transcript, lines: Sequence[Line], channels: Mapping[str, int]) -> list[Passage]:
+def split_passages(
+    transcript: Transcript, words: Sequence[TranscriptWord], channels: Mapping[str, int]
+) -> list[Passage]:
     """Return a passage for each timed segment. Without times that can be trusted, a channel's whole text is one."""
     if unknown := [name for name in channels if name not in transcript.speakers]:
         known = ", ".join(f'"{name}"' for name in transcript.speakers) or "none"
         raise InputError(f'{transcript.path or "The transcript"}: it has no tier "{unknown[0]}"; its tiers: {known}.')
     segments = transcript.segments or (Segment((0, len(transcript.text))),)
     starts = [segment.span[0] for segment in segments]
-    contents: list[list[Line]] = [[] for _ in segments]
-    for line in lines:
-        contents[max(bisect_right(starts, line.span[0]) - 1, 0)].append(line)
+    contents: list[list[TranscriptWord]] = [[] for _ in segments]
+    for word in words:
+        contents[max(bisect_right(starts, word.span[0]) - 1, 0)].append(word)
 
     passages: list[Passage] = []
     latest: dict[object, Passage] = {}
@@ -59,7 +61,7 @@ def split_passages(transcript: Transcript, lines: Sequence[Line], channels: Mapp
             passages.append(Passage(start, end, channel))
             latest[voice] = passages[-1]
         latest[voice].extend(own, segment.speaker, end)
-    return [passage for passage in passages if passage.lines]
+    return [passage for passage in passages if passage.words]
 
 
 def _times(segment: Segment, transcript: Transcript) -> tuple[float, float]:

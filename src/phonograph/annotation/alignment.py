@@ -38,6 +38,7 @@ class Word:
         confidence: From 0 to 1; under 0.5 is doubtful.
         guessed: Whether no dictionary gave the pronunciation.
         phones: They tile the word. With a model that spells, they are its letters or word pieces.
+        channel: The audio channel, from 0, on which it was sought; None if all were mixed.
     """
 
     text: str
@@ -49,6 +50,7 @@ class Word:
     guessed: bool = False
     speaker: str | None = None
     phones: tuple[Phone, ...] = ()
+    channel: int | None = None
 
     @property
     def is_doubtful(self) -> bool:
@@ -79,6 +81,7 @@ class Alignment:
         untranscribed: Speech, or other sound, that the transcript lacks.
         confidence: That of the whole file, from 0 to 1; under 0.5 is doubtful.
         sound: Returns the mono samples, at 16 kHz, between its keywords `start` and `end`. `plot` draws them.
+        language: The code of the text's language, if it is known.
     """
 
     audio: str | None
@@ -88,6 +91,7 @@ class Alignment:
     transcript: Transcript = field(default=Transcript(""), repr=False)
     confidence: float = 1.0
     sound: "Callable[..., NDArray[np.float32]] | None" = field(default=None, repr=False, compare=False)
+    language: str | None = None
 
     @property
     def missing(self) -> list[Word]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import IO
 
 from phonograph.audio.headers import is_overlong_wav
-from phonograph.audio.info import AudioInfo, Decoder, Samples, check_rate, warn_cut_short
+from phonograph.audio.info import AudioDecoder, AudioInfo, Samples, check_rate, warn_cut_short
 from phonograph.audio.sndfile import SndfileDecoder, open_exact
 from phonograph.audio.sources import Audio, name_of, open_seekable
 from phonograph.errors import InputError
@@ -15,7 +15,7 @@ MAX_HOURS = 24
 
 
 @contextmanager
-def open_audio(source: Audio, *, seeks: bool = False) -> Iterator[Decoder]:
+def open_audio(source: Audio, *, seeks: bool = False) -> Iterator[AudioDecoder]:
     """Yield a decoder for an audio or video file, whatever its name says. Give `seeks` to start mid-file."""
     with open_seekable(source) as file, closing(_choose_decoder(file, name_of(source), seeks)) as decoder:
         check_rate(rate := decoder.info.sample_rate, decoder.name)
@@ -28,14 +28,14 @@ def open_audio(source: Audio, *, seeks: bool = False) -> Iterator[Decoder]:
             yield rewound
 
 
-def read_frames(decoder: Decoder, start: int = 0, stop: int | None = None) -> Iterator[Samples]:
+def read_frames(decoder: AudioDecoder, start: int = 0, stop: int | None = None) -> Iterator[Samples]:
     """Yield a decoder's blocks, within the limit on length, and warn if they end far before the header's claim."""
     rate, claimed = decoder.info.sample_rate, decoder.info.frames
     position = start
     for block in decoder.blocks(start, stop):
         position += len(block)
         if position > MAX_HOURS * 3600 * rate:
-            raise InputError(f"{decoder.name}: it lasts over {MAX_HOURS} hours, the limit for one file. Split it.")
+            raise InputError.at(decoder.name, f"it lasts over {MAX_HOURS} hours, the limit for one file. Split it.")
         yield block
     if position > start and position != stop and claimed - position > max(rate, claimed // 10):
         warn_cut_short(decoder.name, position / rate, claimed / rate)
@@ -49,10 +49,10 @@ def audio_info(source: Audio, *, decode: bool = False) -> AudioInfo:
         return replace(decoder.info, frames=sum(map(len, read_frames(decoder))))
 
 
-def _choose_decoder(file: IO[bytes], name: str, seeks: bool) -> Decoder:
+def _choose_decoder(file: IO[bytes], name: str, seeks: bool) -> AudioDecoder:
     file.seek(0)
     if not (head := file.read(4096)):
-        raise InputError(f"{name}: this file is empty, so it holds no audio.")
+        raise InputError.at(name, "this file is empty, so it holds no audio.")
     overlong = is_overlong_wav(file, head)
     if not overlong and (decoder := open_exact(file, head, name, seeks=seeks)):
         return decoder

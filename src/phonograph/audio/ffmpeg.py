@@ -39,11 +39,11 @@ class FFmpegDecoder:
         try:
             self._container = av.open(_Unnamed(file), "r", container_options=options, **_ANY_TAGS)
         except (av.FFmpegError, OSError) as error:
-            raise InputError(f"{name}: this is not audio or video in any known format, or it is damaged.") from error
+            raise InputError.at(name, "this is not audio or video in any known format, or it is damaged.") from error
         stream = self._container.streams.best("audio")
         if not isinstance(stream, av.AudioStream) or not (codec := stream.codec_context) or not codec.channels:
             self.close()
-            raise InputError(f"{name}: this file has no audio track that can be decoded.")
+            raise InputError.at(name, "this file has no audio track that can be decoded.")
         self._stream, self._layout = stream, codec.layout
         self._origin = (self._container.start_time or 0) / av.time_base
         coding = codec.codec.canonical_name.removesuffix("le").removesuffix("be")
@@ -61,7 +61,7 @@ class FFmpegDecoder:
                     check_finite(wanted, self.name)
                     yield wanted
         except (av.FFmpegError, OSError) as error:
-            raise InputError(f"{self.name}: this audio is damaged or cut short ({error.strerror}).") from error
+            raise InputError.at(self.name, f"this audio is damaged or cut short ({error.strerror}).") from error
 
     def close(self) -> None:
         self._container.close()

@@ -54,7 +54,7 @@ class AudioInfo:
         return (depths | {"FLOAT": 32, "DOUBLE": 64}).get(self.subtype, 0)
 
 
-class Decoder(Protocol):
+class AudioDecoder(Protocol):
     """An open audio file, to be read once. Its `info` is the header's claim, and `frames` 0 where it makes none."""
 
     name: str
@@ -69,13 +69,13 @@ class Decoder(Protocol):
 def check_rate(rate: float, name: str) -> None:
     """Refuse a sample rate that no recording has."""
     if not MIN_RATE <= rate <= MAX_RATE:
-        raise InputError(f"{name}: the sample rate is {rate} Hz, but must be from {MIN_RATE:,} to {MAX_RATE:,} Hz.")
+        raise InputError.at(name, f"the sample rate is {rate} Hz, but must be from {MIN_RATE:,} to {MAX_RATE:,} Hz.")
 
 
 def check_finite(samples: Samples, name: str) -> None:
     """Refuse NaN and infinite samples, which would spread through every score."""
     if not np.isfinite(samples).all():
-        raise InputError(f"{name}: some samples are NaN or infinite.")
+        raise InputError.at(name, "some samples are NaN or infinite.")
 
 
 def warn_cut_short(name: str, held: float, declared: float) -> None:

@@ -135,7 +135,7 @@ def _scale_integers(samples: NDArray[np.integer], bits: int) -> Samples:
 
 def _check_channel(channel: int | None, channels: int, name: str) -> None:
     if channel is not None and not 0 <= channel < channels:
-        raise InputError(f"{name}: it has {channels} channel(s), counted from 0, so there is no channel {channel}.")
+        raise InputError.at(name, f"it has {channels} channel(s), counted from 0, so there is no channel {channel}.")
 
 
 def _to_mono(frames: Samples, channel: int | None) -> Samples:

@@ -43,7 +43,7 @@ class _SequentialFile(soundfile.SoundFile):
 
 
 class SndfileDecoder:
-    """A `Decoder` for the formats that `open_exact` accepts."""
+    """A `AudioDecoder` for the formats that `open_exact` accepts."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self.name, self._file = name, file
@@ -63,7 +63,7 @@ class SndfileDecoder:
                 position += len(block)
                 yield block
         except soundfile.LibsndfileError as error:
-            raise InputError(f"{self.name}: this audio is damaged or cut short ({error.error_string})") from error
+            raise InputError.at(self.name, f"this audio is damaged or cut short ({error.error_string})") from error
         if position != stop:
             self._check_nothing_lost(position)
 
@@ -106,9 +106,9 @@ class SndfileDecoder:
         """libsndfile passes over a hole in Ogg, so all later times shift, and stops where a FLAC header tells it to."""
         lost = (self.info.frames - end) / self.info.sample_rate
         if self.info.format == "OGG" and lost > _MAX_LOST_SECONDS:
-            raise InputError(f"{self.name}: this audio is damaged: {lost:.1f} s are missing from its middle.")
+            raise InputError.at(self.name, f"this audio is damaged: {lost:.1f} s are missing from its middle.")
         if self.info.format == "FLAC" and 1.25 * self._file.tell() + _TAG_BYTES < self._file.seek(0, os.SEEK_END):
-            raise InputError(f"{self.name}: this audio is damaged: it goes on past the length that its header gives.")
+            raise InputError.at(self.name, "this audio is damaged: it goes on past the length that its header gives.")
 
     def _warn_if_clamped(self) -> None:
         # libsndfile clamps a WAV or AIFF file's length to its size, and says so only in its log.

@@ -1,5 +1,10 @@
-from .align import AlignResult as AlignResult
-from .align import align_corpus as align_corpus
+from .in_memory import AlignResult as AlignResult
+from .in_memory import align_corpus as align_corpus
+from .in_memory import transcribe_corpus as transcribe_corpus
+from .jobs import AlignJob as AlignJob
+from .jobs import CorpusJob as CorpusJob
+from .jobs import TranscribeJob as TranscribeJob
+from .receipts import Summary as Summary
+from .resume import export_corpus as export_corpus
 from .runner import Outcome as Outcome
 from .runner import run_corpus as run_corpus
-from .transcribe import transcribe_corpus as transcribe_corpus

@@ -7,12 +7,12 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from phonograph.audio import audio_duration
-from phonograph.batch.align import AlignJob
-from phonograph.batch.runner import Outcome
-from phonograph.batch.tasks import Job
+from phonograph.batch.jobs import AlignJob
+from phonograph.batch.runner import Outcome, Task
 from phonograph.corpus import Problem, Recording
 from phonograph.errors import InputError
-from phonograph.models import load_model, load_pronouncer
+from phonograph.models import load_model
+from phonograph.models.units import Units
 from phonograph.text import bare, fold, tokenize
 
 if TYPE_CHECKING:
@@ -57,19 +57,20 @@ class Survey:
             self.guesses.update(contents.unknown)
 
 
-def make_inspector(job: AlignJob) -> Job[Contents]:
+def make_inspector(job: AlignJob) -> Task[Contents]:
     """Return a job for `run_corpus` that reads a recording as aligning it would."""
-    return partial(_inspect, load_pronouncer(load_model(job.model), job.lexicon, job.encoding))
+    units = Units.of(load_model(job.model), job.lexicon, encoding=job.encoding, language=job.language)
+    return partial(_inspect, units.pronouncer)
 
 
 def _inspect(pronouncer: "Pronouncer | None", recording: Recording) -> Contents:
     transcript = recording.read_transcript()
     if not (words := sum(not token.is_note for token in tokenize(transcript.spoken))):
-        raise InputError(f"{transcript.path}: the transcript of {recording.audio} has no words.")
+        raise InputError.at(transcript.path, f"the transcript of {recording.audio} has no words.")
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         seconds = audio_duration(recording.audio, decode=True)
     if not seconds:
-        raise InputError(f"{recording.audio}: it holds no samples.")
+        raise InputError.at(recording.audio, "it holds no samples.")
     doubts = [str(warning.message) for warning in caught]
     if late := sum((segment.start or 0) >= seconds for segment in transcript.segments):
         doubts.append(f"{recording.audio}: it lasts {seconds:.1f} s, and {late} segment(s) of its text start later.")

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from phonograph.annotation import Findings
+from phonograph.annotation import Alignment, Findings
 
 VERSION = 1
 
@@ -13,16 +13,16 @@ class Summary(NamedTuple):
     """What a worker tells of one file.
 
     Attributes:
-        details: The whole alignment as JSON, if the export keeps details.
         skipped: Whether an earlier run wrote the result.
         backup: Where an earlier result went that had been edited, or that another program wrote.
+        alignment: The whole result, if it was asked for.
     """
 
     findings: Findings
     guesses: list[tuple[str, tuple[str, ...]]]
-    details: str | None = None
     skipped: bool = False
     backup: Path | None = None
+    alignment: Alignment | None = None
 
 
 class Receipt(NamedTuple):
@@ -35,10 +35,10 @@ class Receipt(NamedTuple):
 
 def write_receipt(path: Path, receipt: Receipt) -> None:
     """Write in place, which is quicker than atomically: half a receipt is read as none."""
-    findings, guesses, details, *_ = receipt.summary
+    findings, guesses, *_ = receipt.summary
     content = {"version": VERSION, "source": receipt.source, "written": receipt.written}
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(content | {"findings": vars(findings), "guesses": guesses, "details": details}))
+    path.write_text(json.dumps(content | {"findings": vars(findings), "guesses": guesses}))
 
 
 def read_receipt(path: Path) -> Receipt | None:
@@ -46,7 +46,7 @@ def read_receipt(path: Path) -> Receipt | None:
     try:
         content = json.loads(path.read_bytes())
         guesses = [(word, tuple(phones)) for word, phones in content["guesses"]]
-        summary = Summary(Findings(**content["findings"]), guesses, content["details"])
+        summary = Summary(Findings(**content["findings"]), guesses)
         return Receipt(content["source"], content["written"], summary) if content["version"] == VERSION else None
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None

@@ -1,21 +1,25 @@
 """The one loop that runs a job over a corpus. It holds a bounded number of recordings, however many there are."""
 
 import os
+import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, Generic, Protocol
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from phonograph.batch.tasks import Attempt, Job, T, attempt, run_batch
 from phonograph.corpus import Problem, Recording
 from phonograph.corpus.records import audio_bytes
 from phonograph.errors import InputError, PhonographError
 from phonograph.runtime.threads import count_cores
 
+T = TypeVar("T")
+Task = Callable[[Recording], T]
+
+_making = threading.Lock()
 Batch = list[Recording | Problem]
 
 # A batch is worth the cost of sending it, and yet small enough that all workers finish together.
@@ -26,6 +30,45 @@ _WORKERS_PER_STEP = 8
 # While one worker is busy with a long file, each of the others may run this many batches ahead.
 _LEAD = 64
 _MOST_DEATHS_IN_A_ROW = 8
+
+
+class Attempt(NamedTuple):
+    """A job's value, or why there is none."""
+
+    value: Any = None
+    error: str | None = None
+
+
+def attempt(job: Task, recording: Recording) -> Attempt:
+    """Run `job`, turning whatever goes wrong into a message that names the recording."""
+    try:
+        return Attempt(job(recording))
+    except PhonographError as error:
+        place, message = getattr(error, "path", None), str(error)
+    except OSError as error:
+        place = error.filename or recording.audio
+        message = f"{place}: {error.strerror or error}."
+    except MemoryError:
+        place, message = None, "there is not enough memory for it. Try fewer --jobs."
+    except Exception as error:
+        place, message = None, f"phonograph failed on it ({type(error).__name__}: {error}). Please report this."
+    named = str(place) in map(str, (recording.audio, *recording.inputs))
+    return Attempt(error=message if named else f"{recording.audio}: {message}")
+
+
+def run_batch(run_id: str, make_job: Callable[[], Task], recordings: Sequence[Recording]) -> list[Attempt]:
+    """Attempt each recording. The threads of a worker share one job, and so one model, for a whole run."""
+    with _making:
+        slot = _job_slot(run_id)
+        if not slot:
+            slot.append(make_job())
+    return [attempt(slot[0], recording) for recording in recordings]
+
+
+@lru_cache(maxsize=2)
+def _job_slot(run_id: str) -> list[Task]:
+    """A cluster's workers outlive a run, so they keep the jobs of the latest ones only."""
+    return []
 
 
 @dataclass(frozen=True)
@@ -59,7 +102,7 @@ class Pool(Protocol):
 
 
 def run_corpus(
-    make_job: Callable[[], Job[T]],
+    make_job: Callable[[], Task[T]],
     recordings: Iterable[Recording | Problem],
     *,
     jobs: int | None = None,
@@ -113,7 +156,7 @@ def _as_outcome(problem: Problem) -> Outcome:
 class _Run:
     """Keeps a pool busy, and sees to it that a dead worker costs at most the file that killed it."""
 
-    def __init__(self, pool: Pool, make_job: Callable[[], Job]) -> None:
+    def __init__(self, pool: Pool, make_job: Callable[[], Task]) -> None:
         self._pool = pool
         self._task = partial(run_batch, os.urandom(8).hex(), make_job)
         self._queue: deque[tuple[Batch, Future, bool]] = deque()

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from phonograph.errors import InputError
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -18,6 +20,17 @@ def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None
         return name
     except LookupError:
         raise click.BadParameter(f'there is no encoding "{name}". Try one such as cp1251 or shift_jis.') from None
+
+
+def _known_language(ctx: click.Context, param: click.Parameter, code: str | None) -> str | None:
+    if code is None:
+        return None
+    from phonograph.text import find_language
+
+    try:
+        return find_language(code).code
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _channels(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
@@ -40,6 +53,9 @@ def _hop(ctx: click.Context, param: click.Parameter, value: str) -> float:
         raise click.BadParameter(f'"{value}" is not a time of up to a second, such as 0.0125 or 256/22050.') from None
 
 
+language_option = click.option(
+    "--language", metavar="CODE", callback=_known_language, help="Of the text, such as en.  [default: the model's]"
+)
 encoding_option = click.option(
     "--encoding", metavar="NAME", callback=_known_encoding, help="Of text that is not UTF-8, UTF-16 or Windows-1252."
 )

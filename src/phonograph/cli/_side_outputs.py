@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from phonograph.report import Report
 
 
-class Extras:
+class SideOutputs:
     """Gathers from each file what --guesses and --report need."""
 
     def __init__(self, guesses: Path | None, report: Path | None, output: str | None) -> None:
@@ -54,14 +54,13 @@ class Extras:
 
     def add_outcome(self, outcome: "Outcome[Summary]") -> None:
         """Take in a file of a corpus."""
-        from phonograph.annotation import parse_alignment
         from phonograph.corpus import Recording
 
         item, summary = outcome.item, outcome.value
         if summary and self._guesses_path:
             self._guesses.update(dict.fromkeys(summary.guesses))
-        if self.report and summary and summary.details and isinstance(item, Recording):
-            self.report.add(item.id, parse_alignment(summary.details, Path(item.id)), item.audio)
+        if self.report and summary and summary.alignment and isinstance(item, Recording):
+            self.report.add(item.id, summary.alignment, item.audio)
         elif self.report:
             self.report.add_failure(
                 item.id if isinstance(item, Recording) else Path(outcome.path).name, outcome.error or ""

@@ -68,13 +68,13 @@ def load_quickly(load: Callable[[], T], token: Path | None = None) -> T:
 
 
 @contextmanager
-def loading_in_workers(load: Callable[[], T]) -> Iterator[Callable[[], T]]:
-    """Yield `load_quickly` for `load`, fit to be sent to worker processes."""
+def loading_in_workers() -> Iterator[Callable[[Callable[[], T]], T]]:
+    """Yield a `load_quickly` that is fit to be sent to worker processes."""
     from tempfile import gettempdir
 
     token = Path(gettempdir(), f"phonograph-{os.urandom(8).hex()}")
     try:
-        yield partial(load_quickly, load, token)
+        yield partial(load_quickly, token=token)
     finally:
         token.unlink(missing_ok=True)
 

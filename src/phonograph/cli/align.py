@@ -1,6 +1,5 @@
 """`phonograph align`."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,19 +8,20 @@ import click
 from phonograph.cli._options import (
     PATH,
     duration_options,
+    language_option,
     line_length_option,
     reading_options,
     speaker_options,
     worker_options,
 )
 from phonograph.cli._progress import say
-from phonograph.cli._side_outputs import Extras
+from phonograph.cli._side_outputs import SideOutputs
 from phonograph.cli._startup import load_quickly, use_one_thread
 from phonograph.errors import InputError
 
 if TYPE_CHECKING:
     from phonograph.annotation import Transcript, WriteOptions
-    from phonograph.batch.align import AlignJob
+    from phonograph.batch.jobs import AlignJob
 
 FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
 
@@ -42,6 +42,7 @@ FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
 @speaker_options
 @duration_options
 @line_length_option
+@language_option
 @reading_options
 @worker_options
 def command(source: Path, transcript: Path | None, output: str | None, format: str | None, **options: Any) -> None:
@@ -56,22 +57,32 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
     """
     use_one_thread(models_too=transcript is None or options["jobs"] == 1)
     from phonograph.annotation import WriteOptions
-    from phonograph.batch.align import AlignJob
+    from phonograph.batch.jobs import AlignJob
 
-    job = AlignJob(*(options.pop(name) for name in ("model", "lexicon", "encoding", "channels", "tiers")))
+    job = AlignJob(*(options.pop(name) for name in ("model", "lexicon", "encoding", "channels", "tiers", "language")))
     writing = WriteOptions(**{name: options.pop(name) for name in ("hop", "framing", "line_length")})
-    extras = Extras(options.pop("guesses"), options.pop("report"), output)
-    extras.protect([source, transcript, job.lexicon])
+    side_outputs = SideOutputs(options.pop("guesses"), options.pop("report"), output)
+    side_outputs.protect([source, transcript, job.lexicon])
     if transcript is None and output is not None and _may_be_corpus(source):
-        succeeded = _align_corpus(job, source, Path(output), format or FORMATS[0], writing, extras, **options)
+        from phonograph.batch.jobs import read_for
+        from phonograph.cli._corpus import write_corpus
+
+        reading = {name: options[name] for name in ("audio_root", "run_commands")}
+        side_outputs.protect_corpus(lambda: read_for(job, source, None, exclude=Path(output), **reading))
+        options |= {
+            "verbs": ("Aligning", "Aligned"),
+            "observe": side_outputs.add_outcome,
+            "keep_alignments": bool(side_outputs.report),
+        }
+        succeeded = write_corpus(job, source, Path(output), format or FORMATS[0], writing, **options)
     elif transcript is None or source.is_dir():
         raise click.UsageError("Give AUDIO and its TRANSCRIPT, or a CORPUS and -o DIR.")
     elif options["scheduler"]:
         raise click.UsageError("--scheduler spreads the files of a corpus; it has no use for a single one.")
     else:
         succeeded = True
-        _align_file(job, source, transcript, output, format, writing, extras)
-    extras.write()
+        _align_file(job, source, transcript, output, format, writing, side_outputs)
+    side_outputs.write()
     if not succeeded:
         raise SystemExit(1)
 
@@ -89,7 +100,7 @@ def _align_file(
     output: str | None,
     format: str | None,
     writing: "WriteOptions",
-    extras: Extras,
+    side_outputs: SideOutputs,
 ) -> None:
     from phonograph.annotation import Findings, read_transcript
     from phonograph.cli._destination import settle_destination
@@ -98,45 +109,17 @@ def _align_file(
     audio.stat()  # A mistyped name is told at once, before the model loads.
     transcript = read_transcript(text, job.encoding)
     _check_names(job, transcript)
-    alignment = job.align(load_quickly(job.load), audio, transcript)
+    alignment = job.align(load_quickly(job.load_aligner), audio, transcript)
     destination.write(alignment, writing)
     if finding := Findings.of(alignment).describe():
         say(f"{audio}: {finding}")
-    extras.add_alignment(audio, alignment)
+    side_outputs.add_alignment(audio, alignment)
 
 
 def _check_names(job: "AlignJob", transcript: "Transcript") -> None:
     """The files of a corpus may differ in their tiers and speakers, but for a single file an absent name is a slip."""
     tiers = [tier.name for tier in transcript.tiers]
     if absent := [name for name in job.tiers if name not in tiers]:
-        raise InputError(f'{transcript.path}: it has no tier "{absent[0]}". Its tiers: {", ".join(tiers) or "none"}.')
+        raise InputError.at(transcript.path, f'it has no tier "{absent[0]}". Its tiers: {", ".join(tiers) or "none"}.')
     if job.channels and not transcript.speakers:
-        raise InputError(f'{transcript.path}: --channel needs speakers, as tiers or as names such as "INT:".')
-
-
-def _align_corpus(
-    job: "AlignJob",
-    corpus: Path,
-    folder: Path,
-    format: str,
-    writing: "WriteOptions",
-    extras: Extras,
-    *,
-    audio_root: Path | None,
-    run_commands: bool,
-    force: bool,
-    **workers: Any,
-) -> bool:
-    from phonograph.batch.resume import Export
-    from phonograph.cli._corpus import export_corpus
-    from phonograph.corpus import read_corpus
-    from phonograph.files.digests import fingerprint
-
-    job = job.anchored()
-    settings = fingerprint(job.model, job.lexicon, (job.encoding, sorted(job.channels.items()), sorted(job.tiers)))
-    protected = (job.lexicon,) if job.lexicon else ()
-    export = Export(job, folder, format, settings, writing, protected, keep_details=bool(extras.report), force=force)
-    root = audio_root and audio_root.absolute()
-    read = partial(read_corpus, encoding=job.encoding, audio_root=root, run_commands=run_commands, exclude=folder)
-    extras.protect_corpus(lambda: read(corpus))
-    return export_corpus(export, corpus, read, verbs=("Aligning", "Aligned"), observe=extras.add_outcome, **workers)
+        raise InputError.at(transcript.path, '--channel needs speakers, as tiers or as names such as "INT:".')

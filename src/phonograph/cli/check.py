@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from phonograph.cli._options import PATH, reading_options
+from phonograph.cli._options import PATH, language_option, reading_options
 from phonograph.cli._progress import plural, printable, progress, spell_time
 from phonograph.cli._startup import use_one_thread
 
@@ -20,22 +20,25 @@ if TYPE_CHECKING:
 @click.argument("corpus", type=PATH)
 @click.option("--model", metavar="M", default="english", show_default=True, help="Whose dictionary knows the words.")
 @click.option("--lexicon", metavar="FILE", type=PATH, help="More words that count as known.")
+@language_option
 @reading_options
 @click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: all cores]")
-def command(corpus: Path, model: str, lexicon: Path | None, jobs: int | None, **reading: Any) -> None:
+def command(
+    corpus: Path, model: str, lexicon: Path | None, language: str | None, jobs: int | None, **reading: Any
+) -> None:
     """Find what is unpaired, unreadable or unknown, before a long job.
 
     Prints each faulty file, the words that no dictionary lists, and the corpus's hours and speakers. The exit
     status is 1 if a file cannot be used; an unknown word is no failure.
     """
     use_one_thread()
-    from phonograph.batch.align import AlignJob
     from phonograph.batch.check import Survey, make_inspector
+    from phonograph.batch.jobs import AlignJob
     from phonograph.batch.runner import run_corpus
     from phonograph.corpus import read_corpus
 
     read, survey = partial(read_corpus, corpus, **reading), Survey()
-    make_job = partial(make_inspector, AlignJob(model, lexicon, reading["encoding"]))
+    make_job = partial(make_inspector, AlignJob(model, lexicon, reading["encoding"], language=language))
     faults: list[str] = []
     with (
         closing(run_corpus(make_job, read(), jobs=jobs)) as outcomes,

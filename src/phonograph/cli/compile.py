@@ -8,7 +8,7 @@ import click
 from phonograph.cli._options import PATH, encoding_option
 from phonograph.cli._progress import plural, say
 from phonograph.cli._startup import load_quickly, use_one_thread
-from phonograph.errors import InputError
+from phonograph.errors import InputError, list_some
 from phonograph.files import check_not_input
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def command(
         raise click.UsageError(f"{lexicon} is a lang folder, which has its own phones and pauses.")
     use_one_thread()
     from phonograph import graphs, lm
-    from phonograph.graphs.lang import LANG_FILES
+    from phonograph.graphs.hlg import LANG_FILES
 
     for path in (output, *(output / name for name in LANG_FILES)):
         check_not_input(path, [lexicon, arpa, phones])
@@ -73,24 +73,22 @@ def _read_lexicon(
     from phonograph.graphs import Lexicon
     from phonograph.graphs.build_g import spell_as
     from phonograph.graphs.lexicon import spoken_phones
-    from phonograph.graphs.numerator import list_some
 
     phones = SymbolTable.from_file(phones_path, encoding=encoding) if phones_path else None
     names = spoken_phones(phones) if phones else None
     entries = read_lexicon(path, phones=names, encoding=encoding, probabilities=probabilities)
     words = {word: variants for word, variants in entries.items() if len(word.split()) == 1}
-    if phrases := [f'"{word}"' for word in entries if word not in words]:
+    if phrases := [word for word in entries if word not in words]:
         say(f"{path}: left out, since a graph's words have no spaces: {list_some(phrases)}")
     try:
         return Lexicon.from_pronunciations(spell_as(model, words), phones, pause)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError.at(path, f"{error}") from None
 
 
 def _report_unmatched(model: "NgramModel", lexicon: "Lexicon", arpa: Path, lexicon_path: Path) -> None:
     from phonograph.graphs.build_g import match_words
     from phonograph.graphs.disambiguation import BACKOFF
-    from phonograph.graphs.numerator import list_some
     from phonograph.lm.model import MARKERS
 
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from phonograph.cli._options import PATH, encoding_option
+from phonograph.cli._options import PATH, encoding_option, language_option
 from phonograph.cli._progress import printable, say
 from phonograph.errors import InputError
 from phonograph.files import decode_text
@@ -35,14 +35,22 @@ class _Command(click.Command):
 @click.option("--ipa", is_flag=True, help="Write IPA in place of ARPAbet.")
 @click.option("--nbest", default=1, metavar="N", type=click.IntRange(1, 100), help="Up to N lines for each word.")
 @click.option("--source", is_flag=True, help="Add a column that says where each pronunciation came from.")
+@language_option
 @encoding_option
 def command(
-    words: tuple[str, ...], model: str, lexicon: Path | None, ipa: bool, nbest: int, source: bool, encoding: str | None
+    words: tuple[str, ...],
+    model: str,
+    lexicon: Path | None,
+    ipa: bool,
+    nbest: int,
+    source: bool,
+    language: str | None,
+    encoding: str | None,
 ) -> None:
     """Pronounce TEXT, or else standard input: a line for each word, with a tab before its phones."""
     from phonograph.g2p import Pronouncer, to_ipa
 
-    pronouncer = Pronouncer(model, lexicon, encoding=encoding, nbest=nbest)
+    pronouncer = Pronouncer(model, lexicon, language=language, encoding=encoding, nbest=nbest)
     text = _read_text(words, encoding)
     has_words = False
     for line, piece in _cut_pieces(text):

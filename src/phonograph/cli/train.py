@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from phonograph.cli._options import PATH, reading_options, speaker_options
+from phonograph.cli._options import PATH, language_option, reading_options, speaker_options
 from phonograph.cli._progress import plural, say, spell_time
 from phonograph.train import Config, Job, Observer
 
@@ -27,6 +27,7 @@ _QUIET_SECONDS = 10.0
 @click.option("--seed", metavar="N", type=click.IntRange(0, 2**32 - 1), help="Of the random numbers.  [default: 0]")
 @click.option("--config", metavar="FILE.toml", type=PATH, help="Further settings; options win over them.")
 @speaker_options
+@language_option
 @reading_options
 def command(config: Path | None, loss: str, minutes: float, steps: int, seed: int, **inputs: Any) -> None:
     """Train a model for `align` and `transcribe` on transcribed speech. The same command resumes it."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from phonograph.cli._options import PATH, encoding_option
+from phonograph.cli._options import PATH, encoding_option, language_option
 from phonograph.cli._progress import plural, say
 from phonograph.errors import InputError
 
@@ -22,9 +22,16 @@ _STEPS = 100
     default=None,
     help="Whether numbers after a word are probabilities or phones.  [default: settled from the file]",
 )
+@language_option
 @encoding_option
 def command(
-    lexicon: Path, output: Path, minutes: float | None, seed: int, probabilities: bool | None, encoding: str | None
+    lexicon: Path,
+    output: Path,
+    minutes: float | None,
+    seed: int,
+    probabilities: bool | None,
+    language: str | None,
+    encoding: str | None,
 ) -> None:
     """Train a pronunciation model on LEXICON, which has a word and its phones on each line, in any script."""
     from phonograph.files import check_not_input
@@ -34,13 +41,14 @@ def command(
     for name in folder.TRAINED_FILES:
         check_not_input(output / name, [lexicon])
     if not (entries := read_lexicon(lexicon, encoding=encoding, probabilities=probabilities)):
-        raise InputError(f"{lexicon}: there are no words in it. Give a word and its phones on each line.")
+        raise InputError.at(lexicon, "there are no words in it. Give a word and its phones on each line.")
     with click.progressbar(length=_STEPS, label="Training", file=sys.stderr) as bar:
         summary = train_g2p(
             entries,
             output,
             minutes=minutes,
             seed=seed,
+            language=language or "und",
             progress=lambda done: bar.update(round(done * _STEPS) - bar.pos),
         )
     say(f"Wrote {output}: it lists {plural(summary.entries, 'pronunciation')}, and learnt from {summary.learnt:,}.")

@@ -55,5 +55,5 @@ def _read_sentences(path: Path, encoding: str | None) -> Iterator[str]:
     lines = read_lines(path, encoding=encoding)
     first = next((line for line in lines if any(map(str.isalnum, line))), None)
     if first is None:
-        raise InputError(f"{path}: there are no words in it. Give one sentence on each line.")
+        raise InputError.at(path, "there are no words in it. Give one sentence on each line.")
     return chain([first], lines)

@@ -1,13 +1,11 @@
 """`phonograph transcribe`."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from phonograph.cli._options import PATH, line_length_option, reading_options, worker_options
+from phonograph.cli._options import PATH, language_option, line_length_option, reading_options, worker_options
 from phonograph.cli._progress import printable, say
 from phonograph.cli._startup import load_quickly, use_one_thread
 from phonograph.errors import InputError
@@ -15,13 +13,12 @@ from phonograph.errors import InputError
 if TYPE_CHECKING:
     from phonograph.annotation import WriteOptions
     from phonograph.batch import Outcome
-    from phonograph.batch.transcribe import TranscribeJob
-    from phonograph.corpus import Problem, Recording
+    from phonograph.batch.jobs import TranscribeJob
 
 FORMATS = ["text", "json", "ctm", "csv", "srt", "vtt", "textgrid"]
 
 _FILES = ("lm", "lexicon", "hotwords", "phrases")
-_SETTINGS = ("model", "encoding", "lm_weight", "word_bonus", "hotword_weight", "beam", "unknown_words")
+_SETTINGS = ("model", "language", "encoding", "lm_weight", "word_bonus", "hotword_weight", "beam", "unknown_words")
 _NONE_HEARD = "none of the phrases was heard."
 
 
@@ -43,6 +40,7 @@ _NONE_HEARD = "none of the phrases was heard."
 @click.option("--beam", metavar="X", type=float, help="More is slower, and misses fewer paths.")
 @click.option("--unknown-words/--no-unknown-words", default=None, help="Whether to write words that --lm lacks.")
 @line_length_option
+@language_option
 @reading_options
 @worker_options
 def command(source: Path, output: str | None, format: str | None, nbest: int | None, **options: Any) -> None:
@@ -57,7 +55,7 @@ def command(source: Path, output: str | None, format: str | None, nbest: int | N
     """
     use_one_thread(models_too=options["jobs"] == 1)
     from phonograph.annotation import WriteOptions
-    from phonograph.batch.transcribe import TranscribeJob
+    from phonograph.batch.jobs import TranscribeJob
     from phonograph.corpus import is_corpus
 
     given = {name: value for name in (*_FILES, *_SETTINGS) if (value := options.pop(name)) is not None}
@@ -68,7 +66,7 @@ def command(source: Path, output: str | None, format: str | None, nbest: int | N
             "--nbest prints the texts of one file, so it goes with neither -o, --format nor a corpus."
         )
     job, writing = TranscribeJob(given), WriteOptions(line_length=options.pop("line_length"))
-    for path in (source, *_inputs(job)):
+    for path in (source, *job.inputs):
         path.stat()
     if is_corpus(source):
         if not _transcribe_corpus(job, source, output, format or "text", writing, **options):
@@ -82,16 +80,12 @@ def command(source: Path, output: str | None, format: str | None, nbest: int | N
         _transcribe_file(job, source, output, format, writing)
 
 
-def _inputs(job: "TranscribeJob") -> list[Path]:
-    return [job.arguments[name] for name in _FILES if name in job.arguments]
-
-
 def _transcribe_file(
     job: "TranscribeJob", audio: Path, output: str | None, format: str | None, writing: "WriteOptions"
 ) -> None:
     from phonograph.cli._destination import settle_destination
 
-    destination = settle_destination(output, format, FORMATS, audio, _inputs(job))
+    destination = settle_destination(output, format, FORMATS, audio, job.inputs)
     result = load_quickly(lambda: job.recognizer).transcribe(audio)
     destination._replace(format=destination.format or "text").write(result, writing)
     if "phrases" in job.arguments and not result.words:
@@ -99,43 +93,20 @@ def _transcribe_file(
 
 
 def _transcribe_corpus(
-    job: "TranscribeJob",
-    corpus: Path,
-    output: str | None,
-    format: str,
-    writing: "WriteOptions",
-    *,
-    audio_root: Path | None,
-    run_commands: bool,
-    force: bool,
-    **workers: Any,
+    job: "TranscribeJob", corpus: Path, output: str | None, format: str, writing: "WriteOptions", **options: Any
 ) -> bool:
-    from phonograph.batch.resume import Export
-    from phonograph.cli._corpus import export_corpus
-    from phonograph.corpus import read_corpus
-    from phonograph.files.digests import fingerprint
+    from phonograph.cli._corpus import write_corpus
 
-    folder = None if output in (None, "-") else Path(str(output))
-    if folder is None and format != "text":
+    if output in (None, "-") and format != "text":
         raise click.UsageError(f"A corpus gives a {format} file for each recording, so it needs -o DIR.")
-    if pipes := [path for path in _inputs(job) if not path.is_file()]:
-        raise InputError(f"{pipes[0]}: each worker reads this for itself, so it must be a plain file.")
-    job = job.anchored()
+    if pipes := [path for path in job.inputs if not path.is_file()]:
+        raise InputError.at(pipes[0], "each worker reads this for itself, so it must be a plain file.")
     load_quickly(lambda: job.recognizer)
-    read = partial(
-        read_corpus,
-        transcripts=False,
-        encoding=job.arguments.get("encoding"),
-        audio_root=audio_root and audio_root.absolute(),
-        run_commands=run_commands,
-        exclude=folder,
-    )
-    if folder is None:
-        return _print_corpus(job, corpus, read, **workers)
-    settings = fingerprint(*(part for item in sorted(job.arguments.items()) for part in (f"--{item[0]}", item[1])))
-    export = Export(job, folder, format, settings, writing, tuple(_inputs(job)), reads_text=False, force=force)
+    if output is None or output == "-":
+        return _print_corpus(job, corpus, **options)
     observe = _tell_if_unheard if "phrases" in job.arguments else lambda outcome: None
-    return export_corpus(export, corpus, read, verbs=("Transcribing", "Transcribed"), observe=observe, **workers)
+    verbs = "Transcribing", "Transcribed"
+    return write_corpus(job, corpus, Path(output), format, writing, verbs=verbs, observe=observe, **options)
 
 
 def _tell_if_unheard(outcome: "Outcome[Any]") -> None:
@@ -143,15 +114,13 @@ def _tell_if_unheard(outcome: "Outcome[Any]") -> None:
         say(f"{outcome.path}: {_NONE_HEARD}")
 
 
-def _print_corpus(
-    job: "TranscribeJob", corpus: Path, read: "Callable[[Path], Iterator[Recording | Problem]]", **workers: Any
-) -> bool:
+def _print_corpus(job: "TranscribeJob", corpus: Path, force: bool, **options: Any) -> bool:
     from phonograph.annotation.formats.ctm import escape_id
-    from phonograph.batch import run_corpus
+    from phonograph.batch.jobs import run_job
     from phonograph.corpus import Problem
 
     failures = []
-    for outcome in run_corpus(job, read(corpus.absolute() if workers["scheduler"] else corpus), **workers):
+    for outcome in run_job(job, corpus, **options):
         failures.append(outcome.value is None)
         if outcome.value is None or isinstance(outcome.item, Problem):
             say(f"Error: {outcome.error}")
@@ -160,5 +129,5 @@ def _print_corpus(
         if "phrases" in job.arguments and not outcome.value.words:
             say(f"{outcome.path}: {_NONE_HEARD}")
     if not failures:
-        raise InputError(f"{corpus}: there is no recording in it.")
+        raise InputError.at(corpus, "there is no recording in it.")
     return not any(failures)

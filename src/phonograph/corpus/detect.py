@@ -58,11 +58,11 @@ def read_corpus(
     """
     corpus = Path(path)
     if not corpus.exists():
-        raise InputError(f"{corpus}: there is no such folder or manifest.")
+        raise InputError.at(corpus, "there is no such folder or manifest.")
     if not is_corpus(corpus):
-        raise InputError(f"{corpus}: a corpus is a folder, or a manifest: a table or JSON that lists audio files.")
+        raise InputError.at(corpus, "a corpus is a folder, or a manifest: a table or JSON that lists audio files.")
     if audio_root and not Path(audio_root).is_dir():
-        raise InputError(f"{audio_root}: there is no such folder of audio.")
+        raise InputError.at(audio_root, "there is no such folder of audio.")
     root, excluded = Path(audio_root) if audio_root else None, Path(exclude).resolve() if exclude else None
     return _at_least_one(corpus, _read(corpus, Options(transcripts, encoding, root, run_commands, excluded)))
 

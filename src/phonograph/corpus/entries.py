@@ -13,9 +13,8 @@ from phonograph.corpus.find_audio import Listed, Locator
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
 from phonograph.files import read_lines
-from phonograph.files.tables import parse_number
+from phonograph.files.tables import parse_time
 
-_CLOCK = re.compile(r"\s*(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)\s*")
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
 
 
@@ -25,7 +24,7 @@ class Row(NamedTuple):
     value: str
 
 
-class Entry(NamedTuple):
+class ListedUtterance(NamedTuple):
     """An utterance as listed on a `line`.
 
     Attributes:
@@ -53,13 +52,6 @@ def keyed_lines(path: Path, encoding: str | None) -> Iterator[Row | Problem]:
             yield Row(number, key, fields[1] if len(fields) > 1 else "")
 
 
-def parse_time(value: object) -> float:
-    """Return a time given as a number, or as a clock shows it: 1:02.5 or 0:01:02,5."""
-    if not (clock := _CLOCK.fullmatch(text := str(value))):
-        return parse_number(text)
-    return float(clock[1] or 0) * 3600 + float(clock[2]) * 60 + parse_number(clock[3])
-
-
 def parse_times(start: object, end: object) -> tuple[float, float | None]:
     """Return a segment's times as numbers. An `end` of None or -1 is the recording's end.
 
@@ -79,9 +71,9 @@ class Listing:
         self._paths, self._locator = paths, Locator(paths[0].parent, options)
         self._ids: set[str] = set()
 
-    def gather(self, entries: Iterable[Entry | Problem]) -> Iterator[Recording | Problem]:
+    def gather(self, entries: Iterable[ListedUtterance | Problem]) -> Iterator[Recording | Problem]:
         """Yield a recording for each untimed entry at once, then one for all the segments of each audio."""
-        segments: dict[tuple[str, Listed], list[Entry]] = {}
+        segments: dict[tuple[str, Listed], list[ListedUtterance]] = {}
         for entry in entries:
             if isinstance(entry, Problem):
                 yield entry
@@ -93,7 +85,7 @@ class Listing:
         for (recording, audio), group in segments.items():
             yield self._recording(group, split=parts[recording or audio.text] > 1)
 
-    def _recording(self, group: list[Entry], *, split: bool) -> Recording | Problem:
+    def _recording(self, group: list[ListedUtterance], *, split: bool) -> Recording | Problem:
         """Make one recording; `split` if the same file's other channels make others."""
         try:
             audio = self._locator.find(group[0].audio)
@@ -105,7 +97,7 @@ class Listing:
         speaker = speakers.pop() if len(speakers) == 1 else None
         return Recording(name, audio, speaker, utterances=tuple(utterances), listings=self._paths)
 
-    def _claim_id(self, group: list[Entry], audio: Path | AudioSource, split: bool) -> str:
+    def _claim_id(self, group: list[ListedUtterance], audio: Path | AudioSource, split: bool) -> str:
         first = group[0]
         own = first.utterance.id if len(group) == 1 and not first.recording else ""
         name = _as_relative_path(own or first.recording or self._locator.mirror(audio))
@@ -118,7 +110,7 @@ class Listing:
         return name
 
 
-def _in_seconds(group: list[Entry], audio: Path | AudioSource) -> list[Utterance]:
+def _in_seconds(group: list[ListedUtterance], audio: Path | AudioSource) -> list[Utterance]:
     if not any(entry.in_samples for entry in group):
         return [entry.utterance for entry in group]
     from phonograph.audio.backends import open_audio  # It loads NumPy, which listing a corpus seldom needs.

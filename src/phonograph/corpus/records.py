@@ -52,7 +52,7 @@ class Recording:
         if self.transcript_path:
             return read_transcript(self.transcript_path, self.encoding)
         if not self.utterances:
-            raise InputError(f"{self.audio}: it has no transcript.")
+            raise InputError.at(self.audio, "it has no transcript.")
         parts = ((each.text, each.start, each.end, each.speaker) for each in self.utterances)
         return Transcript.join(parts).at(self.listings[0] if self.listings else None)
 
@@ -70,7 +70,7 @@ class Problem:
     @classmethod
     def at(cls, path: Path, finding: str, line: int | None = None) -> "Problem":
         """Return the problem whose message is the place and then the `finding`."""
-        return cls(path, f"{path}, line {line}: {finding}" if line else f"{path}: {finding}")
+        return cls(path, str(InputError.at(path, finding, line)))
 
     @classmethod
     def from_error(cls, path: Path, error: InputError | OSError) -> "Problem":

@@ -31,7 +31,7 @@ def read_kaldi_lab(kaldi_ali: StrPath, kaldi_lab_opts: str) -> dict[str, NDArray
     folder, command = Path(kaldi_ali).absolute(), shlex.split(kaldi_lab_opts)
     archives, model = sorted(folder.glob("ali*.gz")), folder / "final.mdl"
     if not archives or not model.is_file():
-        raise InputError(f"{kaldi_ali}: this is no Kaldi alignment folder, which has ali*.gz and final.mdl.")
+        raise InputError.at(kaldi_ali, "this is no Kaldi alignment folder, which has ali*.gz and final.mdl.")
     if not command or not shutil.which(command[0]):
         raise InputError(f'There is no program "{kaldi_lab_opts}". Are Kaldi\'s tools on the PATH?')
     with tempfile.TemporaryFile() as alignments:
@@ -42,7 +42,7 @@ def read_kaldi_lab(kaldi_ali: StrPath, kaldi_lab_opts: str) -> dict[str, NDArray
     if result.returncode:
         said = result.stderr.decode(errors="replace")
         cause = next((line for line in said.splitlines() if line.startswith("ERROR")), said.strip()[-300:])
-        raise InputError(f"{kaldi_ali}: {command[0]} ended with status {result.returncode}. {cause}")
+        raise InputError.at(kaldi_ali, f"{command[0]} ended with status {result.returncode}. {cause}")
     return dict(_vectors(result.stdout, command[0]))
 
 

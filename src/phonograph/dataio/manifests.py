@@ -1,35 +1,19 @@
 """SpeechBrain's manifests as dicts, with their variables filled in."""
 
-import gc
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from typing import Any
 
-from phonograph.dataio.variables import BraceVariables, DollarVariables
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text, split_lines
-from phonograph.files.jsonfiles import is_json_lines, may_repeat_keys, parse_json, parse_json_lines, unique_keys
+from phonograph.files.jsonfiles import is_json_lines, parse_json, parse_json_lines, unique_keys
 from phonograph.files.tables import Table, read_table
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, but making many has the garbage collector search the whole heap again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
 def load_data_csv(
     csv_path: StrPath,
     replacements: Mapping[str, Any] | None = None,
@@ -49,11 +33,14 @@ def load_data_csv(
     table = read_table(csv_path, ["ID"], encoding=encoding)
     lines, columns = _columns(table)
     ids = columns.pop(_name_of(table, "ID"))
-    fill = DollarVariables(replacements or {}).fill_all
-    values: dict[str, Sequence[Any]] = {name: fill(column) for name, column in columns.items() if name or any(column)}
+    named = (replacements or {}).items()
+    fill = _substitution({form: str(value) for name, value in named for form in (f"${name}", f"${{{name}}}")})
+    values: dict[str, Sequence[Any]] = {
+        name: [*map(fill, column)] for name, column in columns.items() if name or any(column)
+    }
     if (duration := _name_of(table, "duration")) in values:
         values = {"duration" if name == duration else name: column for name, column in values.items()}
-        values["duration"] = _durations(table, lines, values["duration"])
+        values["duration"] = _convert(table, lines, "duration", values["duration"], partial(_as_duration, table))
     for name, kind in (col_types or {}).items():
         if name in values:
             values[name] = _convert(table, lines, name, values[name], partial(_as_type, table, kind))
@@ -64,7 +51,6 @@ def load_data_csv(
     return data
 
 
-@_collector_paused()
 def load_data_json(
     json_path: StrPath, replacements: Mapping[str, Any] | None = None, *, encoding: str | None = None
 ) -> Any:
@@ -78,14 +64,31 @@ def load_data_json(
         InputError: If it is not JSON, or an object repeats a key.
     """
     text = read_text(json_path, encoding=encoding)
-    variables = BraceVariables(replacements or {})
+    forms = {f"{{{name}}}": str(value) for name, value in (replacements or {}).items()} | {"{{": "{", "}}": "}"}
+    fill = _substitution(forms)
     if is_json_lines(text):
-        variables.fill_in_place(rows := [row for _, row in parse_json_lines(split_lines(text), json_path)])
-        return _join_lines(rows, json_path)
-    document = [parse_json(text, json_path, check_keys=False)]
-    if may_repeat_keys(text, variables.fill_in_place(document)):
-        parse_json(text, json_path)
-    return document[0]
+        rows = [row for _, row in parse_json_lines(split_lines(text), json_path)]
+        return _join_lines(_fill_strings(rows, fill), json_path)
+    return _fill_strings([parse_json(text, json_path)], fill)[0]
+
+
+def _substitution(values: Mapping[str, str]) -> Callable[[str], str]:
+    """Return a function that replaces each spelling by its value in one pass, so that no value is searched in turn."""
+    forms = sorted(values, key=len, reverse=True)
+    pattern = re.compile("|".join(re.escape(form) + ("" if form[-1] in "{}" else r"(?!\w)") for form in forms))
+    return partial(pattern.sub, lambda match: values[match[0]]) if values else str
+
+
+def _fill_strings(values: list[Any], fill: Callable[[str], str]) -> list[Any]:
+    """Fill the strings of parsed JSON in place, at any depth."""
+    containers: list[Any] = [values]
+    for container in containers:
+        for key, value in container.items() if isinstance(container, dict) else enumerate(container):
+            if isinstance(value, str):
+                container[key] = fill(value)
+            elif isinstance(value, dict | list):
+                containers.append(value)
+    return values
 
 
 def _name_of(table: Table, name: str) -> str:
@@ -105,16 +108,6 @@ def _columns(table: Table) -> tuple[list[int], dict[str, list[str]]]:
         lines += numbers
     width = len(table.columns)
     return lines, {name: fields[position::width] for position, name in enumerate(table.columns)}
-
-
-def _durations(table: Table, lines: list[int], fields: Sequence[str]) -> Sequence[float | None]:
-    try:
-        seconds = list(map(float, fields))
-        if math.isfinite(sum(seconds)) and min(seconds) >= 0:
-            return seconds
-    except ValueError:
-        pass  # Some have a decimal comma, or are empty or wrong.
-    return _convert(table, lines, "duration", fields, partial(_as_duration, table))
 
 
 def _as_duration(table: Table, field: str) -> float | None:
@@ -147,9 +140,9 @@ def _refuse_ids(table: Table, lines: list[int], ids: list[str]) -> None:
     first: dict[str, int] = {}
     for line, name in zip(lines, ids, strict=True):
         if not name:
-            raise InputError(f"{table.path}, line {line}: this row has no ID.")
+            raise InputError.at(table.path, "this row has no ID.", line)
         if first.setdefault(name, line) != line:
-            raise InputError(f'{table.path}, line {line}: the ID "{name}" is a duplicate of line {first[name]}.')
+            raise InputError.at(table.path, f'the ID "{name}" is a duplicate of line {first[name]}.', line)
 
 
 def _join_lines(rows: list[Any], path: StrPath) -> Any:
@@ -164,5 +157,5 @@ def _join_lines(rows: list[Any], path: StrPath) -> Any:
         if all(isinstance(value, dict) for row in rows for value in row.values()):
             return unique_keys([pair for row in rows for pair in row.items()])
     except ValueError as error:
-        raise InputError(f"{path}: {error}.") from error
+        raise InputError.at(path, f"{error}.") from error
     return rows

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import soundfile
-from numpy.typing import NDArray
 
 from phonograph.audio.backends import audio_info, open_audio, read_frames
 from phonograph.audio.info import AudioInfo, Samples, check_rate
@@ -64,17 +63,16 @@ def write_audio(filepath: StrPath, audio: Any, samplerate: int) -> None:
     suffix = Path(filepath).suffix[1:].upper()
     container, subtype = _FORMATS.get(suffix, (suffix, None))
     if container == "RAW" or not soundfile.check_format(container, subtype):
-        raise InputError(f"{filepath}: audio is written as .wav, .flac, .ogg, .opus, .mp3, .aiff or .sph.")
+        raise InputError.at(filepath, "audio is written as .wav, .flac, .ogg, .opus, .mp3, .aiff or .sph.")
     # libsndfile reports no failure to write the end of a compressed file, so it is given memory to write to.
     encoded = io.BytesIO()
     try:
         with soundfile.SoundFile(encoded, "w", int(samplerate), samples.shape[1], subtype, format=container) as out:
             for start in range(0, len(samples), _WRITE_FRAMES):
-                block = samples[start : start + _WRITE_FRAMES]
-                out.write(_as_int32(block) if container == "WAV" else block)
+                out.write(samples[start : start + _WRITE_FRAMES])
     except soundfile.LibsndfileError as error:
         shape = f"{samples.shape[1]} channel(s) at {samplerate} Hz"
-        raise InputError(f"{filepath}: {shape} could not be written ({error.error_string})") from error
+        raise InputError.at(filepath, f"{shape} could not be written ({error.error_string})") from error
     with atomic_path(filepath) as scratch:
         scratch.write_bytes(encoded.getbuffer())
 
@@ -121,11 +119,6 @@ def _sample_number(value: Any) -> int | None:
     except ValueError:
         pass
     raise InputError(f'"start" and "stop" count samples from 0, so neither can be {value!r}.')
-
-
-def _as_int32(samples: Samples) -> NDArray[np.int32]:
-    """Scale as libsndfile does before it keeps the top 16 bits, but several times quicker."""
-    return np.rint(samples * np.float32(2**31)).clip(max=2**31 - 2**7).astype(np.int32)
 
 
 def _writable(samples: Samples, path: StrPath) -> Samples:

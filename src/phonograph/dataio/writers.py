@@ -3,7 +3,6 @@
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from numbers import Number
 from pathlib import Path
@@ -27,7 +26,6 @@ class IterativeCSVWriter:
     ) -> None:
         self.fields = ["ID", "duration", *(name + end for name in data_fields for end in ("", "_format", "_opts"))]
         self.defaults = dict(defaults or {})
-        self._positions = {name: position for position, name in enumerate(self.fields)}
         self._ids: set[str] = set()
         self._outstream = outstream
         outstream.write(_csv_line(self.fields))
@@ -39,19 +37,7 @@ class IterativeCSVWriter:
 
     def write(self, *args: Any, **kwargs: Any) -> None:
         """Write a row: a value for every column in order, or the `ID` and any others by name."""
-        if not kwargs and len(args) == len(self.fields):
-            cells = list(map(_cell, args))
-        else:
-            named = self._by_name(args, kwargs) if args or "ID" not in kwargs else kwargs
-            cells = [""] * len(self.fields)
-            for name, value in (self.defaults | named if self.defaults else named).items():
-                if name not in self._positions:
-                    self._check_names([name])
-                cells[self._positions[name]] = _cell(value)
-        if (name := cells[0]) in self._ids or not name:
-            raise _bad_id(name)
-        self._outstream.write("\n" + ",".join(cells))
-        self._ids.add(name)
+        self.write_batch(**{name: [value] for name, value in self._by_name(args, kwargs).items()})
 
     def write_batch(self, *args: Iterable[Any], **kwargs: Iterable[Any]) -> None:
         """Write rows, given as for `write` but with a list for each column. If one is wrong, none is written."""
@@ -90,7 +76,7 @@ def merge_csvs(data_folder: StrPath, csv_lst: Iterable[StrPath], merged_csv: Str
     """
     target, paths = Path(data_folder, merged_csv), [Path(data_folder, name) for name in csv_lst]
     if not paths:
-        raise InputError(f"{target}: no files were given to merge into it.")
+        raise InputError.at(target, "no files were given to merge into it.")
     check_not_input(target, paths)
     tables = (read_table(path, ["ID"], required=False) for path in paths)
     model = next(tables)
@@ -130,11 +116,9 @@ def _bad_id(name: str) -> InputError:
 
 def _cell(value: Any) -> str:
     """Return a value as it stands in a row, in quotes if it needs them."""
-    if type(value) is not str:
-        if type(value) is float or type(value) is int:
-            return f"{value}"
-        value = _spell(value)
-    if "," in value or '"' in value or "\n" in value or "\r" in value or (value and value[0] == " "):
+    value = _spell(value)
+    # `csv.writer` would leave a leading space unquoted, and the reader drops that.
+    if value.startswith(" ") or any(mark in value for mark in ',"\n\r'):
         return '"' + value.replace('"', '""') + '"'
     return value
 
@@ -153,14 +137,8 @@ def _csv_line(values: Iterable[Any]) -> str:
 
 def _body(table: Table, model: Table, ids: list[str]) -> Iterator[str]:
     """Yield a table's text in the columns of `model`, and add its IDs to `ids`."""
-    pieces, key = list(table.pieces), model.find("ID")
-    is_alike = (table.columns, table.separator, key) == (model.columns, ",", 0)
-    if is_alike and not any('"' in piece or "\r" in piece for piece in pieces):
-        for piece in filter(None, pieces):
-            ids += filter(None, [line.partition(",")[0] for line in piece.split("\n")])
-            yield piece if piece.endswith("\n") else piece + "\n"
-        return
-    for row in _rows_like(replace(table, pieces=iter(pieces)), model):
+    key = model.find("ID")
+    for row in _rows_like(table, model):
         ids += [] if key is None else [row[key]]
         yield _csv_line(row) + "\n"
 
@@ -168,7 +146,7 @@ def _body(table: Table, model: Table, ids: list[str]) -> Iterator[str]:
 def _rows_like(table: Table, model: Table) -> Iterator[list[str]]:
     order = [position for name in model.columns if (position := table.find(name)) is not None]
     if not len(order) == len(model.columns) == len(table.columns):
-        raise InputError(f"{table.path}: its columns are {table.columns}, but {model.path} has {model.columns}.")
+        raise InputError.at(table.path, f"its columns are {table.columns}, but {model.path} has {model.columns}.")
     duration = None if table.separator == "," else table.find("duration")
     for _, row in table.rows():
         if isinstance(row, InputError):

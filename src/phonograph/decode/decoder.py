@@ -9,10 +9,10 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from phonograph.decode.graph.build import dictation_graph, hotword_branch, phrase_graph
-from phonograph.decode.graph.hotword_paths import head_start
-from phonograph.decode.graph.words import Vocabulary
+from phonograph.decode.graph.hotword_paths import beam_allowance
+from phonograph.decode.graph.words import SearchWords
 from phonograph.decode.hotword_files import Hotwords, Phrases, as_hotwords, as_phrases
-from phonograph.decode.hypothesis import Hypothesis, Reader
+from phonograph.decode.hypothesis import Hypothesis, PathReader
 from phonograph.decode.options import choose_options
 from phonograph.decode.scores import FrameFormat
 from phonograph.decode.spellers import LetterSpeller, Lexicon, PhoneSpeller, Speller, seems_to_spell
@@ -21,8 +21,11 @@ from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.fsa.beam import BeamSearch
+from phonograph.g2p.folder import find_model, read_conventions
 from phonograph.lm import NgramModel, load_lm
 from phonograph.models.alphabet import Alphabet, Boundary, ctc_topology
+from phonograph.models.units import UnitSource
+from phonograph.text import Language, find_language
 
 _NBEST_WIDENINGS = (1.0, 1.4, 2.0, 2.8, 4.0)
 
@@ -40,6 +43,7 @@ class Decoder:
         blank: The blank's column. By default its name tells, such as `<pad>`, or else it is the first.
         spells: Whether the units are letters or word pieces rather than phones. By default their names tell.
         g2p: The `Pronouncer` model for words that the lexicon lacks; by default English, if the phones are ARPAbet.
+        language: By whose rules numbers are read out; by default English, if the tokens are ASCII or ARPAbet.
         step: Seconds per frame.
         encoding: That of the files, if it is not UTF-8, UTF-16 or Windows-1252.
         options: The fields of `Options`, such as `lm_weight` and `beam`.
@@ -60,6 +64,7 @@ class Decoder:
         blank: int | None = None,
         spells: bool | None = None,
         g2p: StrPath | None = None,
+        language: str | Language | None = None,
         step: float = 0.02,
         encoding: str | None = None,
         **options: Any,
@@ -71,28 +76,31 @@ class Decoder:
         self.topology = topology = tokens if isinstance(tokens, Topology) else ctc_topology(_by_column(tokens), blank)
         spells = seems_to_spell(topology, has_lexicon=lexicon is not None) if spells is None else spells
         alphabet = Alphabet.of(topology) if spells else None
+        source = _unit_source(topology, spells, g2p, language)
         speller: Speller
         if alphabet:
-            speller = LetterSpeller(alphabet, lexicon, encoding)
+            speller = LetterSpeller(alphabet, lexicon, encoding, source.language)
         else:
-            speller = PhoneSpeller(topology, lexicon, encoding, g2p, alone=lm is None and phrases is None)
+            speller = PhoneSpeller(topology, lexicon, encoding, source, alone=lm is None and phrases is None)
 
-        self._restricted, self._encoding, self._head_start = phrases is not None, encoding, 0.0
+        self._restricted, self._encoding, self._beam_allowance = phrases is not None, encoding, 0.0
+
         marks_words = alphabet is not None and (alphabet.boundary is not Boundary.NOTHING or not alphabet.spaced)
         self.options = choose_options(topology, options, marks_words=marks_words, restricted=self._restricted)
         lm = lm if lm is None or isinstance(lm, NgramModel) else load_lm(lm, encoding=encoding)
-        self._vocabulary = vocabulary = Vocabulary(speller, alphabet, lm, self.options)
+        self._vocabulary = vocabulary = SearchWords(speller, alphabet, lm, self.options)
 
         if phrases is None:
             self._graph = dictation_graph(vocabulary, topology)
         else:
             self._graph = phrase_graph(vocabulary, topology, as_phrases(phrases, encoding), step)
 
+        # A word that is in no list is written as the model spells it. Without a language model, so is punctuation.
         spell_out = vocabulary.spell_out if vocabulary.is_open and phrases is None else None
         scale, punctuates = self.options.acoustic_scale, bool(spell_out and not lm)
         self._frames = FrameFormat(topology, alphabet, scale, punctuates=punctuates, gaps=self._restricted)
         space = " " if alphabet is None or alphabet.spaced else ""
-        self._reader = Reader(self._graph, self._frames.quiet, step, spell_out, space, topology.blank is not None)
+        self._reader = PathReader(self._graph, self._frames.quiet, step, spell_out, space, topology.blank is not None)
         if hotwords is not None:
             self._favour(hotwords)
 
@@ -150,7 +158,7 @@ class Decoder:
         search = BeamSearch(
             self._reader.graph.network,
             lm.automaton if lm else None,
-            beam=self.options.beam * widening + self._head_start,
+            beam=self.options.beam * widening + self._beam_allowance,
             max_active=self.options.max_active * nbest,
             nbest=nbest,
             weight=self.options.lm_weight,
@@ -162,7 +170,13 @@ class Decoder:
         graph = self._graph
         if weights := as_hotwords(hotwords, self.options.hotword_weight, self._encoding):
             graph = graph.with_branch(hotword_branch(self._vocabulary, self.topology, weights))
-        self._reader, self._head_start = replace(self._reader, graph=graph), head_start(weights)
+        self._reader, self._beam_allowance = replace(self._reader, graph=graph), beam_allowance(weights)
+
+
+def _unit_source(topology: Topology, spells: bool, g2p: StrPath | None, language: str | Language | None) -> UnitSource:
+    """Return what the caller named, and for the rest what the tokens suggest."""
+    source = UnitSource(*read_conventions(find_model(g2p)), g2p) if g2p else UnitSource.guess(topology, spells=spells)
+    return source if language is None else replace(source, language=find_language(language))
 
 
 def _by_column(tokens: Sequence[str] | Mapping[str, int]) -> list[str]:

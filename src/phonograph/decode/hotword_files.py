@@ -1,6 +1,5 @@
 """Hotwords and phrases, from Python or from a file with one on each line."""
 
-import csv
 import math
 import os
 import re
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text, split_lines
 from phonograph.files.table_quoting import unquote
+from phonograph.files.tables import NUMBER, find_header, parse_number, plain_name, split_cells
 
 Phrases = StrPath | Iterable[str]
 Hotwords = Phrases | Mapping[str, float]
@@ -20,12 +20,9 @@ Line = tuple[str, str]  # Its place, and its text.
 MAX_BYTES = 1 << 21
 MAX_LENGTH = 2_000
 
-_NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-_WEIGHT = re.compile(_NUMBER)
-_COLON_WEIGHT = re.compile(rf"(?<!\d): *(?={_NUMBER}$)")  # Not that of "John 3:16".
+_COLON_WEIGHT = re.compile(rf"(?<!\d): *(?={NUMBER.pattern}$)")  # Not that of "John 3:16".
 _THOUSANDS = re.compile(r"\d,\d{3}\b")
-_HEADERS = re.compile(r"(?i)(?:hot ?|key ?)?(?:word|phrase|term)s?"), re.compile("(?i)(?:weight|boost|bonus|score)s?")
-_MOST_TITLES = 10  # Lines above a header.
+_HEADERS = re.compile(r"(?i)(?:hot_?|key_?)?(?:word|phrase|term)s?"), re.compile("(?i)(?:weight|boost|bonus|score)s?")
 _BULLET = re.compile(r"^[-*•]\s+")
 _JSON = re.compile(r'\s*[\[{]\s*["{]')
 
@@ -66,7 +63,7 @@ def _read_lines(path: StrPath, encoding: str | None) -> list[Line]:
         raise InputError(f"There is no file {path!r}. If these are the words themselves, give a list: [{path!r}].")
     text = read_text(path, encoding=encoding, limit=MAX_BYTES)
     if _JSON.match(text):
-        raise InputError(f"{path}: this is JSON. Give plain text, with one entry on each line.")
+        raise InputError.at(path, "this is JSON. Give plain text, with one entry on each line.")
     lines = enumerate((_BULLET.sub("", line.strip().rstrip(",;\t ")) for line in split_lines(text)), 1)
     placed = ((f"{path}, line {number}", line) for number, line in lines if line and line.split()[:1] != ["#"])
     return [(place, _checked(place, line)) for place, line in placed]
@@ -74,16 +71,22 @@ def _read_lines(path: StrPath, encoding: str | None) -> list[Line]:
 
 def _parse_hotwords(lines: list[Line], default: float) -> list[_Hotword]:
     """Read a table by its header, if one of the first lines is that, and otherwise each line for itself."""
-    for row, (_, line) in enumerate(lines[:_MOST_TITLES], 1):
-        delimiter = _delimiter(line)
-        names = _cells(line, delimiter)
-        word, weight = (next(filter(header.fullmatch, names), "") for header in _HEADERS)
-        if word and weight:
-            rows = ((place, dict(zip(names, _cells(line, delimiter), strict=False))) for place, line in lines[row:])
-            return [_weighed(place, cells.get(word, ""), cells.get(weight, ""), default) for place, cells in rows]
+    if header := find_header([line for _, line in lines], lambda names: all(_columns(names))):
+        names = [*map(plain_name, header.columns)]
+        word, weight = _columns(names)
+        rows = (
+            (place, dict(zip(names, _cells(line, header.separator), strict=False)))
+            for place, line in lines[header.line :]
+        )
+        return [_weighed(place, cells.get(word, ""), cells.get(weight, ""), default) for place, cells in rows]
     hotwords = [hotword for place, line in lines for hotword in _parse_line(place, line, default)]
     _warn_of_spaced_weights(hotwords)
     return hotwords
+
+
+def _columns(names: list[str]) -> list[str]:
+    """Return the names of the columns for the word and for its weight, or "" for one that is absent."""
+    return [next(filter(pattern.fullmatch, names), "") for pattern in _HEADERS]
 
 
 def _parse_line(place: str, line: str, default: float) -> list[_Hotword]:
@@ -91,9 +94,9 @@ def _parse_line(place: str, line: str, default: float) -> list[_Hotword]:
     line = _COLON_WEIGHT.sub("\t", line)
     delimiter = _delimiter(line)
     *texts, last = cells = list(filter(None, _cells(line, delimiter))) or [""]
-    if any(map(_WEIGHT.fullmatch, texts[1:])) or (delimiter == "\t" and len(cells) > 2):
+    if any(map(NUMBER.fullmatch, texts[1:])) or (delimiter == "\t" and len(cells) > 2):
         raise InputError(f'{place}: only a weight may follow a hotword, unless a header names a "word" and a "weight".')
-    if texts and (delimiter == "\t" or _WEIGHT.fullmatch(last)):
+    if texts and (delimiter == "\t" or NUMBER.fullmatch(last)):
         return [_weighed(place, text, last, default) for text in texts]
     return [_weighed(place, text, "", default) for text in cells]
 
@@ -103,17 +106,18 @@ def _delimiter(line: str) -> str:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return [" ".join(cell.split()) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    return [" ".join(cell.split()) for cell in split_cells(line, delimiter)]
 
 
 def _weighed(place: str, text: str, weight: str, default: float) -> _Hotword:
-    if weight and not _WEIGHT.fullmatch(weight):
-        raise InputError(f'{place}: "{weight}" is not a weight. Only a number may follow a hotword.')
-    return _Hotword(place, text, float(weight.replace(",", ".")) if weight else default)
+    try:
+        return _Hotword(place, text, parse_number(weight) if weight else default)
+    except ValueError:
+        raise InputError(f'{place}: "{weight}" is not a weight. Only a number may follow a hotword.') from None
 
 
 def _warn_of_spaced_weights(hotwords: list[_Hotword]) -> None:
-    if len(hotwords) > 1 and all(re.fullmatch(rf".+ {_NUMBER}", hotword.text) for hotword in hotwords):
+    if len(hotwords) > 1 and all(re.fullmatch(rf".+ {NUMBER.pattern}", hotword.text) for hotword in hotwords):
         warnings.warn(
             f'{hotwords[0].place}: every hotword ends in a number, as "{hotwords[0].text}" does, and must be spoken '
             "with it. If these are weights, put a tab or a comma before them.",

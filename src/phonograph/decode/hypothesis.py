@@ -36,7 +36,7 @@ class Path(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reader:
+class PathReader:
     """Reads the words of paths through one graph.
 
     Attributes:

@@ -18,9 +18,7 @@ from phonograph.decode.spellers import Lexicon
 from phonograph.files import StrPath
 from phonograph.lm import NgramModel
 from phonograph.models.base import AcousticModel
-from phonograph.models.loading import gather_lexicon
-from phonograph.models.native.folder import WORDS
-from phonograph.models.native.model import TrainedModel
+from phonograph.models.units import UnitSource, gather_lexicon
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 
@@ -57,12 +55,13 @@ class Recognizer:
     ) -> None:
         self._source = model
         model = self.model
-        if isinstance(model, TrainedModel):
-            options.setdefault("g2p", model.description.pronunciation_model(model.folder))
-            if lm is None and lexicon is None and phrases is None and (model.folder / WORDS).is_file():
-                lm = model.folder / WORDS
-            if lm is not None or phrases is not None:  # Otherwise the lexicon would be the only words there are.
-                lexicon = gather_lexicon(model, lexicon, options.get("encoding"))
+        source = UnitSource.of(model)
+        options = {"g2p": source.g2p, "language": source.language, **options}
+        if lm is None and lexicon is None and phrases is None:
+            lm = source.word_list
+        # With no other words to choose from, a lexicon is a closed list, which the model's own entries must not widen.
+        if source.added_words and (lm is not None or phrases is not None):
+            lexicon = gather_lexicon(model, lexicon, options.get("encoding"))
         self.decoder = Decoder(
             model.topology, lm, lexicon, hotwords, phrases=phrases, spells=model.spells, step=model.step, **options
         )

@@ -8,11 +8,12 @@ from typing import Protocol
 
 from phonograph.emissions import Topology
 from phonograph.files import StrPath
-from phonograph.g2p import Pronouncer, load_lexicon, strip_stress
+from phonograph.g2p import Pronouncer, load_lexicon
 from phonograph.g2p.lexicon import Entries
-from phonograph.g2p.variants import Variants
+from phonograph.g2p.phoneset import ARPABET, guess_phone_set
 from phonograph.models.alphabet import Alphabet, Boundary
-from phonograph.text import fold, spoken_forms, tokenize
+from phonograph.models.units import Units, UnitSource, UnitVariant
+from phonograph.text import Language, fold, spoken_forms, tokenize
 from phonograph.text.tokens import CAMEL_CASE, SIGNS
 
 Lexicon = StrPath | Entries
@@ -43,8 +44,8 @@ class LetterSpeller:
     A model writes "GitHub" and "AWS" as it hears them, which may be "git hub" and "a w s", so those count too.
     """
 
-    def __init__(self, alphabet: Alphabet, lexicon: Lexicon | None, encoding: str | None) -> None:
-        self._alphabet, self.pieces = alphabet, alphabet.pieces
+    def __init__(self, alphabet: Alphabet, lexicon: Lexicon | None, encoding: str | None, language: Language) -> None:
+        self._alphabet, self._language, self.pieces = alphabet, language, alphabet.pieces
         texts = dict(zip(alphabet.names, alphabet.texts, strict=True))
         texts = {name.swapcase(): text for name, text in texts.items()} | texts
         entries = load_lexicon(lexicon or {}, phones=[*filter(None, texts)], encoding=encoding)
@@ -65,8 +66,10 @@ class LetterSpeller:
             return {alphabet.delimit(folded): 0.0}
         has_signs = set(word).intersection(SIGNS) - alphabet.characters  # "C++" does not sound like "C".
         readings = [] if has_signs else [word]
-        if not (is_spellable or word.isalpha()) and all(map(str.isascii, alphabet.characters)):  # They are English.
-            readings += next(iter(spoken_forms(tokenize(word))), [])[:_MAX_READINGS]
+        if not (is_spellable or word.isalpha()):
+            tokens = tokenize(word, language=self._language)
+            if tokens and not self._language.is_plain(tokens[0].text):
+                readings += spoken_forms(tokens, self._language)[0][:_MAX_READINGS]
         readings += [CAMEL_CASE.sub(" ", reading) for reading in readings]
         readings += [_INITIALS.sub(lambda initials: " ".join(initials[0]), reading) for reading in readings]
         forms = map(alphabet.fold, dict.fromkeys(readings))
@@ -74,7 +77,7 @@ class LetterSpeller:
 
 
 class PhoneSpeller:
-    """Pronounces a word as the lexicon does, or else as the `Pronouncer` model `g2p` does.
+    """Pronounces a word as the lexicon does, or else as the model's pronouncer does.
 
     Args:
         alone: Whether no language model or phrases say which words there are, so that without a lexicon the
@@ -82,15 +85,15 @@ class PhoneSpeller:
     """
 
     def __init__(
-        self, topology: Topology, lexicon: Lexicon | None, encoding: str | None, g2p: StrPath | None, *, alone: bool
+        self, topology: Topology, lexicon: Lexicon | None, encoding: str | None, source: UnitSource, *, alone: bool
     ) -> None:
         self._codes = {name: "" if name == topology.pause else chr(unit) for name, unit in topology.ids.items()}
         self.pieces = {code: [ord(code)] for code in self._codes.values() if code}
         self._entries = entries = load_lexicon(lexicon or {}, phones=topology.ids, encoding=encoding)
-        self._g2p = g2p or ("english" if _is_arpabet(topology) else None)
+        self._source = source
         self.listed = list(entries)
-        if alone and self._g2p and not entries:
-            self.listed = self._pronouncer.words()
+        if alone and source.g2p and not entries:
+            self.listed = Pronouncer(source.g2p).words()
             warnings.warn(
                 "This model hears phones, and with no language model, lexicon or phrases every word of its "
                 "dictionary is as likely as any other. Expect many wrong words.",
@@ -98,20 +101,21 @@ class PhoneSpeller:
             )
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_pronouncer"}
+        return {name: value for name, value in vars(self).items() if name != "_units"}
 
     @cached_property
-    def _pronouncer(self) -> Pronouncer:
-        return Pronouncer(self._g2p, self._entries, phones=self._codes)
+    def _units(self) -> Units:
+        language, phone_set = self._source.language, self._source.phone_set
+        pronouncer = Pronouncer(self._source.g2p, self._entries, language=language, phones=self._codes)
+        return Units(self._codes, language, phone_set=phone_set, pronouncer=pronouncer)
 
     def spell(self, words: Sequence[str]) -> list[Spellings]:
-        return [self._encode(variants) for variants in self._pronouncer.variants_of(words)]
+        return [self._encode(variants) for variants in self._units.pronounce_each(words)]
 
-    def _encode(self, variants: Variants) -> Spellings:
+    def _encode(self, variants: Sequence[UnitVariant]) -> Spellings:
         spellings: dict[str, float] = {}
-        for phones, log_weight in variants:
-            codes = [self._codes.get(phone, self._codes.get(strip_stress(phone))) for phone in phones]
-            if None not in codes and (spelling := "".join(filter(None, codes))):
+        for units, _, log_weight in variants:
+            if spelling := "".join([self._codes[unit] for unit in units]):
                 spellings.setdefault(spelling, log_weight - variants[0].log_weight)
         return spellings
 
@@ -123,8 +127,4 @@ def seems_to_spell(topology: Topology, *, has_lexicon: bool) -> bool:
         return True
     if has_lexicon:
         return alphabet.boundary is Boundary.SEPARATOR and all(len(text) == 1 for text in alphabet.pieces)
-    return not _is_arpabet(topology)
-
-
-def _is_arpabet(topology: Topology) -> bool:
-    return {"AH", "IY", "HH", "NG"} <= set(map(strip_stress, topology.ids))
+    return guess_phone_set(topology.ids) is not ARPABET

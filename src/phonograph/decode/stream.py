@@ -5,7 +5,7 @@ import copy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from phonograph.decode.hypothesis import Hypothesis, Path, Reader
+from phonograph.decode.hypothesis import Hypothesis, Path, PathReader
 from phonograph.decode.scores import FrameFormat
 from phonograph.errors import InputError, NoPathError
 from phonograph.fsa.beam import BeamPath, BeamSearch
@@ -18,7 +18,7 @@ _ROUND = 4096  # Frames between two tidyings. They fall on the same frames howev
 class Stream:
     """Takes frames as they come. The result does not depend on how they were cut. Made by `Decoder.start`."""
 
-    def __init__(self, search: BeamSearch, reader: Reader, frames: FrameFormat) -> None:
+    def __init__(self, search: BeamSearch, reader: PathReader, frames: FrameFormat) -> None:
         self._search, self._reader, self._prepare, self._closing = search, reader, frames.prepare, frames.closing
         self._final = Hypothesis("", (), 0.0)  # The words that no later frame can change.
         self._open = Path(np.zeros(0, np.int32), np.zeros(0, np.float32))  # Settled, but the last word may go on.

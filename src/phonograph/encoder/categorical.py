@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from phonograph.encoder import storage
 from phonograph.encoder.labels import LabelTable, as_index, as_label, column_of, index_items
-from phonograph.encoder.ranks import from_first_rank
+from phonograph.encoder.storage import from_first_rank
 from phonograph.errors import InputError
 from phonograph.files import StrPath, create_text, read_text, write_text
 from phonograph.runtime.tensors import import_torch, to_python

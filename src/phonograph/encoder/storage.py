@@ -5,11 +5,12 @@ Labels and settings are Python literals, so reading them runs no code.
 
 import ast
 import cmath
-from collections.abc import Hashable, Iterable, Mapping
+import sys
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
-from phonograph.errors import InputError
+from phonograph.errors import InputError, PhonographError
 from phonograph.files import StrPath, split_lines
 from phonograph.runtime.tensors import to_python
 
@@ -21,6 +22,25 @@ SPECIAL_LABELS = ("unk_label", "bos_label", "eos_label", "blank_label")
 _ESCAPED_SEPARATOR = r" =\x3e "
 _RULE = EXTRAS_SEPARATOR.strip()
 _NumberedLines = Iterable[tuple[int, str]]
+
+
+def from_first_rank(make: Callable[[], str]) -> str:
+    """Return what `make` gives on rank 0, to every rank. If it fails there, all raise and none is left waiting."""
+    distributed = sys.modules.get("torch.distributed")
+    if not (distributed and distributed.is_available() and distributed.is_initialized()):
+        return make()
+    outcome = ["", "it was interrupted"]
+    try:
+        if distributed.get_rank() == 0:
+            outcome = [make(), ""]
+    except Exception as error:
+        outcome[1] = repr(error)
+        raise
+    finally:
+        distributed.broadcast_object_list(outcome, src=0)
+    if outcome[1]:
+        raise PhonographError(f"The process of rank 0 failed: {outcome[1]}")
+    return outcome[0]
 
 
 class Stored(NamedTuple):
@@ -44,13 +64,13 @@ def parse_encoder(text: str, path: StrPath) -> Stored:
     """Return what the text of a file holds, if it is whole and its labels and indices pair off."""
     lines = [line.strip() for line in split_lines(text)]
     if _RULE not in lines:
-        raise InputError(f'{path}: this is no encoder file, or it is cut short: it lacks the line "{_RULE}".')
+        raise InputError.at(path, f'this is no encoder file, or it is cut short: it lacks the line "{_RULE}".')
     rule = lines.index(_RULE)
     extras = _parse_extras(enumerate(lines[rule + 1 :], rule + 2), path)
     stored = _parse_labels(enumerate(lines[:rule], 1), extras, path)
     for name in SPECIAL_LABELS:
         if name in extras and extras[name] not in stored.lab2ind:
-            raise InputError(f"{path}: its {name} is {extras[name]!r}, which is not among its labels.")
+            raise InputError.at(path, f"its {name} is {extras[name]!r}, which is not among its labels.")
     return stored
 
 
@@ -79,11 +99,11 @@ def _parse_labels(lines: _NumberedLines, extras: dict[str, Any], path: StrPath) 
         try:
             label, index = _value(left), int(right)
         except ValueError as error:
-            raise InputError(f'{path}, line {number}: "{line:.60}" is not a literal, " => " and an index.') from error
+            raise InputError.at(path, f'"{line:.60}" is not a literal, " => " and an index.', number) from error
         if label in lab2ind:
-            raise InputError(f"{path}, line {number}: the label {label!r} is listed a second time.")
+            raise InputError.at(path, f"the label {label!r} is listed a second time.", number)
         if index in ind2lab and {label, ind2lab[index]} != boundaries:
-            raise InputError(f"{path}, line {number}: the index {index} already belongs to {ind2lab[index]!r}.")
+            raise InputError.at(path, f"the index {index} already belongs to {ind2lab[index]!r}.", number)
         lab2ind[label], ind2lab[index] = index, label
     return Stored(lab2ind, ind2lab, extras)
 
@@ -96,9 +116,9 @@ def _parse_extras(lines: _NumberedLines, path: StrPath) -> dict[str, Any]:
             try:
                 extras[str(_value(name))] = _value(value)
             except ValueError as error:
-                raise InputError(f'{path}, line {number}: "{line:.60}" is not a name, " => " and a literal.') from error
+                raise InputError.at(path, f'"{line:.60}" is not a name, " => " and a literal.', number) from error
     if type(extras.get("starting_index")) is not int:
-        raise InputError(f"{path}: this encoder file is cut short: it gives no starting_index.")
+        raise InputError.at(path, "this encoder file is cut short: it gives no starting_index.")
     return extras
 
 

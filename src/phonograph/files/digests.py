@@ -1,9 +1,13 @@
-"""Short digests that change when a result's inputs do."""
+"""Digests that change when a result's inputs do, and the cache that files slow results under them."""
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from phonograph.files import StrPath
 
 _WHOLE_BYTES = 1 << 24
 _SAMPLE_BYTES = 1 << 14
@@ -45,3 +49,12 @@ def stamp(path: Path) -> str:
         status = os.fstat(file.fileno())
         file.seek(max(status.st_size - _SAMPLE_BYTES, 0) // 2)
         return digest(status.st_size, status.st_mtime_ns, file.read(_SAMPLE_BYTES))
+
+
+def cache_entry(kind: str, *, files: Iterable[StrPath] = (), key: str = "") -> Path:
+    """Return the place, which may not exist yet, for a result that depends on `key` and the content of `files`."""
+    digest = hashlib.sha256(key.encode())
+    for path in files:
+        with Path(path).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return Path(os.environ.get("PHONOGRAPH_CACHE") or user_cache_path("phonograph")) / kind / digest.hexdigest()[:32]

@@ -10,7 +10,6 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath
 
 _CAUSES = {RecursionError: "it is nested too deeply", MemoryError: "there is not enough memory to read it"}
-_COLON_IN_TEXT = re.compile(r':(?<=[^"\s]:)')
 # In a JSON document, no object can follow another without a comma between them.
 _OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*[\r\n]\s*\{")
 
@@ -29,9 +28,9 @@ def is_json_lines(text: str) -> bool:
     return not text[:1000].lstrip().startswith("[") and bool(_OBJECT_AFTER_OBJECT.search(text, 0, 1 << 22))
 
 
-def parse_json(text: str, path: StrPath, *, check_keys: bool = True) -> Any:
-    """Return one JSON document. Without `check_keys` that takes half the time, but a repeated key goes unseen."""
-    value = _parse(json.JSONDecoder(object_pairs_hook=unique_keys if check_keys else None), text, path, None)
+def parse_json(text: str, path: StrPath) -> Any:
+    """Return one JSON document."""
+    value = _parse(json.JSONDecoder(object_pairs_hook=unique_keys), text, path, None)
     if isinstance(value, InputError):
         raise value
     return value
@@ -43,12 +42,6 @@ def parse_json_lines(lines: Iterable[str], path: StrPath) -> Iterator[tuple[int,
     for number, line in enumerate(lines, 1):
         if line.strip():
             yield number, _parse(decoder, line.rstrip(), path, number)
-
-
-def may_repeat_keys(text: str, parsed_keys: int) -> bool:
-    """Say whether a document may have more keys than came out of it. Each one has its colon."""
-    colons = text.count(":")
-    return colons > parsed_keys and colons - len(_COLON_IN_TEXT.findall(text)) > parsed_keys
 
 
 def _parse(decoder: json.JSONDecoder, text: str, path: StrPath, line: int | None) -> Any:

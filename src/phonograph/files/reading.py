@@ -27,11 +27,11 @@ def decode_text(data: bytes, name: StrPath, *, encoding: str | None = None) -> s
     try:
         text = data.decode(encoding) if encoding else _decode_any(data)
     except LookupError as error:
-        raise InputError(f'{name}: "{encoding}" is not the name of a text encoding.') from error
+        raise InputError.at(name, f'"{encoding}" is not the name of a text encoding.') from error
     except UnicodeError:
         text = None
     if text is None or "\0" in text:
-        raise InputError(f"{name}: this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.")
+        raise InputError.at(name, f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.")
     return text.removeprefix("\ufeff")
 
 
@@ -124,7 +124,7 @@ def _whole_lines(blocks: Iterable[bytes], path: StrPath) -> Iterator[bytes]:
             begun.clear()
         begun += block[end:]
         if len(begun) > MAX_LINE_BYTES:
-            raise InputError(f"{path}: a line is longer than {MAX_LINE_BYTES >> 20} MiB, the limit for one.")
+            raise InputError.at(path, f"a line is longer than {MAX_LINE_BYTES >> 20} MiB, the limit for one.")
     yield bytes(begun)
 
 
@@ -133,7 +133,7 @@ def _refusing_overflow(path: StrPath) -> Iterator[None]:
     try:
         yield
     except MemoryError:
-        raise InputError(f"{path}: there is not enough memory to read this file.") from None
+        raise InputError.at(path, "there is not enough memory to read this file.") from None
 
 
 def _unpack(file: IO[bytes], module: str, path: StrPath) -> Iterator[bytes]:
@@ -144,9 +144,9 @@ def _unpack(file: IO[bytes], module: str, path: StrPath) -> Iterator[bytes]:
         with _refusing_overflow(path), import_module(module).open(file) as stream:
             yield from _blocks(stream)
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"{path}: this compressed file is damaged or cut short ({error}).") from error
+        raise InputError.at(path, f"this compressed file is damaged or cut short ({error}).") from error
 
 
 def _check_size(size: int, limit: int, path: StrPath) -> None:
     if size > limit:
-        raise InputError(f"{path}: it holds more than {limit / 2**20:,.4g} MiB, the limit for such a file.")
+        raise InputError.at(path, f"it holds more than {limit / 2**20:,.4g} MiB, the limit for such a file.")

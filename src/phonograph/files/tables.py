@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -20,6 +20,9 @@ HEADER_WITHIN_LINES = 50
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])', re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+FORMULA_SIGNS = ("=", "+", "-", "@")  # A spreadsheet runs a cell that starts with one of these.
+_CLOCK_TIME = re.compile(r"\s*(?:(\d+):)?(\d+):(\d\d?(?:[.,]\d+)?)\s*")
 _GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}(?P<mark>[., \u00a0\u202f'])\d{3}(?:(?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 _THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -120,22 +123,22 @@ def read_table(path: StrPath, keys: Collection[str], *, required: bool = True, e
     header = find_header(lines, keys)
     if header:
         _check_distinct(header.columns, f"{path}, line {header.line}")
-    elif lines and not required and (columns := _split_header(lines[0], ",")):
+    elif lines and not required and (columns := split_cells(lines[0], ",")):
         header = Header(1, columns, ",")
     else:
         names = " or ".join(f'"{key}"' for key in list(keys)[:3])
-        raise InputError(f"{path}: none of its first {HEADER_WITHIN_LINES} lines is a header with a column {names}.")
+        raise InputError.at(path, f"none of its first {HEADER_WITHIN_LINES} lines is a header with a column {names}.")
     spaced, body = header.separator + " " in lines[header.line - 1], head[sum(map(len, lines[: header.line])) :]
     return Table(header.columns, header.separator, spaced, chain([body], pieces), path, header.line)
 
 
-def find_header(lines: list[str], keys: Collection[str]) -> Header | None:
-    """Return the first of a file's `lines` that names one of the columns `keys`."""
+def find_header(lines: Sequence[str], keys: Collection[str] | Callable[[list[str]], object]) -> Header | None:
+    """Return the first of a file's `lines` that names one of the columns `keys`, or whose names pass that test."""
     stated = _SEPARATOR_LINE.match(lines[0]) if lines else None
-    wanted = set(map(plain_name, keys))
+    is_header = keys if callable(keys) else set(map(plain_name, keys)).intersection
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
         for separator in stated[1] if stated else _SEPARATORS:
-            if not wanted.isdisjoint(map(plain_name, columns := _split_header(line, separator))):
+            if is_header([*map(plain_name, columns := split_cells(line, separator))]):
                 return Header(number, columns, separator)
     return None
 
@@ -158,7 +161,15 @@ def parse_number(text: str) -> float:
     raise ValueError(f'"{text}" is not a number')
 
 
-def _split_header(line: str, separator: str) -> list[str]:
+def parse_time(value: object) -> float:
+    """Return the seconds of a time that is given as a number, or as a clock shows it: 1:02.5 or 0:01:02,5."""
+    if not (clock := _CLOCK_TIME.fullmatch(text := str(value))):
+        return parse_number(text)
+    return round(int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + parse_number(clock[3]), 6)
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """Return the cells of one line, without their quotes and outer spaces, and without the empty ones at its end."""
     try:
         columns = [name.strip() for name in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
     except (csv.Error, ValueError):

@@ -11,6 +11,8 @@ from pathlib import Path
 from phonograph.errors import InputError
 from phonograph.files.reading import StrPath
 
+RECEIPTS = ".phonograph"  # The hidden folder, beside results, that tells what each was made from.
+
 
 def check_not_input(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
     """Refuse an `output` that is one of `inputs` under any name: through a link, or in another letter case."""
@@ -18,7 +20,7 @@ def check_not_input(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
         return
     for source in inputs:
         if source is not None and Path(source).exists() and Path(output).samefile(source):
-            raise InputError(f"{output}: this output would replace the input {source}. Choose another place for it.")
+            raise InputError.at(output, f"this output would replace the input {source}. Choose another place for it.")
 
 
 @contextmanager

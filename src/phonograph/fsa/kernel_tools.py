@@ -98,7 +98,7 @@ def first_arcs(state_offsets: Offsets, arc_offsets: Offsets, sources: Ints) -> O
     return offsets
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     """A hash table of states, chained: `heads` has a state of each bucket, and `links` the next one of each state."""
 
     keys: NDArray[np.int64]
@@ -106,31 +106,31 @@ class Table(NamedTuple):
     links: Ints
 
     @classmethod
-    def of(cls, keys: NDArray[np.int64], room: int = 2048) -> "Table":
+    def of(cls, keys: NDArray[np.int64], room: int = 2048) -> "HashTable":
         """Return a table of the states that have these keys, with room for at least `room` states."""
         size = 1 << (room - 1).bit_length()
         table = cls(np.empty(size, np.int64), np.full(size, NONE, np.int32), np.empty(size, np.int32))
         _enter_all(table, keys)
         return table
 
-    def with_room(self, num_states: int, room: int) -> "Table":
-        return self if room <= len(self.keys) else Table.of(self.keys[:num_states], room)
+    def with_room(self, num_states: int, room: int) -> "HashTable":
+        return self if room <= len(self.keys) else HashTable.of(self.keys[:num_states], room)
 
 
 @inlined
-def bucket(table: Table, key: int) -> int:
+def bucket(table: HashTable, key: int) -> int:
     # Keys that differ by little share a cache line, and searches visit such keys in turn.
     return (key + (key >> 32) * 2654435761) & (len(table.heads) - 1)
 
 
 @inlined
-def enter(table: Table, state: int, key: int) -> None:
+def enter(table: HashTable, state: int, key: int) -> None:
     table.keys[state] = key
     table.links[state] = table.heads[bucket(table, key)]
     table.heads[bucket(table, key)] = state
 
 
 @bare_kernel
-def _enter_all(table: Table, keys: NDArray[np.int64]) -> None:
+def _enter_all(table: HashTable, keys: NDArray[np.int64]) -> None:
     for state in range(len(keys)):
         enter(table, state, keys[state])

@@ -55,7 +55,7 @@ class SymbolTable:
                 elif line.strip():
                     raise InputError(f"expected a symbol and its id, but found {line[:60]!r}.")
             except InputError as error:
-                raise InputError(f"{name}, line {number}: {error!s:.300}") from None
+                raise InputError.at(name, f"{error!s:.300}", number) from None
         return table._with_epsilon()
 
     @classmethod

@@ -1,11 +1,12 @@
 """Pronunciations: from a user's lexicon, a dictionary, the context of a homograph, or a trained guess."""
 
-from phonograph.g2p.ipa import to_ipa
 from phonograph.g2p.lexicon import as_lexicon, load_lexicon, read_lexicon, write_guesses, write_lexicon
+from phonograph.g2p.phoneset import PhoneSet, strip_stress, to_ipa
 from phonograph.g2p.pronouncer import Pronouncer, Pronunciation
-from phonograph.g2p.variants import Variant, strip_stress
+from phonograph.g2p.variants import Variant
 
 __all__ = [
+    "PhoneSet",
     "Pronouncer",
     "Pronunciation",
     "Variant",

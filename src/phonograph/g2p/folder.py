@@ -4,13 +4,16 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from phonograph.errors import InputError, PhonographError
 from phonograph.files import StrPath
+from phonograph.g2p.dictionary import Dictionary
+from phonograph.g2p.phoneset import PhoneSet, find_phone_set
+from phonograph.text import Language, find_language
 
-VERSION = 1
-ENGLISH = Path(__file__).parent / "models" / "english"
+VERSION = 2
+BUILT_IN = {"english": Path(__file__).parent / "models" / "english"}
 
 SETTINGS = "g2p.json"
 DICTIONARY = "dictionary.gz"
@@ -24,8 +27,8 @@ HOMOGRAPH_VOCABULARY = "homograph_vocabulary.gz"
 
 def find_model(model: StrPath) -> Path:
     """Return the folder of "english" or of what `train-g2p` wrote, if this release can read it."""
-    if model == "english":
-        return ENGLISH
+    if model in BUILT_IN:
+        return BUILT_IN[str(model)]
     folder = Path(model)
     if not (folder / SETTINGS).is_file():
         raise InputError(
@@ -33,8 +36,33 @@ def find_model(model: StrPath) -> Path:
         )
     with reading(folder):
         if (version := read_settings(folder)["version"]) > VERSION:
-            raise InputError(f"{model}: this model has format {version}, which needs a newer phonograph.")
+            raise InputError.at(model, f"this model has format {version}, which needs a newer phonograph.")
     return folder
+
+
+class Conventions(NamedTuple):
+    """The language that a model pronounces, and the phones that it writes."""
+
+    language: Language
+    phone_set: PhoneSet
+
+
+def read_conventions(folder: Path) -> Conventions:
+    """Return what a model's settings name."""
+    with reading(folder):
+        settings = read_settings(folder)
+        names = (
+            _names_of_version_1(folder) if settings["version"] == 1 else (settings["language"], settings["phone_set"])
+        )
+        return Conventions(find_language(names[0]), find_phone_set(names[1]))
+
+
+def _names_of_version_1(folder: Path) -> tuple[str, str]:
+    """Version 1 names neither. It was English if it had homographs, and read English numbers if it listed some."""
+    if (folder / HOMOGRAPHS).exists():
+        return "en", "arpabet"
+    lists_numbers = all(map(Dictionary.load(folder / DICTIONARY).find, ("two", "three", "eight")))
+    return "en" if lists_numbers else "und", "unnamed"
 
 
 def read_settings(folder: Path) -> dict[str, Any]:
@@ -49,4 +77,4 @@ def reading(folder: Path) -> Iterator[None]:
     except PhonographError:
         raise
     except Exception as error:
-        raise InputError(f"{folder}: this model is damaged ({error}). Copy or train it again.") from error
+        raise InputError.at(folder, f"this model is damaged ({error}). Copy or train it again.") from error

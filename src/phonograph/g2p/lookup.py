@@ -28,7 +28,7 @@ class Cache(dict[Any, Any]):
         return value
 
 
-class Vocabulary:
+class WordLookup:
     """A user's lexicon, over a model's dictionary, over its guesser. The guesser loads when a word first needs it."""
 
     def __init__(self, model: Path | None, entries: Mapping[str, Variants], nbest: int) -> None:

@@ -1,7 +1,6 @@
 """Text to phones."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 from phonograph.errors import InputError
@@ -9,13 +8,14 @@ from phonograph.files import StrPath
 from phonograph.g2p import folder
 from phonograph.g2p.english.arpabet import phones_to_enforce
 from phonograph.g2p.english.homographs import Homographs
-from phonograph.g2p.ipa import to_ipa
+from phonograph.g2p.english.planner import EnglishPlanner
 from phonograph.g2p.lexicon import Entries, load_lexicon
-from phonograph.g2p.lookup import Cache, Vocabulary
-from phonograph.g2p.planner import EnglishPlanner, Planner
-from phonograph.g2p.plans import Plan, Source
+from phonograph.g2p.lookup import Cache, WordLookup
+from phonograph.g2p.phoneset import ARPABET, UNNAMED_PHONES, to_ipa
+from phonograph.g2p.planner import Plan, Planner, Source
 from phonograph.g2p.variants import Phones, Variants
-from phonograph.text import Token, tokenize
+from phonograph.text import Language, Token, find_language, tokenize
+from phonograph.text.language import ENGLISH, UNNAMED
 from phonograph.text.readings import Context
 
 
@@ -62,6 +62,7 @@ class Pronouncer:
     Args:
         model: "english", a folder that `train-g2p` wrote, or None to use `lexicon` alone.
         lexicon: A file, or a mapping of words to phones. Its words win over the model's.
+        language: By whose rules numbers and signs are read out; by default the one that the model names.
         phones: An acoustic model's phones, with or without stress digits, which the lexicon must keep to.
         encoding: Of the lexicon file, if it is not UTF-8, UTF-16 or Windows-1252.
         nbest: How many guesses an unknown word gets.
@@ -75,6 +76,7 @@ class Pronouncer:
         model: StrPath | None = "english",
         lexicon: StrPath | Entries | None = None,
         *,
+        language: str | Language | None = None,
         phones: Collection[str] | None = None,
         encoding: str | None = None,
         nbest: int = 3,
@@ -83,28 +85,37 @@ class Pronouncer:
             raise InputError(f"nbest must be 1 or more, not {nbest}.")
         path = None if model is None else folder.find_model(model)
         entries = {} if lexicon is None else load_lexicon(lexicon, phones=phones, encoding=encoding)
-        self._homographs = Homographs(path) if path and (path / folder.HOMOGRAPHS).exists() else None
-        if lexicon and self._homographs and phones is None and (arpabet := phones_to_enforce(entries)):
+        own = folder.read_conventions(path) if path else folder.Conventions(UNNAMED, UNNAMED_PHONES)
+        self.language = own.language if language is None else find_language(language)
+        self.phone_set = own.phone_set
+        # The rules for English words add and drop ARPAbet phones, so they need both.
+        has_english_rules = self.language == ENGLISH and self.phone_set is ARPABET
+        if lexicon and self.phone_set is ARPABET and phones is None and (arpabet := phones_to_enforce(entries)):
             entries = load_lexicon(lexicon, phones=arpabet, encoding=encoding)
-        self._vocabulary = Vocabulary(path, entries, nbest)
+        self._homographs = Homographs(path) if path and has_english_rules else None
+        self._lookup = WordLookup(path, entries, nbest)
         self._finished = Cache()
         self._planners = {shouting: self._make_planner(shouting) for shouting in (False, True)}
+        self._endings = self._planners[False].endings
 
     def _make_planner(self, shouting: bool) -> Planner:
         if self._homographs:
-            return EnglishPlanner(self._vocabulary, self._homographs, shouting=shouting)
-        return Planner(self._vocabulary)
+            return EnglishPlanner(self._lookup, self._homographs, shouting=shouting)
+        return Planner(self._lookup, self.language)
 
     def pronounce(self, text: str) -> list[Pronunciation]:
         """Return each word and note of `text`, in order. Punctuation that stands alone is left out."""
-        lexicon = self._vocabulary.lexicon
-        tokens = lexicon.join_phrases(tokenize(text, is_listed=lexicon.find), text) if lexicon else tokenize(text)
+        lexicon = self._lookup.lexicon
+        tokens = tokenize(text, is_listed=lexicon.find if lexicon else None, language=self.language)
+        tokens = lexicon.join_phrases(tokens, text)
         planner = self._planners[text.isupper() and sum(token.text.isupper() for token in tokens) > 1]
         known = planner.cache.get
         plans = [known(token.text) or planner.plan(tokens, index) for index, token in enumerate(tokens)]
         self._carry_out(plans, lambda index: Context(tokens, index))
-        rows = [(token.text, token.span, plan.variants, plan.source) for token, plan in zip(tokens, plans, strict=True)]
-        return list(map(tuple.__new__, repeat(Pronunciation), rows))  # Twice as fast as Pronunciation(*row).
+        return [
+            Pronunciation(token.text, token.span, plan.variants, plan.source)
+            for token, plan in zip(tokens, plans, strict=True)
+        ]
 
     def variants_of(self, words: Sequence[str]) -> list[Variants]:
         """Return the variants of each word of a list, where neighbours mean nothing and each string is one word."""
@@ -116,18 +127,21 @@ class Pronouncer:
 
     def words(self) -> list[str]:
         """Return the words of the model's dictionary, in lower case."""
-        return self._vocabulary.dictionary.words()
+        return self._lookup.dictionary.words()
 
     def _carry_out(self, plans: list[Plan], context_at: Callable[[int], Context]) -> None:
         """Replace each plan by one that has only variants."""
         unfinished = {index: plan for index, plan in enumerate(plans) if plan.readings or plan.homograph}
         if not unfinished:
             return
-        words = self._vocabulary.resolve({word for plan in unfinished.values() if plan.readings for word in plan.words})
+        needed = {word for plan in unfinished.values() if plan.readings for word in plan.words}
+        words = self._lookup.resolve(needed.difference(self._endings))
         places = [(plan.homograph, context_at(index)) for index, plan in unfinished.items() if plan.homograph]
         choices = iter(self._homographs.choose(places) if self._homographs else ())
         for index, plan in unfinished.items():
-            plans[index] = plan.settle(next(choices), words) if plan.homograph else self._finish(plan, words)
+            plans[index] = (
+                plan.settle(next(choices), words, self._endings) if plan.homograph else self._finish(plan, words)
+            )
 
     def _finish(self, plan: Plan, words: Mapping[str, Variants]) -> Plan:
-        return self._finished.get(plan) or self._finished.keep(plan, plan.carry_out(words))
+        return self._finished.get(plan) or self._finished.keep(plan, plan.carry_out(words, self._endings))

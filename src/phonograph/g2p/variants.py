@@ -1,6 +1,6 @@
 """A word's ways of being said, each with a weight."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 Phones = tuple[str, ...]
@@ -39,23 +39,3 @@ def concatenate(words: Sequence[Variants], log_weight: float, *, others: int) ->
             rows.append(Variant(row[:start] + phones + row[stop:], log_weight + weight - best_weight + _DEPARTURE))
         start = stop
     return rows
-
-
-def strip_stress(phone: str) -> str:
-    """Return an ARPAbet phone without its stress digit. X-SAMPA's "2" and a tone such as "a1" stay as they are."""
-    return phone[:-1] if phone.endswith(("0", "1", "2")) and phone[:-1].isupper() else phone
-
-
-def as_units(
-    variants: Iterable[tuple[Phones, float]], known: Collection[str] | None = None
-) -> dict[Phones, tuple[Phones, float]]:
-    """Return the first of the variants that a model hears alike, by their units.
-
-    A phone loses its stress digit unless it is `known` with it. A variant with a unit that is not known is left out.
-    """
-    distinct: dict[Phones, tuple[Phones, float]] = {}
-    for phones, weight in variants:
-        units = tuple(phone if known and phone in known else strip_stress(phone) for phone in phones)
-        if units and (known is None or all(unit in known for unit in units)):
-            distinct.setdefault(units, (phones, weight))
-    return distinct

@@ -4,7 +4,7 @@ from .build_g import build_G as build_G
 from .disambiguation import find_first_disambig_symbol as find_first_disambig_symbol
 from .disambiguation import get_phone_symbols as get_phone_symbols
 from .hlg import compile_HLG as compile_HLG
-from .lang import write_lang as write_lang
+from .hlg import write_lang as write_lang
 from .lexicon import Lexicon as Lexicon
 from .mbr import MmiMbrTrainingGraphCompiler as MmiMbrTrainingGraphCompiler
 from .mmi import MmiTrainingGraphCompiler as MmiTrainingGraphCompiler

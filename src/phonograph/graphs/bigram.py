@@ -10,7 +10,7 @@ from phonograph.fsa.ops.paths import sum_paths
 from phonograph.fsa.ops.product import Operand, intersect_all
 from phonograph.fsa.ragged import Doubles
 from phonograph.graphs.lexicon import Lexicon
-from phonograph.graphs.numerator import Speller, Text
+from phonograph.graphs.numerator import Text, TranscriptSpeller
 from phonograph.runtime.tensors import to_list
 
 _BATCH = 256
@@ -42,7 +42,7 @@ def estimate_bigram_phone_lm(
             state. Otherwise the arcs are those of `create_bigram_phone_lm`.
     """
     phones = lexicon.phone_symbols()
-    counts = _count_pairs(phones, Speller(lexicon.L_inv, lexicon.words, oov), texts)
+    counts = _count_pairs(phones, TranscriptSpeller(lexicon.L_inv, lexicon.words, oov), texts)
     if not counts.any():
         raise InputError("There are no transcripts to estimate a bigram from.")
     unigram = (counts.sum(axis=0) + 1) / (counts.sum() + len(counts))
@@ -56,7 +56,7 @@ def estimate_bigram_phone_lm(
     return _dense(phones, probabilities)
 
 
-def _count_pairs(phones: list[int], speller: Speller, texts: Iterable[Text]) -> Doubles:
+def _count_pairs(phones: list[int], speller: TranscriptSpeller, texts: Iterable[Text]) -> Doubles:
     """Return expected counts. The rows are the start and then the phones; the columns, the phones and then the end."""
     counts = np.zeros((len(phones) + 1, len(phones) + 1))
     cells = Operand.on_inputs(_dense(phones, counts + 1))  # An arc for each cell, in order.

@@ -9,7 +9,7 @@ import numpy as np
 from phonograph.fsa import Fsa, Ragged
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     """One way to say one word, in ids."""
 
     word: int
@@ -24,7 +24,7 @@ class Pause(NamedTuple):
     probability: float
 
 
-def build_L(entries: Sequence[Entry], pause: Pause | None, backoff: Entry | None = None) -> Fsa:
+def build_L(entries: Sequence[LexiconEntry], pause: Pause | None, backoff: LexiconEntry | None = None) -> Fsa:
     """Return a loop over the entries. A word's label and weight are on its first arc.
 
     Args:
@@ -37,14 +37,14 @@ def build_L(entries: Sequence[Entry], pause: Pause | None, backoff: Entry | None
         start, loop, pausing, first_inner = range(4)
         ends = [(loop, math.log1p(-pause.probability)), (pausing, math.log(pause.probability))]
         parts = [
-            _Chains([Entry(0, (0,))], start, ends),
+            _Chains([LexiconEntry(0, (0,))], start, ends),
             _Chains(entries, loop, ends),
-            _Chains([Entry(0, pause.phones)], pausing, [(loop, 0.0)]),
+            _Chains([LexiconEntry(0, pause.phones)], pausing, [(loop, 0.0)]),
         ]
     if backoff is not None:
         parts.append(_Chains([backoff], loop, [(loop, 0.0)]))
     final = first_inner + sum(part.num_inner for part in parts)
-    parts.append(_Chains([Entry(-1, (-1,))], loop, [(final, 0.0)]))
+    parts.append(_Chains([LexiconEntry(-1, (-1,))], loop, [(final, 0.0)]))
 
     arcs = []
     for part in parts:
@@ -57,7 +57,7 @@ def build_L(entries: Sequence[Entry], pause: Pause | None, backoff: Entry | None
 class _Chains(NamedTuple):
     """A chain of arcs for each entry, from one state; its last arc forks to each of the `ends`, with a score."""
 
-    entries: Sequence[Entry]
+    entries: Sequence[LexiconEntry]
     source: int
     ends: list[tuple[int, float]]
 

@@ -1,14 +1,26 @@
-"""HLG, the decoding graph: a topology, a lexicon and a grammar in one transducer."""
+"""HLG, the decoding graph, and the lang folder that holds it with its parts for OpenFst, k2 and kaldi-decoder."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
+from phonograph.files import StrPath, atomic_folder
 from phonograph.fsa import Fsa, compose, connect, expand_outputs, remove_epsilon
 from phonograph.fsa.arc_values import follow
 from phonograph.fsa.ops.arrange import arc_sort_, coaccessible
 from phonograph.fsa.ops.determinize import share_prefixes
 from phonograph.fsa.ops.transducers import flat_outputs
+from phonograph.graphs.build_g import build_G
+from phonograph.graphs.disambiguation import find_first_disambig_symbol
+from phonograph.graphs.lexicon import Lexicon
+from phonograph.graphs.topologies import build_ctc_topo
+
+if TYPE_CHECKING:
+    from phonograph.lm import NgramModel
+
+LANG_FILES = ("phones.txt", "words.txt", "L.fst.txt", "L_disambig.fst.txt", "G.fst", "HLG.pt", "HLG.fst")
 
 
 def compile_HLG(L: Fsa, G: Fsa, H: Fsa, labels_disambig_id_start: int, aux_labels_disambig_id_start: int) -> Fsa:
@@ -71,3 +83,24 @@ def _without_marks(labels: NDArray[np.int32], first_mark: int, real: NDArray[np.
 def _within_word(L: Fsa) -> NDArray[np.bool_]:
     """Tell which arcs are the only way into their state. They form trees, so merging them always ends."""
     return (np.bincount(L.destinations)[L.destinations] == 1) & (L.destinations > 0)
+
+
+def write_lang(lexicon: Lexicon, lm: "NgramModel", lang_dir: StrPath) -> Fsa:
+    """Compile HLG with CTC's topology, write all the files of `phonograph compile` or none, and return HLG."""
+    for name in ("<blk>", "<blank>"):
+        if lexicon.phones.get(name, 0):
+            raise InputError(
+                f"The phones give {name} the id {lexicon.phones[name]}, but in these graphs the blank's id is 0. "
+                "Number it 0, and move the model's column likewise."
+            )
+    with atomic_folder(lang_dir) as folder:
+        lexicon.save(folder)
+        G = build_G(lm, lexicon.words)
+        G.save(folder / "G.fst")
+        marks = find_first_disambig_symbol(lexicon.phones), find_first_disambig_symbol(lexicon.words)
+        HLG = compile_HLG(lexicon.L_disambig, G, build_ctc_topo(lexicon.phone_symbols()), *marks)
+        del G
+        HLG.save(folder / "HLG.pt")
+        # For kaldi-decoder 0 is epsilon, so every token moves up by one, the blank included.
+        HLG.replace(labels=np.where(HLG.labels < 0, HLG.labels, HLG.labels + 1)).save(folder / "HLG.fst")
+    return HLG

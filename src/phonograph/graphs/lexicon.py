@@ -14,8 +14,9 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath, atomic_folder
 from phonograph.fsa import Fsa, Ragged, SymbolTable
 from phonograph.fsa.symbols import EPSILON
-from phonograph.g2p import as_lexicon, strip_stress
-from phonograph.graphs.build_l import Entry, Pause, build_L
+from phonograph.g2p import as_lexicon
+from phonograph.g2p.phoneset import UNNAMED_PHONES
+from phonograph.graphs.build_l import LexiconEntry, Pause, build_L
 from phonograph.graphs.disambiguation import BACKOFF, DISAMBIGUATOR, get_phone_symbols, number_ambiguous
 
 SENTENCE_MARKS = ("<s>", "</s>")
@@ -103,31 +104,31 @@ class Lexicon:
             self.L.save(folder / "L.fst.txt")
             self.L_disambig.save(folder / "L_disambig.fst.txt")
 
-    def _build_disambiguated(self, entries: list[Entry], pause: Pause | None) -> Fsa:
+    def _build_disambiguated(self, entries: list[LexiconEntry], pause: Pause | None) -> Fsa:
         numbers = number_ambiguous([entry.phones for entry in entries])
         marks = [self.phones.add(f"#{number}") for number in range(max(numbers) + 1 + bool(pause))]
         marked = [
-            Entry(word, (*phones, marks[number]) if number else phones, log_weight)
+            LexiconEntry(word, (*phones, marks[number]) if number else phones, log_weight)
             for (word, phones, log_weight), number in zip(entries, numbers, strict=True)
         ]
         pause = pause and pause._replace(phones=(*pause.phones, marks[-1]))
-        return build_L(marked, pause, backoff=Entry(self.words[BACKOFF], (marks[0],)))
+        return build_L(marked, pause, backoff=LexiconEntry(self.words[BACKOFF], (marks[0],)))
 
     def _find(self, *names: str) -> Path:
         for name in names:
             if self.lang_dir and (self.lang_dir / name).is_file():
                 return self.lang_dir / name
-        raise InputError(f"{self.lang_dir}: a lang folder needs {' or '.join(names)}.")
+        raise InputError.at(self.lang_dir, f"a lang folder needs {' or '.join(names)}.")
 
     def _read_graph(self, *names: str) -> Fsa:
         path = self._find(*names)
         graph = fsa.load(path, acceptor=False)
         if not isinstance(graph, Fsa) or "aux_labels" not in graph.attributes:
-            raise InputError(f"{path}: this is not one transducer between phones and words.")
+            raise InputError.at(path, "this is not one transducer between phones and words.")
         graph = graph.invert() if path.name == "Linv.pt" else graph
         for kind, table, labels in (("phone", self.phones, graph.labels), ("word", self.words, graph.aux_labels)):
             if len(foreign := np.setdiff1d(Ragged.of(labels).values, [-1, *table.ids])):
-                raise InputError(f"{path}: it uses the {kind} id {foreign[0]}, which the folder's table lacks.")
+                raise InputError.at(path, f"it uses the {kind} id {foreign[0]}, which the folder's table lacks.")
         return graph
 
 
@@ -147,15 +148,15 @@ def _check_inventory(words: list[str], phones: SymbolTable, pause: str | None, p
         raise InputError(f'The lexicon has the word "{BACKOFF}", which graphs keep for back-off. Rename it.')
 
 
-def _number_entries(variants: Mapping[str, Any], phones: SymbolTable, words: SymbolTable) -> list[Entry]:
+def _number_entries(variants: Mapping[str, Any], phones: SymbolTable, words: SymbolTable) -> list[LexiconEntry]:
     ids = {name: phones[name] for name in spoken_phones(phones)}
     entries = []
     for word, own in variants.items():
         distinct: dict[tuple[int, ...], float] = {}
         for names, log_weight in own:
-            numbers = tuple(ids.get(name) or ids.get(strip_stress(name), 0) for name in names)
+            numbers = tuple(ids.get(UNNAMED_PHONES.unit_of(name, ids) or "", 0) for name in names)
             if not all(numbers):
                 raise InputError(f'"{word}" uses the phone "{names[numbers.index(0)]}", a name that graphs reserve.')
             distinct.setdefault(numbers, log_weight)
-        entries += [Entry(words[word], *variant) for variant in distinct.items()]
+        entries += [LexiconEntry(words[word], *variant) for variant in distinct.items()]
     return entries

@@ -9,7 +9,7 @@ from phonograph.fsa import Fsa, FsaVec, SymbolTable, arc_sort
 from phonograph.graphs.denominator import Denominator
 from phonograph.graphs.disambiguation import get_phone_symbols
 from phonograph.graphs.lexicon import Lexicon
-from phonograph.graphs.numerator import Speller, Text
+from phonograph.graphs.numerator import Text, TranscriptSpeller
 from phonograph.graphs.topologies import build_ctc_topo, build_topo
 
 
@@ -27,7 +27,7 @@ class TrainingGraphCompiler:
     ) -> None:
         self.L_inv = arc_sort(L_inv)
         self.phones, self.words, self.device, self.topology = phones, words, device, topology
-        self._speller = Speller(self.L_inv, words, oov)
+        self._speller = TranscriptSpeller(self.L_inv, words, oov)
         self.oov, self.oov_id = oov, None if oov is None else words[oov]
         self.ctc_topo = build_topo(topology, phones) if topology else build_ctc_topo(get_phone_symbols(phones))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from phonograph.errors import InputError
+from phonograph.errors import InputError, list_some
 from phonograph.fsa import Fsa, FsaVec, SymbolTable, remove_epsilon
 from phonograph.fsa.joined import Joined
 from phonograph.fsa.ops.product import Operand, compose_all
@@ -17,7 +17,11 @@ Text = str | Iterable[str]
 _log = logging.getLogger(__name__)
 
 
-class Speller:
+class WordIds(list):
+    """A transcript whose words are already the ids of a lexicon's symbol table."""
+
+
+class TranscriptSpeller:
     """A lexicon, indexed once for many transcripts.
 
     Attributes:
@@ -58,6 +62,8 @@ class Speller:
         return sentences
 
     def _number_words(self, words: Iterable[str]) -> list[int]:
+        if isinstance(words, WordIds):
+            return words
         known = self._ids.get
         return [(isinstance(word, str) and known(word)) or self._look_up(word) for word in words]
 
@@ -79,7 +85,3 @@ def _without_epsilons(L: Fsa) -> Fsa:
         return L
     L = remove_epsilon(L)
     return L.replace(aux_labels=L.aux_labels.narrow())
-
-
-def list_some(words: Sequence[str], most: int = 10) -> str:
-    return " ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

@@ -12,7 +12,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath, decode_text, read_blocks, read_text
 from phonograph.lm.build import build_model
 from phonograph.lm.model import END, MARKERS, START, UNKNOWN, NgramModel, Ngrams
-from phonograph.lm.scan import Stop, Vocabulary, scan
+from phonograph.lm.scan import Stop, WordIndex, scan
 
 MAX_ORDER = 16
 MAX_NGRAMS = 10**9
@@ -55,9 +55,9 @@ def read_arpa(path: StrPath, *, encoding: str | None = None) -> NgramModel:
     try:
         return build_model(reader.words, orders)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError.at(path, f"{error}") from None
     except MemoryError:
-        raise InputError(f"{path}: its {sum(counts):,} n-grams do not fit in memory.") from None
+        raise InputError.at(path, f"its {sum(counts):,} n-grams do not fit in memory.") from None
 
 
 class _Reader:
@@ -66,7 +66,7 @@ class _Reader:
     def __init__(self, path: StrPath, encoding: str | None) -> None:
         self.path, self.encoding = path, encoding
         self.words: list[str] = []
-        self.vocabulary = Vocabulary.with_room_for(0)
+        self.vocabulary = WordIndex.with_room_for(0)
         self.chunks = self._whole_lines()
         self.chunk, self.position, self.line_number = b"", 0, 0
 
@@ -75,7 +75,7 @@ class _Reader:
         kind = next((kind for magic, kind in _OTHER_FORMATS.items() if self.chunk.lstrip().startswith(magic)), None)
         if kind or not (header := re.search(rb"(?im)^\s{0,99}\\data\\[ \t]*\n", self.chunk)):
             finding = f"this is {kind}" if kind else "no \\data\\ line was found"
-            raise InputError(f"{self.path}: {finding}. Give an ARPA file, such as `phonograph train-lm` writes.")
+            raise InputError.at(self.path, f"{finding}. Give an ARPA file, such as `phonograph train-lm` writes.")
         self.position, self.line_number = header.end(), self.chunk.count(b"\n", 0, header.end())
         counts: list[int] = []
         while match := _COUNT.fullmatch(self._peek().lower()):
@@ -97,7 +97,7 @@ class _Reader:
         try:
             ngrams = Ngrams(np.empty((room, order), np.int32), np.empty(room, np.float32), np.empty(room, np.float32))
             if order == 1:
-                self.vocabulary = Vocabulary.with_room_for(room)
+                self.vocabulary = WordIndex.with_room_for(room)
         except MemoryError:
             raise self._error(f"{count:,} {order}-grams do not fit in memory.") from None
         self._scan(_first(ngrams, count))
@@ -165,7 +165,7 @@ class _Reader:
             cut = block.rfind(b"\n") + 1
             rest = block[cut:]
             if len(rest) > _MAX_SLACK:
-                raise InputError(f"{self.path}: a line is longer than 1 MiB, so this is no ARPA file.")
+                raise InputError.at(self.path, "a line is longer than 1 MiB, so this is no ARPA file.")
             yield block[:cut]
         yield rest + b"\n" if rest else b""
 

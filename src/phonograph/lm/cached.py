@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from phonograph.files import StrPath, atomic_folder
-from phonograph.files.cache import cache_entry
+from phonograph.files.digests import cache_entry
 from phonograph.fsa.beam import BackoffAutomaton
 from phonograph.lm.arpa import read_arpa
 from phonograph.lm.model import NgramModel

@@ -24,7 +24,7 @@ class Stop(IntEnum):
     REPEATED_WORD = 5
 
 
-class Vocabulary(NamedTuple):
+class WordIndex(NamedTuple):
     """A hash table of words, which are told apart by a 64-bit hash as in KenLM. Its size is a power of two."""
 
     hashes: NDArray[np.uint64]
@@ -37,7 +37,7 @@ class Vocabulary(NamedTuple):
 
 
 @bare_kernel
-def scan(data: NDArray[np.uint8], vocabulary: Vocabulary, ngrams: Ngrams, row: int) -> tuple[int, int, int, int]:
+def scan(data: NDArray[np.uint8], vocabulary: WordIndex, ngrams: Ngrams, row: int) -> tuple[int, int, int, int]:
     """Read whole lines into `ngrams` from `row` on. Unigrams define the words, whose ids are their rows.
 
     Returns:
@@ -91,7 +91,7 @@ def _word(data: NDArray[np.uint8], position: int) -> tuple[np.uint64, int]:
 
 
 @inlined
-def _slot(vocabulary: Vocabulary, word: np.uint64) -> int:
+def _slot(vocabulary: WordIndex, word: np.uint64) -> int:
     mask = len(vocabulary.hashes) - 1
     slot = np.int64(word ^ (word >> np.uint64(32))) & mask
     while vocabulary.hashes[slot] != word and vocabulary.hashes[slot] != 0:

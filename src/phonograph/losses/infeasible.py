@@ -16,7 +16,7 @@ class InfeasibleWarning(UserWarning):
     """No path through a segment's graph fits its frames."""
 
 
-class Ledger:
+class InfeasibleLog:
     """Looks at the totals of each batch, warns of those that are -inf, and refuses NaN.
 
     Totals on a GPU are copied behind the step's back and looked at during a later step, so that no step waits.

@@ -11,8 +11,7 @@ from torch import Tensor
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
 from phonograph.losses.expectation import ClassedGraphs, Distribution
-from phonograph.losses.graph_loss import GraphLoss, Text, list_texts
-from phonograph.losses.segments import Segments, cut_segments
+from phonograph.losses.graph_loss import GraphLoss, Segments, Text, cut_segments, list_texts
 
 if TYPE_CHECKING:
     from phonograph.graphs import MmiMbrTrainingGraphCompiler

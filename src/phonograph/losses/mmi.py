@@ -10,9 +10,8 @@ from torch import Tensor
 
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
-from phonograph.losses.graph_loss import GraphLoss, MmiScores, Text, list_texts
+from phonograph.losses.graph_loss import GraphLoss, MmiScores, Text, cut_segments, list_texts
 from phonograph.losses.memory import Footprint, estimate_footprint
-from phonograph.losses.segments import cut_segments
 
 if TYPE_CHECKING:
     from phonograph.graphs import MmiTrainingGraphCompiler

@@ -15,6 +15,7 @@ _BLANKS = ("<blank>", "<blk>", "<pad>", "[pad]", "", "<ctc_blank>", "<eps>", "_"
 _SEPARATORS = ("|", " ", "<space>")
 _PAUSES = ("<sil>", "sil")
 _SPECIAL = re.compile(r"<.+>|\[.+\]|⁇")
+_ACCENTED = re.compile(".[\\u0300-\\u036f\\u1dc0-\\u1dff]*")
 _WORD_STARTS = ("▁", "Ġ")
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
 # Letters that Unicode does not take apart.
@@ -29,6 +30,12 @@ def take_apart(character: str) -> str:
 
         return anyascii(character).lower()
     return unicodedata.normalize("NFD", character) if name.startswith("HANGUL") else character
+
+
+def split_letters(word: str) -> tuple[str, ...]:
+    """Return a word's letters. An Indic vowel sign counts as one, but an accent or tone mark is part of its letter."""
+    signs = (letter for sign in fold(word) for letter in take_apart(sign) if unicodedata.category(letter)[0] in "LM")
+    return tuple(_ACCENTED.findall("".join(signs)))
 
 
 class Boundary(Enum):

@@ -31,3 +31,12 @@ def to_list(values: Iterable[Any]) -> list[Any]:
     """Return the items as a list, without copying one; those of a tensor or an array become Python's own."""
     plain = to_python(values)
     return plain if type(plain) is list else list(plain)
+
+
+def has_fast_bfloat16(device_type: str = "cpu") -> bool:
+    """Tell whether the hardware has bfloat16. Where it is only emulated, it is slower than float32."""
+    if device_type == "cuda":
+        return import_torch().cuda.is_bf16_supported(including_emulation=False)
+    from llvmlite.binding import get_host_cpu_features
+
+    return get_host_cpu_features().get("avx512bf16", False)

@@ -1,6 +1,17 @@
-"""Tokens that keep their spans, and the ways in which English ones are read aloud."""
+"""Tokens that keep their spans, and the ways in which each language reads them aloud."""
 
-from phonograph.text.english.spoken import spoken_forms
-from phonograph.text.tokens import Token, bare, fold, is_cut_off, normalize, peel, tokenize
+from phonograph.text.language import Language, find_language, spoken_forms, tokenize
+from phonograph.text.tokens import Token, bare, fold, is_cut_off, normalize, peel
 
-__all__ = ["Token", "bare", "fold", "is_cut_off", "normalize", "peel", "spoken_forms", "tokenize"]
+__all__ = [
+    "Language",
+    "Token",
+    "bare",
+    "find_language",
+    "fold",
+    "is_cut_off",
+    "normalize",
+    "peel",
+    "spoken_forms",
+    "tokenize",
+]

@@ -3,32 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 LONGEST_WORD = 200
+# What Kaldi, Sphinx and Montreal Forced Aligner list for silence, noise and disambiguation. It is no word.
+MARKER = re.compile(r"<.*>|\[.*\]|\{.*\}|\+\+.*\+\+|!sil|#\d+", re.IGNORECASE)
 SIGNS = "&%‰@+=×÷±−≤≥≈≠√∞°§¶©$£€¥₩₹₽₿₺₪₫₱₴₦฿¢#№"  # The symbols that are read out.
 CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # Where "OpenAI" and "XMLHttp" part.
 
-_SOUND = (
-    "applau(?:se|ding)|laugh(?:s|ter|ing)?|(?:chuckl|giggl|sneez|exhal|inhal)(?:es|ing)|pauses?|silence|clears throat"
-    "|(?:cough|sigh|gasp|groan|grunt|sniff|scoff|scream|whisper|cheer|knock|bark|ring|beep)(?:s|ing)|sobs|sobbing"
-    "|crying|slams|music(?: plays| playing)?|inaudible|unintelligible|indistinct|unclear|crosstalk|noise|x{3,}"
-)
 _TIME = r"\d\d?:\d\d(?::\d\d)?"
-# In round brackets and between stars, only a sound with a word or a time beside it is a note.
-_EVENT = rf"(?i:(?:\w{{1,20}} )?(?:{_SOUND})(?: \w{{1,20}}ly|,? {_TIME})?\.?|\d\d:{_TIME})"
-_NOTES = [
+_BRACKETED_NOTES = [
     r"(?!(?<=[a-z])\[[a-z]{1,2}\]|\[[A-Za-z]{1,2}\][a-z])\[[^\[\]]{1,200}\]",  # Not in "say[s]" or "[T]he".
     r"\{[^{}]{1,200}\}",
     r"<(?![\s\d=])[^<>\n]{1,200}(?<!\s)>",  # Not in "a < b and c > d".
     r"\(\([^()]{1,200}\)\)",
-    rf"\({_EVENT}\)",
-    rf"\*{_EVENT}\*",
 ]
-# A note's length is bounded, since a bracket that is never closed must not swallow the text after it.
-_NOTE = rf"(?=[\[{{<(*])(?:{'|'.join(_NOTES)})"
-_CHUNK = re.compile(rf"({_NOTE})|(?:[^\s\u200b\[{{<(*]+|(?!{_NOTE})[\[{{<(*])++")
 _BREAK = re.compile(
     r"""(?: [;!?…—―，。、；！？،؛؟] | (?<!\d), | ,(?!\d) | ,(?=(?:19|20)\d\d\b)
           | -{2,} | \.{2,} | (?<=[^\W\d])–(?=[^\W\d]) | (?<=[a-z]{2})\.(?=[A-Z][a-z]) )+ [”’»)]*""",
@@ -54,20 +45,24 @@ class Token(NamedTuple):
     gap: str | None = None
 
 
-def tokenize(text: str, *, is_listed: Callable[[str], object] | None = None) -> list[Token]:
-    """Return the words and notes of `text`. Punctuation alone is neither; emoji and "♪" are notes.
+@cache
+def _chunk_pattern(sounds: str) -> re.Pattern[str]:
+    """Return the pattern of a note, which it captures, or else of a run of characters between spaces."""
+    # In round brackets and between stars, only a sound with a word or a time beside it is a note.
+    event = rf"(?i:(?:\w{{1,20}} )?(?:{sounds})(?: \w{{1,20}}ly|,? {_TIME})?\.?|\d\d:{_TIME})"
+    # A note's length is bounded, since a bracket that is never closed must not swallow the text after it.
+    notes = "|".join([*_BRACKETED_NOTES, rf"\({event}\)", rf"\*{event}\*"])
+    note = rf"(?=[\[{{<(*])(?:{notes})"
+    return re.compile(rf"({note})|(?:[^\s\u200b\[{{<(*]+|(?!{note})[\[{{<(*])++")
 
-    Args:
-        is_listed: Tells whether a lexicon has an entry. What it has is one word, whatever marks it holds.
 
-    >>> [token.text for token in tokenize("Dear customer,welcome ... [door slams]")]
-    ['Dear', 'customer,', 'welcome', '[door slams]']
-    """
+def split_tokens(text: str, sounds: str, is_listed: Callable[[str], object] | None) -> list[Token]:
+    """Return the words and notes of a text. `sounds` is a pattern for the words that name a sound in its language."""
     tokens: list[Token] = []
-    for match in _CHUNK.finditer(text):
+    for match in _chunk_pattern(sounds).finditer(text):
         chunk = match[0]
         if chunk.isalpha() or chunk[:-1].isalpha() or (is_listed and is_listed(chunk)):
-            tokens.append(tuple.__new__(Token, (chunk, match.span(), False, None)))  # Twice as fast as Token(...).
+            tokens.append(Token(chunk, match.span()))
         elif match[1]:
             tokens.append(Token(chunk, match.span(), is_note=True))
         elif chunk in ("<", ">") and tokens and text[tokens[-1].span[1] : match.start()] == " ":

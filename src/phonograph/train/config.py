@@ -87,7 +87,7 @@ class Config:
             settings |= {key: tuple(value) for key, value in settings.items() if isinstance(value, list)}
             return cls(**settings)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}: {error}") from error
+            raise InputError.at(path, f"{error}") from error
 
 
 def _check(name: str, value: Any, kind: type) -> None:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, distributed
 
-PATIENCE = timedelta(days=2)  # The others wait while the leader reads the corpus.
+PATIENCE = timedelta(days=2)  # The others wait while the main process reads the corpus.
 
 
-class Team(NamedTuple):
+class ProcessGroup(NamedTuple):
     """This process's place among the others, and its device."""
 
     rank: int
@@ -20,23 +20,23 @@ class Team(NamedTuple):
     device: torch.device
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         """Whether this is the one process that writes and reports."""
         return self.rank == 0
 
-    def add_up(self, values: Tensor) -> Tensor:
+    def all_reduce(self, values: Tensor) -> Tensor:
         """Replace `values` with their sum over all processes, and return them."""
         if self.size > 1:
             distributed.all_reduce(values)
         return values
 
-    def from_leader(self, value: float) -> float:
-        """Return the leader's `value`, once every process has asked."""
-        return self.add_up(torch.tensor(value * self.leads, dtype=torch.float64, device=self.device)).item()
+    def broadcast(self, value: float) -> float:
+        """Return the main process's `value`, once every process has asked."""
+        return self.all_reduce(torch.tensor(value * self.is_main, dtype=torch.float64, device=self.device)).item()
 
 
 @contextmanager
-def join_team() -> Iterator[Team]:
+def join_process_group() -> Iterator[ProcessGroup]:
     """Yield this process's place, on a GPU if there is one."""
     device = torch.device("cpu")
     if torch.cuda.is_available():
@@ -46,6 +46,10 @@ def join_team() -> Iterator[Team]:
     if starts:
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
     joined = distributed.is_available() and distributed.is_initialized()
-    yield Team(distributed.get_rank(), distributed.get_world_size(), device) if joined else Team(0, 1, device)
+    yield (
+        ProcessGroup(distributed.get_rank(), distributed.get_world_size(), device)
+        if joined
+        else ProcessGroup(0, 1, device)
+    )
     if starts:
         distributed.destroy_process_group()

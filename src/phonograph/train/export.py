@@ -1,6 +1,5 @@
 """Writing a trained network: as ONNX for aligning, and as plain weights for training further."""
 
-import io
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +14,7 @@ from phonograph.errors import InputError
 from phonograph.models.native.features import Floats
 from phonograph.models.native.folder import GRAPH, STRIDE, WEIGHTS, Description
 from phonograph.models.native.network import Network
+from phonograph.runtime.onnx_export import trace
 
 BLANK_HEAD_START = 4.0
 
@@ -28,7 +28,7 @@ def build_network(description: Description, weights_folder: Path | None = None) 
         try:
             network.load_state_dict(safetensors.torch.load((weights_folder / WEIGHTS).read_bytes()))
         except (safetensors.SafetensorError, RuntimeError) as error:
-            raise InputError(f"{weights_folder / WEIGHTS}: this file is damaged, or is another model's.") from error
+            raise InputError.at(weights_folder / WEIGHTS, "this file is damaged, or is another model's.") from error
     return network
 
 
@@ -41,23 +41,10 @@ def export_network(network: Network, description: Description, samples: Iterable
     weights = {name: values.detach().cpu().half().contiguous() for name, values in network.state_dict().items()}
     (folder / WEIGHTS).write_bytes(safetensors.torch.save(weights))
     description.save(folder)
+    example = {"features": torch.zeros(16 * STRIDE, description.filterbank.bands)}
+    free_axes = {"features": {0: "frames"}, "scores": {0: "frames"}}
     with warnings.catch_warnings(action="ignore"):
-        _quantise(_trace(build_network(description, folder), description.filterbank.bands), samples, folder / GRAPH)
-
-
-def _trace(network: Network, bands: int) -> onnx.ModelProto:
-    graph = io.BytesIO()
-    torch.onnx.export(
-        network.eval(),
-        (torch.zeros(16 * STRIDE, bands),),
-        graph,  # type: ignore[arg-type]
-        input_names=["features"],
-        output_names=["scores"],
-        dynamic_axes={"features": {0: "frames"}, "scores": {0: "frames"}},
-        opset_version=17,
-        dynamo=False,
-    )
-    return onnx.load_from_string(graph.getvalue())
+        _quantise(trace(build_network(description, folder), example, ["scores"], free_axes), samples, folder / GRAPH)
 
 
 def _quantise(model: onnx.ModelProto, samples: Iterable[Floats], path: Path) -> None:

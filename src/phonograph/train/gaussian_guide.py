@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from phonograph.emissions import Topology
 from phonograph.models.native.features import SCALE, Floats, normalise
-from phonograph.train.distributed import Team
+from phonograph.train.distributed import ProcessGroup
 
 CEPSTRA = 13
 SIZE = 3 * CEPSTRA
@@ -22,7 +22,7 @@ SIZE = 3 * CEPSTRA
 ROOT = 0.16
 
 
-def describe_frames(power: Floats) -> Floats:
+def cepstral_features(power: Floats) -> Floats:
     """Return frames x `SIZE`: cepstra, their slopes and their curvature."""
     cepstra = np.expm1(ROOT * SCALE * normalise(power)) / (ROOT * SCALE) @ _cosines(power.shape[1])
     padded = np.pad(cepstra, ((2, 2), (0, 0)), "edge")
@@ -37,7 +37,7 @@ def _cosines(bands: int) -> Floats:
     return (np.cos(angles) * np.sqrt(2 / bands)).astype(np.float32)
 
 
-class Anchor(nn.Module):
+class GaussianGuide(nn.Module):
     """Gaussians with one covariance, from running sums. It starts flat: every token is as likely as any other."""
 
     same_unit: Tensor
@@ -72,10 +72,10 @@ class Anchor(nn.Module):
         scores = frames @ weights.float() - 0.5 * (means.T * weights).sum(0).float()
         return scores - scores.amax(-1, keepdim=True)
 
-    def learn(self, frames: Tensor, posteriors: Tensor, memory: float, team: Team) -> None:
+    def learn(self, frames: Tensor, posteriors: Tensor, memory: float, processes: ProcessGroup) -> None:
         """Add a batch to the sums, which keep the share `memory` of what they held."""
         frames, posteriors = frames.flatten(0, 1), posteriors.flatten(0, 1)
         scatter = (frames * posteriors.sum(1, keepdim=True)).T @ frames
         news = posteriors.sum(0)[:, None], posteriors.T @ frames, scatter
         for held, new in zip((self.counts, self.sums, self.scatter), news, strict=True):
-            held.mul_(memory).add_(team.add_up(new))
+            held.mul_(memory).add_(processes.all_reduce(new))

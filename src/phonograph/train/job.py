@@ -9,6 +9,7 @@ from phonograph.corpus import Problem, Recording, read_corpus
 from phonograph.errors import InputError
 from phonograph.files import check_not_input
 from phonograph.files.digests import digest, fingerprint
+from phonograph.g2p.folder import BUILT_IN as BUILT_IN_PRONOUNCERS
 from phonograph.models.native.folder import (
     BUILT_IN,
     CARD,
@@ -39,6 +40,7 @@ class Job:
         teacher: A model with the same units, whose boundaries are to be learnt.
         encoding, audio_root, run_commands: As for `read_corpus`.
         tiers, channels: As for `align_corpus`.
+        language: The code of the transcripts' language, which the model will name.
     """
 
     corpora: tuple[Path, ...]
@@ -52,6 +54,7 @@ class Job:
     teacher: Path | str | None = None
     tiers: Collection[str] = ()
     channels: Mapping[str, int] = field(default_factory=dict)
+    language: str | None = None
 
     @property
     def work(self) -> Path:
@@ -76,7 +79,7 @@ class Job:
     @property
     def lexicon_path(self) -> Path | None:
         """The lexicon, if it is a file."""
-        return None if self.lexicon in (None, "english") else Path(str(self.lexicon))
+        return None if self.lexicon in (None, *BUILT_IN_PRONOUNCERS) else Path(str(self.lexicon))
 
     def recordings(self) -> Iterator[Recording | Problem]:
         """Yield what all the corpora hold."""
@@ -93,17 +96,17 @@ class Job:
         """Refuse an output whose files might be the user's, and a base or teacher that is none of our models."""
         for folder in (self.base_folder, self.teacher_folder):
             if folder and not (folder / DESCRIPTION).is_file():
-                raise InputError(f'{folder}: this is neither "english" nor a folder that `phonograph train` wrote.')
+                raise InputError.at(folder, 'this is neither "english" nor a folder that `phonograph train` wrote.')
         check_not_input(self.output, [self.base_folder, self.teacher_folder, *self.corpora])
         if self.output.is_file():
-            raise InputError(f"{self.output}: this is a file, and a model needs a folder. Give another name.")
+            raise InputError.at(self.output, "this is a file, and a model needs a folder. Give another name.")
         if str(self.output) in BUILT_IN:
             raise InputError(
                 f'{self.output}: "--model {self.output}" would mean the built-in model. Give another name.'
             )
         check_not_input(self.output / LEXICON, [self.lexicon_path])
         if not self._holds_our_files() and (taken := [name for name in WRITTEN if (self.output / name).exists()]):
-            raise InputError(f"{self.output}: this is no model, and its {taken[0]} would be replaced. Give another.")
+            raise InputError.at(self.output, f"this is no model, and its {taken[0]} would be replaced. Give another.")
 
     def _holds_our_files(self) -> bool:
         with suppress(InputError, OSError):
@@ -112,7 +115,7 @@ class Job:
 
     def signature(self) -> str:
         """Return a digest that changes with any input or setting, so that only the same training is resumed."""
-        reading = self.encoding, sorted(self.tiers), sorted(self.channels.items())
+        reading = self.encoding, self.language, sorted(self.tiers), sorted(self.channels.items())
         signature = fingerprint(
             self.config, reading, self.lexicon_path or self.lexicon, self.base_folder, self.teacher_folder
         )

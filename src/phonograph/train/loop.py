@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from phonograph.files import atomic_path
 from phonograph.models.native.network import Network
+from phonograph.runtime.tensors import has_fast_bfloat16
 from phonograph.train.config import Config
 from phonograph.train.data.batches import Batch, Batches
-from phonograph.train.distributed import Team
+from phonograph.train.distributed import ProcessGroup
 from phonograph.train.objectives import Objective
 
 WARM_UP = 0.08  # Of the schedule. The learning rate rises in a straight line, and then falls in one.
-TRUSTED_AT_STEP, TRUSTED_AT_PROGRESS = 400, 0.25  # Until the sooner of these, the anchor counts for more.
+TRUSTED_AT_STEP, TRUSTED_AT_PROGRESS = 400, 0.25  # Until the sooner of these, the Gaussian guide counts for more.
 ADAPTING_RATE = 0.2
 # Checkpoints come this often, unless they would take more than this share of the time.
 CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 5.0, 0.01
@@ -42,15 +42,22 @@ class Trainer:
     """
 
     def __init__(
-        self, network: Network, objective: Objective, batches: Batches, config: Config, team: Team, *, adapting: bool
+        self,
+        network: Network,
+        objective: Objective,
+        batches: Batches,
+        config: Config,
+        processes: ProcessGroup,
+        *,
+        adapting: bool,
     ) -> None:
-        self.network = network.to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.objective, self.batches, self.step, self.progress = objective.to(team.device), batches, 0, 0.0
-        self._team, self._adapting = team, adapting
-        self._shared: nn.Module = DistributedDataParallel(network) if team.size > 1 else network
+        self.network = network.to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.objective, self.batches, self.step, self.progress = objective.to(processes.device), batches, 0, 0.0
+        self._processes, self._adapting = processes, adapting
+        self._shared: nn.Module = DistributedDataParallel(network) if processes.size > 1 else network
         self._rate = config.learning_rate * (ADAPTING_RATE if adapting else 1)
         self._optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-        self._bfloat16 = config.precision == "auto" and _has_bfloat16(team.device)
+        self._bfloat16 = config.precision == "auto" and has_fast_bfloat16(processes.device.type)
 
     def run(self, schedule: Schedule, checkpoint: Path) -> Iterator[float]:
         """Train to the end of the schedule, from the checkpoint if there is one, and yield each step's loss."""
@@ -58,11 +65,11 @@ class Trainer:
         started = time.monotonic() - self.progress * schedule.seconds
         due, batches = 0.0, self.batches.supply(self.step)
         while self.progress < 1:
-            loss = self.take_step(next(batches).to(self._team.device))
+            loss = self.take_step(next(batches).to(self._processes.device))
             now = time.monotonic()
             done = self.step / schedule.steps if schedule.steps else (now - started) / schedule.seconds
-            self.progress = min(self._team.from_leader(done), 1.0)
-            if self._team.leads and (now >= due or self.progress == 1):
+            self.progress = min(self._processes.broadcast(done), 1.0)
+            if self._processes.is_main and (now >= due or self.progress == 1):
                 self._save(checkpoint, schedule)
                 due = now + max(CHECKPOINT_SECONDS, (time.monotonic() - now) / CHECKPOINT_SHARE)
             yield loss
@@ -73,7 +80,7 @@ class Trainer:
         loss = self.objective(self._score(self._shared, batch), batch, self.progress, min(trust, 1.0))
         self._optimizer.zero_grad()
         # Processes average their gradients, so each scales by its share of the batch.
-        (loss * self._team.size / self.batches.frames).backward()
+        (loss * self._processes.size / self.batches.frames).backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         factor = min(0.04 + self.progress / WARM_UP, (1 - self.progress) / (1 - WARM_UP))
         self._optimizer.param_groups[0]["lr"] = self._rate * factor
@@ -84,11 +91,11 @@ class Trainer:
     @torch.no_grad()
     def measure(self, numbers: NDArray[np.int64]) -> NDArray[np.float64]:
         """Return the log probability of each clip's transcript, for each of its frames."""
-        batch = self.batches.plain(numbers).to(self._team.device)
+        batch = self.batches.plain(numbers).to(self._processes.device)
         return self.objective.fit(self._score(self.network, batch), batch).cpu().numpy() / batch.lengths
 
     def _score(self, network: nn.Module, batch: Batch) -> Tensor:
-        with torch.autocast(self._team.device.type, torch.bfloat16, enabled=self._bfloat16):
+        with torch.autocast(self._processes.device.type, torch.bfloat16, enabled=self._bfloat16):
             scores = network(batch.features)
         return scores.float().index_select(0, batch.places.flatten()).unflatten(0, batch.places.shape)
 
@@ -98,7 +105,7 @@ class Trainer:
         started = time.monotonic()
         steps = self.objective.settling_steps // (8 if self._adapting else 1)
         for step in range(min(steps, schedule.steps or int(10 * schedule.seconds))):
-            batch = self.batches.draw(step, easy=True).to(self._team.device)
+            batch = self.batches.draw(step, easy=True).to(self._processes.device)
             self.objective.settle(self._score(self.network, batch) if self._adapting else None, batch)
         return schedule._replace(seconds=max(schedule.seconds - (time.monotonic() - started), schedule.seconds / 2))
 
@@ -113,15 +120,8 @@ class Trainer:
             scratch.write_bytes(content.getbuffer())
 
     def _restore(self, checkpoint: Path) -> Schedule:
-        state = torch.load(checkpoint, self._team.device, weights_only=True)
+        state = torch.load(checkpoint, self._processes.device, weights_only=True)
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
         self.step, self.progress = state["position"]
         return Schedule(*state["schedule"])
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Where it is only emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return get_host_cpu_features().get("avx512bf16", False)

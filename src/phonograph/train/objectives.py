@@ -1,4 +1,4 @@
-"""What a training minimises: LF-MMI held by the anchor, with or without expected errors; or CTC."""
+"""What a training minimises: LF-MMI held by the Gaussian guide, with or without expected errors; or CTC."""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,15 +10,16 @@ from phonograph.emissions import Topology
 from phonograph.fsa.search import total_score
 from phonograph.fsa.search.arrays import beside
 from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler, estimate_bigram_phone_lm
+from phonograph.graphs.numerator import WordIds
 from phonograph.losses import LFMMILoss, MBRLoss, ctc_loss
 from phonograph.train.data.batches import Batch
 from phonograph.train.data.word_table import Variants
-from phonograph.train.distributed import Team
-from phonograph.train.gaussian_guide import Anchor
+from phonograph.train.distributed import ProcessGroup
+from phonograph.train.gaussian_guide import GaussianGuide
 
 PAUSE_PROBABILITY = 0.3
 PRIOR_WEIGHT = 0.3
-ANCHOR_WEIGHT = 0.3
+GUIDE_WEIGHT = 0.3
 CROSS_ENTROPY_WEIGHT = 0.3
 MBR_WEIGHT, MBR_FROM = 1.0, 0.7  # MBR refines a model that is already good, so it joins late.
 
@@ -58,16 +59,19 @@ class Ctc(Objective):
 
     usage: Tensor
 
-    def __init__(self, topology: Topology, vocabulary: Sequence[Variants], team: Team) -> None:
+    def __init__(self, topology: Topology, vocabulary: Sequence[Variants], processes: ProcessGroup) -> None:
         super().__init__()
         token_of = {unit.name: unit.tokens[0] for unit in topology.units}
-        self._tokens, self._team = [[token_of[unit] for unit in variants[0][0]] for variants in vocabulary], team
+        self._tokens, self._processes = (
+            [[token_of[unit] for unit in variants[0][0]] for variants in vocabulary],
+            processes,
+        )
         self.register_buffer("usage", torch.ones(topology.num_tokens))
 
     def forward(self, scores: Tensor, batch: Batch, progress: float, trust: float) -> Tensor:
         log_probs = scores.log_softmax(-1)
         frames = torch.cat([row[:length] for row, length in zip(log_probs.detach(), batch.lengths, strict=True)])
-        self.usage.mul_(0.9).add_(self._team.add_up(frames.exp().sum(0)))
+        self.usage.mul_(0.9).add_(self._processes.all_reduce(frames.exp().sum(0)))
         log_prior = ((self.usage + 1) / (self.usage + 1).sum()).log()
         return self._losses(log_probs - PRIOR_WEIGHT * log_prior, batch).nan_to_num(posinf=0.0).sum()
 
@@ -82,7 +86,7 @@ class Ctc(Objective):
 
 
 class Mmi(Objective):
-    """LF-MMI whose numerator the anchor guides, and cross-entropy towards that numerator's posteriors.
+    """LF-MMI whose numerator the Gaussian guide guides, and cross-entropy towards that numerator's posteriors.
 
     Args:
         texts: A sample of the transcripts, for the denominator's bigram.
@@ -91,57 +95,63 @@ class Mmi(Objective):
     settling_steps = 150
 
     def __init__(
-        self, topology: Topology, vocabulary: Sequence[Variants], texts: Iterable[list[int]], team: Team
+        self, topology: Topology, vocabulary: Sequence[Variants], texts: Iterable[list[int]], processes: ProcessGroup
     ) -> None:
         super().__init__()
-        self._topology, self._team, self.anchor = topology, team, Anchor(topology)
+        self._topology, self._processes, self.gaussians = topology, processes, GaussianGuide(topology)
         self._lexicon = Lexicon.from_pronunciations(
             {f"w{number}": variants for number, variants in enumerate(vocabulary)},
             topology.ids,
             topology.pause,
             pause_probability=PAUSE_PROBABILITY,
         )
-        self._bigram = estimate_bigram_phone_lm(self._lexicon, _spell(texts), oov=None)
+        self._word_ids = [self._lexicon.words[f"w{number}"] for number in range(len(vocabulary))]
+        self._bigram = estimate_bigram_phone_lm(self._lexicon, self._with_ids(texts), oov=None)
         self._compiler = MmiTrainingGraphCompiler(self._lexicon, self._bigram, oov=None, topology=topology)
         self._loss = LFMMILoss(self._compiler)
 
     def forward(self, scores: Tensor, batch: Batch, progress: float, trust: float) -> Tensor:
         guide = self._judge(scores.detach(), batch, trust) - scores.detach()
-        mmi = self._loss.score_segments(scores, _spell(batch.words), _rows(batch), posteriors=True, guide=guide)
+        mmi = self._loss.score_segments(scores, self._with_ids(batch.words), _rows(batch), posteriors=True, guide=guide)
         assert mmi.posteriors is not None
         # With the prior added here, the scores learn to be likelihoods, and silence cannot grow by being common.
-        cross_entropy = -(mmi.posteriors * (scores + self.anchor.log_prior).log_softmax(-1)).sum()
-        self._teach_anchor(batch, mmi.posteriors, memory=0.99)
+        cross_entropy = -(mmi.posteriors * (scores + self.gaussians.log_prior).log_softmax(-1)).sum()
+        self._update_gaussians(batch, mmi.posteriors, memory=0.99)
         return CROSS_ENTROPY_WEIGHT * cross_entropy - mmi.scores.sum()
 
     def fit(self, scores: Tensor, batch: Batch) -> Tensor:
-        mmi = self._loss.score_segments(scores, _spell(batch.words), _rows(batch))
+        mmi = self._loss.score_segments(scores, self._with_ids(batch.words), _rows(batch))
         return mmi.numerators - mmi.denominators
 
     def settle(self, scores: Tensor | None, batch: Batch) -> None:
         guide = self._judge(0.0 if scores is None else scores, batch, trust=1.0)
-        numerators, _ = self._compiler.compile(_spell(batch.words), replicate_den=False)
-        self._teach_anchor(batch, total_score(numerators, guide, batch.lengths, posteriors=True).posteriors, memory=0.9)
+        numerators, _ = self._compiler.compile(self._with_ids(batch.words), replicate_den=False)
+        self._update_gaussians(
+            batch, total_score(numerators, guide, batch.lengths, posteriors=True).posteriors, memory=0.9
+        )
 
     def describe(self, utterances: int, frames: int) -> str:
-        return str(self._loss.footprint(utterances, frames, self._team.device))
+        return str(self._loss.footprint(utterances, frames, self._processes.device))
+
+    def _with_ids(self, texts: Iterable[list[int]]) -> list[WordIds]:
+        return [WordIds(self._word_ids[word] for word in words) for words in texts]
 
     def _judge(self, scores: Tensor | float, batch: Batch, trust: float) -> Tensor:
-        """Return the scores by which the numerator places the phones: a teacher's, or ours with the anchor's."""
-        return trust * scores + ANCHOR_WEIGHT * self.anchor(batch.anchors) if batch.taught is None else batch.taught
+        """Return the scores by which the numerator places the phones: a teacher's, or ours and the guide's."""
+        return trust * scores + GUIDE_WEIGHT * self.gaussians(batch.cepstra) if batch.taught is None else batch.taught
 
-    def _teach_anchor(self, batch: Batch, posteriors: Tensor, memory: float) -> None:
+    def _update_gaussians(self, batch: Batch, posteriors: Tensor, memory: float) -> None:
         spoken = beside(posteriors, np.array([bool(words) for words in batch.words]))
-        self.anchor.learn(batch.anchors, posteriors * spoken[:, None, None], memory, self._team)
+        self.gaussians.learn(batch.cepstra, posteriors * spoken[:, None, None], memory, self._processes)
 
 
 class Mbr(Mmi):
     """Adds the expected number of frames in a wrong phone, over all phone sequences that the bigram allows."""
 
     def __init__(
-        self, topology: Topology, vocabulary: Sequence[Variants], texts: Iterable[list[int]], team: Team
+        self, topology: Topology, vocabulary: Sequence[Variants], texts: Iterable[list[int]], processes: ProcessGroup
     ) -> None:
-        super().__init__(topology, vocabulary, texts, team)
+        super().__init__(topology, vocabulary, texts, processes)
         # To the decoding graph each phone is a word. They are numbered alike, so the bigram serves as its grammar.
         loop = Lexicon.from_pronunciations({f"{i:06}": [name] for name, i in topology.ids.items()}, topology.ids)
         compiler = MmiMbrTrainingGraphCompiler(
@@ -159,11 +169,7 @@ class Mbr(Mmi):
         loss = super().forward(scores, batch, progress, trust)
         if progress < MBR_FROM:
             return loss
-        return loss + MBR_WEIGHT * self._risk(scores, _spell(batch.words), _rows(batch))[1]
-
-
-def _spell(texts: Iterable[list[int]]) -> list[list[str]]:
-    return [[f"w{word}" for word in words] for words in texts]
+        return loss + MBR_WEIGHT * self._risk(scores, self._with_ids(batch.words), _rows(batch))[1]
 
 
 def _rows(batch: Batch) -> np.ndarray:

@@ -24,7 +24,7 @@ from phonograph.models.native.model import TrainedModel
 from phonograph.train.data.batches import Batches
 from phonograph.train.data.prepare import Remark
 from phonograph.train.data.workspace import Workspace, prepare_workspace
-from phonograph.train.distributed import Team, join_team
+from phonograph.train.distributed import ProcessGroup, join_process_group
 from phonograph.train.job import LOGS, WORK, Job, Observer
 from phonograph.train.loop import Schedule, Trainer
 from phonograph.train.objectives import Ctc, Mbr, Mmi, Objective
@@ -58,32 +58,32 @@ def train(job: Job, observer: Observer | None = None) -> Summary | None:
     """
     started = time.monotonic()
     job.check()
-    with join_team() as team, warnings.catch_warnings(action="ignore", category=InfeasibleWarning):
-        observer = observer if observer and team.leads else Observer()
-        if team.leads:
+    with join_process_group() as processes, warnings.catch_warnings(action="ignore", category=InfeasibleWarning):
+        observer = observer if observer and processes.is_main else Observer()
+        if processes.is_main:
             prepare_workspace(job, observer)
-        team.from_leader(0)
+        processes.broadcast(0)
         workspace = Workspace.open(job.work)
-        trainer = make_trainer(job, workspace, team)
+        trainer = make_trainer(job, workspace, processes)
         _introduce(job, workspace, trainer, observer)
-        _run(job, trainer, _plan(job, trainer.batches, time.monotonic() - started), observer, team)
-    return _finish(job, workspace, trainer, time.monotonic() - started) if team.leads else None
+        _run(job, trainer, _plan(job, trainer.batches, time.monotonic() - started), observer, processes)
+    return _finish(job, workspace, trainer, time.monotonic() - started) if processes.is_main else None
 
 
-def make_trainer(job: Job, workspace: Workspace, team: Team) -> Trainer:
+def make_trainer(job: Job, workspace: Workspace, processes: ProcessGroup) -> Trainer:
     """Return a trainer before its first step."""
     config, topology = job.config, workspace.description.topology
-    batches = Batches(workspace.clips, workspace.description, config, team, _load_teacher(job, workspace))
+    batches = Batches(workspace.clips, workspace.description, config, processes, _load_teacher(job, workspace))
     objective: Objective
     if config.loss == "ctc":
-        objective = Ctc(topology, workspace.vocabulary, team)
+        objective = Ctc(topology, workspace.vocabulary, processes)
     else:
         texts = map(workspace.clips.words, batches.trained[:: len(batches.trained) // BIGRAM_TEXTS + 1])
-        objective = (Mbr if config.loss == "mbr" else Mmi)(topology, workspace.vocabulary, texts, team)
+        objective = (Mbr if config.loss == "mbr" else Mmi)(topology, workspace.vocabulary, texts, processes)
     with torch.random.fork_rng([]):
         torch.manual_seed(config.seed)
         network = build_network(workspace.description, job.base_folder)
-    return Trainer(network, objective, batches, config, team, adapting=job.base is not None)
+    return Trainer(network, objective, batches, config, processes, adapting=job.base is not None)
 
 
 def _load_teacher(job: Job, workspace: Workspace) -> TrainedModel | None:
@@ -94,7 +94,7 @@ def _load_teacher(job: Job, workspace: Workspace) -> TrainedModel | None:
         own.topology,
         own.filterbank,
     ):
-        raise InputError(f"{job.teacher}: a teacher needs the loss mmi or mbr, and the same units as the new model.")
+        raise InputError.at(job.teacher, "a teacher needs the loss mmi or mbr, and the same units as the new model.")
     return teacher
 
 
@@ -124,9 +124,9 @@ def _plan(job: Job, batches: Batches, spent: float) -> Schedule:
     return Schedule(job.config.steps or (steps // 4 if job.base else steps))
 
 
-def _run(job: Job, trainer: Trainer, schedule: Schedule, observer: Observer, team: Team) -> None:
+def _run(job: Job, trainer: Trainer, schedule: Schedule, observer: Observer, processes: ProcessGroup) -> None:
     losses = trainer.run(schedule, job.checkpoint)
-    if not team.leads:
+    if not processes.is_main:
         for _ in losses:
             pass
         return

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 IN_MEMORY_BYTES = 2**25
 
 
-class Spool:
+class ScoreBuffer:
     """Frames x tokens, written in order and then read in any. Close it to free the disk."""
 
     def __init__(self, tokens: int) -> None:

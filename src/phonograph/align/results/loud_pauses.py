@@ -5,17 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.align.search.graph import BETWEEN
-from phonograph.align.search.path import Steps
+from phonograph.align.search.chunk import ChunkSearch
+from phonograph.align.search.graph import BETWEEN, UnitPath
+from phonograph.align.settings import Settings, count_frames
 from phonograph.models.native.features import Floats, long_runs
 
-SHORTEST = 15  # Frames.
-NEARBY = 300  # The frames of words, on either side, with which a pause is compared.
-# A sound has this share of their mean power, which a breath lacks, and this many times that of their background.
-OF_MEAN, OF_BACKGROUND = 0.07, 3.0
 
-
-class Meter:
+class PowerMeter:
     """Measures the power in each `hop` samples of the audio that passes through it."""
 
     def __init__(self, hop: int) -> None:
@@ -38,32 +34,36 @@ class Meter:
         return (padded[:frames] + padded[1 : frames + 1] + padded[2 : frames + 2]) / 3
 
 
-def find_sounds(steps: Steps, filler: int, powers: Floats, frames: range) -> Iterator[tuple[int, int]]:
+def find_sounds(steps: UnitPath, search: ChunkSearch, powers: Floats, frames: range) -> Iterator[tuple[int, int]]:
     """Yield the start and stop of each sound in a pause among these frames that is about as loud as the words."""
+    settings = search.settings
+    shortest = count_frames(settings.shortest_sound_seconds, search.step)
+    nearby = count_frames(settings.nearby_speech_seconds, search.step)
     spoken = _frames_of(steps[steps["choice"] != BETWEEN])
-    for start, stop in _pauses(steps[(steps["word"] != BETWEEN) | (steps["unit"] == filler)], frames):
+    heard = steps[(steps["word"] != BETWEEN) | (steps["unit"] == search.filler)]
+    for start, stop in _pauses(heard, frames, shortest):
         place = spoken.searchsorted(start)
-        sides = spoken[max(place - NEARBY, 0) : place], spoken[place : place + NEARBY]
-        runs = _loud_runs(powers[start:stop], [powers[side] for side in sides if len(side)])
+        sides = spoken[max(place - nearby, 0) : place], spoken[place : place + nearby]
+        runs = _loud_runs(powers[start:stop], [powers[side] for side in sides if len(side)], shortest, settings)
         yield from ((start + first, start + last) for first, last in runs)
 
 
-def _frames_of(steps: Steps) -> NDArray[np.intp]:
+def _frames_of(steps: UnitPath) -> NDArray[np.intp]:
     starts, stops = steps["start"].astype(np.intp), steps["end"].astype(np.intp)
     lengths = stops - starts
     return np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
 
 
-def _pauses(heard: Steps, frames: range) -> list[list[int]]:
+def _pauses(heard: UnitPath, frames: range, shortest: int) -> list[list[int]]:
     """Return the whole frames between steps, where they are enough for a sound. Under CTC, a word has gaps too."""
     gaps = np.stack([np.append(frames.start, np.ceil(heard["end"])), np.append(heard["start"], frames.stop)], axis=1)
     before, after = np.append(BETWEEN, heard["word"]), np.append(heard["word"], BETWEEN)
-    return gaps[((before != after) | (before == BETWEEN)) & (gaps[:, 1] - gaps[:, 0] > SHORTEST)].astype(int).tolist()
+    return gaps[((before != after) | (before == BETWEEN)) & (gaps[:, 1] - gaps[:, 0] > shortest)].astype(int).tolist()
 
 
-def _loud_runs(powers: Floats, speech: list[Floats]) -> list[list[int]]:
-    loud = powers > OF_MEAN * max((side.mean() for side in speech), default=np.inf)
-    if np.count_nonzero(loud) < SHORTEST:
+def _loud_runs(powers: Floats, speech: list[Floats], shortest: int, settings: Settings) -> list[list[int]]:
+    loud = powers > settings.sound_over_mean * max((side.mean() for side in speech), default=np.inf)
+    if np.count_nonzero(loud) < shortest:
         return []
-    loud &= powers > OF_BACKGROUND * max(np.quantile(side, 0.02) for side in speech)
-    return long_runs(loud, SHORTEST)
+    loud &= powers > settings.sound_over_background * max(np.quantile(side, 0.02) for side in speech)
+    return long_runs(loud, shortest)

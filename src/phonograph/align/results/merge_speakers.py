@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from phonograph.align.results.words import SHORTEST_SECONDS
 from phonograph.annotation import Interval, Word
 
-MARGIN, PAUSE = 0.15, 0.7  # Seconds that count as a speaker's: around their words, and between two such stretches.
+MARGIN_SECONDS = 0.15  # Before and after a speaker's words, the sound still counts as theirs.
+OWN_PAUSE_SECONDS = 0.7  # So does a pause up to this length between two such stretches.
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Voice:
     untranscribed: list[Interval] = field(default_factory=list)
 
 
-def join_voices(voices: Collection[Voice]) -> tuple[list[Word], list[Interval]]:
+def join_voices(voices: Collection[Voice], shortest: float) -> tuple[list[Word], list[Interval]]:
     """Return all words in the text's order, and in order of time the speech that no voice's words account for.
 
     A microphone also hears the other speakers, whose words the text does not lack.
@@ -28,7 +28,7 @@ def join_voices(voices: Collection[Voice]) -> tuple[list[Word], list[Interval]]:
     for voice in voices:
         if voice.untranscribed:
             spoken = _stretches(word for other in voices if other is not voice for word in other.words)
-            untranscribed += (part for interval in voice.untranscribed for part in _outside(interval, spoken))
+            untranscribed += (part for interval in voice.untranscribed for part in _outside(interval, spoken, shortest))
     return words, sorted(untranscribed, key=lambda interval: interval.start)
 
 
@@ -36,18 +36,18 @@ def _stretches(words: Iterable[Word]) -> list[Interval]:
     """Return the times that the words cover with their short pauses, in order and without overlap."""
     stretches: list[Interval] = []
     for start, end, _ in sorted(filter(None, (word.entry for word in words))):
-        start, end = round(start - MARGIN, 4), round(end + MARGIN, 4)
-        if stretches and start <= stretches[-1].end + PAUSE:
+        start, end = round(start - MARGIN_SECONDS, 4), round(end + MARGIN_SECONDS, 4)
+        if stretches and start <= stretches[-1].end + OWN_PAUSE_SECONDS:
             last = stretches.pop()
             start, end = last.start, max(end, last.end)
         stretches.append(Interval(start, end))
     return stretches
 
 
-def _outside(interval: Interval, stretches: list[Interval]) -> Iterator[Interval]:
+def _outside(interval: Interval, stretches: list[Interval], shortest: float) -> Iterator[Interval]:
     first, stop = (bisect_right(stretches, time, key=lambda each: each.end) for time in (interval.start, interval.end))
     start = interval.start
     for stretch in [*stretches[first : stop + 1], Interval(interval.end, interval.end)]:
-        if (end := min(stretch.start, interval.end)) - start >= SHORTEST_SECONDS:
+        if (end := min(stretch.start, interval.end)) - start >= shortest:
             yield replace(interval, start=start, end=end)
         start = stretch.end

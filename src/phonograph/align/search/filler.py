@@ -3,46 +3,41 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from phonograph.align.settings import Settings, count_frames
 from phonograph.emissions import Unit
 
 Scores = NDArray[np.float32]
 
-FLOOR = -10.0  # No one frame may veto a word: speakers do not say what dictionaries list.
-# A frame of right words scores under 1 below its best token, and one of wrong words 2 or more. The filler lies between.
-# Right words may fit badly for a moment, but seldom for long, so a long filler costs less for each frame.
-BRIEF, LONG, LENGTHEN = -3.4, -1.4, -80.0
-BLOCK = 12  # Frames. Speech seldom holds a sound for three blocks.
-IN_SILENCE = -0.3  # Silence is left to the pause.
+HELD_SILENCE_PENALTY = 0.3  # For each frame, so that long silence goes to the pause and not to the filler.
 
 
-def detour_units(num_tokens: int) -> tuple[Unit, Unit]:
+def detour_units(num_tokens: int, settings: Settings) -> tuple[Unit, Unit]:
     """Return the filler, and the skip of one frame. They read the columns that `relative_scores` adds."""
     brief, long = num_tokens, num_tokens + 1
-    moves = ((0, 0, 0.0), (0, 2, 0.0), (0, 1, LENGTHEN), (1, 1, 0.0), (1, 2, 0.0))
+    moves = ((0, 0, 0.0), (0, 2, 0.0), (0, 1, settings.long_filler_weight), (1, 1, 0.0), (1, 2, 0.0))
     return Unit("<filler>", (brief, long, brief), moves), Unit("<skip>", (brief,), ())
 
 
-def relative_scores(scores: Scores, silence: int) -> Scores:
-    """Measure each frame's scores from its best, and add the filler's two columns."""
+def relative_scores(scores: Scores, silence: int, step: float, settings: Settings) -> Scores:
+    """Return each frame's scores measured from its best, with two more columns for the brief and the long filler."""
     relative = np.empty((len(scores), scores.shape[1] + 2), np.float32)
     np.subtract(scores, scores.max(axis=1, keepdims=True), out=relative[:, :-2])
-    relative[:, -2:] = FLOOR
-    relative.clip(FLOOR, 0, out=relative)
-    relative[:, -2:] = np.maximum(_held(relative, silence)[:, None], [BRIEF, LONG])
+    relative[:, -2:] = settings.score_floor
+    relative.clip(settings.score_floor, 0, out=relative)
+    # In music all phones fit about alike. Unless the filler does as well as a held one, words are drawn out over it.
+    held = _best_held_score(relative, silence, count_frames(settings.held_sound_seconds / 3, step))
+    relative[:, -2:] = np.maximum(held[:, None], [settings.brief_filler_score, settings.long_filler_score])
     return relative
 
 
-def _held(relative: Scores, silence: int) -> Scores:
-    """Return for each frame the best mean score that one token keeps up around it.
-
-    In music all phones fit about alike, so unless the filler does as well as a held one, words are drawn out over it.
-    """
-    held, count = np.full(len(relative), FLOOR, np.float32), len(relative) // BLOCK
+def _best_held_score(relative: Scores, silence: int, block: int) -> Scores:
+    """Return for each frame the best mean score that one token keeps up over the three blocks of frames around it."""
+    held, count = np.full(len(relative), -np.inf, np.float32), len(relative) // block
     if count >= 3:
-        blocks = relative[: count * BLOCK].reshape(count, BLOCK, -1).sum(axis=1)
-        means = (blocks[:-2] + blocks[1:-1] + blocks[2:]) / (3 * BLOCK)
-        means[:, silence] += IN_SILENCE
-        held[BLOCK : (count - 1) * BLOCK] = means.max(axis=1).repeat(BLOCK)
+        blocks = relative[: count * block].reshape(count, block, -1).sum(axis=1)
+        means = (blocks[:-2] + blocks[1:-1] + blocks[2:]) / (3 * block)
+        means[:, silence] -= HELD_SILENCE_PENALTY
+        held[block : (count - 1) * block] = means.max(axis=1).repeat(block)
     return held
 
 

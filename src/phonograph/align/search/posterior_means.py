@@ -7,25 +7,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.align.search.filler import Scores
-from phonograph.align.search.path import Steps
+from phonograph.align.search.graph import UnitPath
+from phonograph.align.settings import count_frames
 from phonograph.emissions import Unit
 from phonograph.fsa import Fsa
 from phonograph.fsa.search import total_score
 
-SHARPNESS = 0.5  # Neighbouring frames share their evidence, so boundaries are less certain than the scores say.
-# The work grows with the square of a stretch, so once it has so many frames it ends at a pause of so many.
-STRETCH, PAUSE = 300, 30
+# The work grows with the square of a stretch's length, so a long stretch is ended at the next long pause.
+LONG_STRETCH_SECONDS = 3.0
+LONG_PAUSE_SECONDS = 0.3
 _FINAL_ARC = np.array([(0, 1, -1, 0.0)])
 
 
-class Refiner:
+class BoundaryRefiner:
     """Refines the times of steps through HMM units, which follow one another without a blank."""
 
-    def __init__(self, units: Sequence[Unit], pause: int | None) -> None:
+    def __init__(self, units: Sequence[Unit], pause: int | None, step: float, acoustic_scale: float) -> None:
+        self._acoustic_scale = np.float32(acoustic_scale)
+        self._long_stretch, self._long_pause = (
+            count_frames(LONG_STRETCH_SECONDS, step),
+            count_frames(LONG_PAUSE_SECONDS, step),
+        )
         self._pause, self._arcs = pause, [_arcs_of(unit) for unit in units]
         self._sizes = np.array([(len(unit.tokens), len(unit.transitions) + 1) for unit in units])
 
-    def __call__(self, steps: Steps, scores: Scores) -> Steps:
+    def __call__(self, steps: UnitPath, scores: Scores) -> UnitPath:
         """Return the steps with their new times. They cover all the frames."""
         edges = np.array([0, *steps["start"][1:], len(scores)], float)
         for (first, start), (last, stop) in pairwise([(0, 0), *self._cuts(steps), (len(steps) - 1, len(scores))]):
@@ -35,12 +41,13 @@ class Refiner:
         steps["start"], steps["end"] = edges[:-1], edges[1:]
         return steps
 
-    def _cuts(self, steps: Steps) -> list[tuple[int, int]]:
-        """Return some long pauses, each with its middle frame. Where one starts says nothing of where it ends."""
+    def _cuts(self, steps: UnitPath) -> list[tuple[int, int]]:
+        """Return some long pauses, each with its middle frame. The boundaries on its two sides are independent."""
         cuts = [(0, 0)]
-        for pause in np.flatnonzero((steps["unit"] == self._pause) & (steps["end"] - steps["start"] >= PAUSE)).tolist():
+        is_long_pause = (steps["unit"] == self._pause) & (steps["end"] - steps["start"] >= self._long_pause)
+        for pause in np.flatnonzero(is_long_pause).tolist():
             middle = int(steps["start"][pause] + steps["end"][pause]) // 2
-            if middle - cuts[-1][1] >= STRETCH and 0 < pause < len(steps) - 1:
+            if middle - cuts[-1][1] >= self._long_stretch and 0 < pause < len(steps) - 1:
                 cuts.append((pause, middle))
         return cuts[1:]
 
@@ -50,7 +57,7 @@ class Refiner:
         arcs[:, :2] += np.append(0, num_states).cumsum().repeat(np.append(num_arcs, 1))[:, None]
         sources, destinations, tokens = arcs[:, :3].T.astype(np.int32, order="C")
         chain = Fsa(num_states.sum() + 2, sources, destinations, tokens, arcs[:, 3])
-        total = total_score(chain, scores * np.float32(SHARPNESS), arc_counts=True)
+        total = total_score(chain, scores * self._acoustic_scale, arc_counts=True)
         # Each arc takes one frame, so a unit lasts as long as its arcs are expected to be taken.
         return (
             np.add.reduceat(total.arc_counts[:-1], num_arcs.cumsum() - num_arcs) if np.isfinite(total.score) else None

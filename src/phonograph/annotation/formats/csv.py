@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.formats.options import WriteOptions
+from phonograph.files.tables import FORMULA_SIGNS
 
 COLUMNS = ("tier", "text", "start", "end", "word", "speaker", "status", "confidence", "guessed")
 
@@ -35,4 +36,4 @@ def as_text(cell: str) -> str:
     """Put an apostrophe before what a spreadsheet would run as a formula."""
     # Before Python 3.13, `csv` leaves a lone carriage return unquoted, where it would start a row.
     cell = cell.replace("\r\n", "\n").replace("\r", "\n")
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return f"'{cell}" if cell.lstrip().startswith(FORMULA_SIGNS) else cell

@@ -20,7 +20,7 @@ def parse(text: str, path: Path) -> dict[str, list[Entry]]:
                 name, _, start, duration, word, *_ = line.split()
                 entry = as_time(start), round(as_time(start) + as_time(duration), 6), word
             except ValueError:
-                raise InputError(f"{path}, line {number}: expected an id, channel, start, duration and word.") from None
+                raise InputError.at(path, "expected an id, channel, start, duration and word.", number) from None
             recordings.setdefault(unquote(name), []).append(entry)
     return recordings
 

@@ -7,7 +7,7 @@ from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.formats.options import WriteOptions
 from phonograph.errors import InputError
 
-PAUSE = "sil"
+PAUSE_LABEL = "sil"
 UNTRANSCRIBED = "spn"
 
 _TOLERANCE = 1e-6
@@ -34,9 +34,9 @@ def durations(alignment: Alignment, options: WriteOptions) -> list[tuple[str, in
     timeline = list(_timeline(alignment))
     edges = [0, *(min(int(start / options.hop + offset), total) for _, start in timeline[1:]), total]
     labels = [label for label, _ in timeline]
-    _widen(edges, [label != PAUSE for label in labels])
+    _widen(edges, [label != PAUSE_LABEL for label in labels])
     lengths = (end - start for start, end in pairwise(edges))
-    return [(label, frames) for label, frames in zip(labels, lengths, strict=True) if frames or label != PAUSE]
+    return [(label, frames) for label, frames in zip(labels, lengths, strict=True) if frames or label != PAUSE_LABEL]
 
 
 def _timeline(alignment: Alignment) -> Iterator[tuple[str, float]]:
@@ -54,11 +54,11 @@ def _timeline(alignment: Alignment) -> Iterator[tuple[str, float]]:
     reached = 0.0
     for start, end, label in sorted(spoken + [(gap.start, gap.end, UNTRANSCRIBED) for gap in alignment.untranscribed]):
         if start > reached + _TOLERANCE:
-            yield PAUSE, reached
+            yield PAUSE_LABEL, reached
         yield label, start
         reached = end
     if reached < alignment.duration - _TOLERANCE:
-        yield PAUSE, reached
+        yield PAUSE_LABEL, reached
 
 
 def _widen(edges: list[int], needs_frame: list[bool]) -> None:

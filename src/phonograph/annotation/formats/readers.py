@@ -44,11 +44,11 @@ def read_transcript(path: StrPath, encoding: str | None = None) -> Transcript:
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix in _CONVERT:
-        raise InputError(f"{path}: a {suffix} file is not read as a transcript. {_CONVERT[suffix]}.")
+        raise InputError.at(path, f"a {suffix} file is not read as a transcript. {_CONVERT[suffix]}.")
     text = read_text(path, encoding=encoding, limit=MAX_TEXTGRID_BYTES if suffix == ".textgrid" else MAX_TEXT_BYTES)
     transcript = _parse(text, path)
     if len(transcript.text) > MAX_WORDS and next(islice(re.finditer(r"\w+", transcript.text), MAX_WORDS, None), None):
-        raise InputError(f"{path}: it has more than {MAX_WORDS:,} words, the limit for one recording.")
+        raise InputError.at(path, f"it has more than {MAX_WORDS:,} words, the limit for one recording.")
     return transcript.at(path)
 
 
@@ -56,7 +56,7 @@ def _parse(text: str, path: Path) -> Transcript:
     if path.suffix.lower() == ".textgrid" or _TEXTGRID_START.match(text):
         return read_tiers(textgrid_syntax.parse_tiers(text, path))
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise InputError(f"{path}: it has more than {MAX_LINES:,} lines, the limit for one recording.")
+        raise InputError.at(path, f"it has more than {MAX_LINES:,} lines, the limit for one recording.")
     if path.suffix.lower() in (".srt", ".vtt") or _SUBTITLES_START.match(text):
         return srt_vtt.parse(text, path)
     return read_tiers(timed_table.parse_tiers(text, path)) if timed_table.is_table(text) else parse_text(text)

@@ -44,7 +44,7 @@ class _Values:
     def size(self) -> int:
         self._declared += (size := max(int(self.number()), 0))
         if self._declared > MAX_ENTRIES:
-            raise InputError(f"{self._name}: it declares more than {MAX_ENTRIES:,} intervals and points, the limit.")
+            raise InputError.at(self._name, f"it declares more than {MAX_ENTRIES:,} intervals and points, the limit.")
         return size
 
     def finish(self) -> None:
@@ -54,7 +54,7 @@ class _Values:
 
     def error(self, finding: str) -> InputError:
         line = self._text.count("\n", 0, self._position) + 1
-        return InputError(f"{self._name}, line {line}: {finding}. Does Praat open this TextGrid?")
+        return InputError.at(self._name, f"{finding}. Does Praat open this TextGrid?", line)
 
     def _next(self, kind: str) -> str:
         match = next(self._matches, None)
@@ -69,7 +69,7 @@ def parse_tiers(text: str, name: StrPath) -> tuple[Tier, ...]:
     """Return the tiers of a TextGrid, with their empty intervals."""
     values = _Values(text.replace("\r\n", "\n").replace("\r", "\n"), name)
     if "ooTextFile" not in text[:200] or not values.string() or values.string() != "TextGrid":
-        raise InputError(f'{name}: this is not a TextGrid in text form. In Praat, use "Save as text file".')
+        raise InputError.at(name, 'this is not a TextGrid in text form. In Praat, use "Save as text file".')
     values.number(), values.number()
     tiers = tuple(_parse_tier(values) for _ in range(values.size()))
     values.finish()

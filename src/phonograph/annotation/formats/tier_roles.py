@@ -36,7 +36,7 @@ def select_tiers(transcript: Transcript, names: Collection[str]) -> Transcript:
     chosen = [tier for tier in transcript.tiers if tier.name in names and not tier.points]
     if not chosen:
         wanted, present = ", ".join(names), ", ".join(tier.name for tier in transcript.tiers)
-        raise InputError(f"{transcript.path}: no interval tier is named {wanted}. The tiers are: {present}.")
+        raise InputError.at(transcript.path, f"no interval tier is named {wanted}. The tiers are: {present}.")
     return _transcript(chosen, transcript.tiers).at(transcript.path)
 
 

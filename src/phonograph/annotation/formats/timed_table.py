@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from functools import reduce
 from itertools import zip_longest
 from pathlib import Path
 
 from phonograph.annotation.transcript import Entry, Tier
 from phonograph.errors import InputError
 from phonograph.files import split_lines
+from phonograph.files.tables import parse_time
 
 MAX_COLUMNS = 64
 
-_TIME = re.compile(r"(?:\d{1,4}:){0,2}\d{1,9}(?:[.,]\d{1,20})?")
+_TIME = re.compile(r"(?:(?:\d{1,4}:){1,2}\d\d?|\d{1,9})(?:[.,]\d{1,20})?")
 _FIRST_ROW = re.compile(rf"(?:^|[\t\r\n])(?=[\d:\t]{{0,40}}[.,:]){_TIME.pattern}\t{_TIME.pattern}\t")
 _HEAD_CHARACTERS = 2000
 _NAME_COLUMNS = {"tier", "speaker", "participant"}
@@ -47,7 +47,7 @@ def _split(text: str, path: Path) -> tuple[list[str], dict[int, list[str]]]:
     for number, line in enumerate(split_lines(text), 1):
         cells = line.rstrip().split("\t", MAX_COLUMNS)
         if len(cells) > MAX_COLUMNS:
-            raise InputError(f"{path}, line {number}: it has more than {MAX_COLUMNS} columns, the limit.")
+            raise InputError.at(path, f"it has more than {MAX_COLUMNS} columns, the limit.", number)
         if any(cells) and (rows or sum(map(_is_time, cells)) > 1):
             rows[number] = cells
         elif len(cells) > 2:
@@ -56,9 +56,9 @@ def _split(text: str, path: Path) -> tuple[list[str], dict[int, list[str]]]:
 
 
 def _span(line: int, start: str, end: str, path: Path) -> tuple[float, float]:
-    if _is_time(start) and _is_time(end) and (first := _seconds(start)) <= (last := _seconds(end)):
+    if _is_time(start) and _is_time(end) and (first := parse_time(start)) <= (last := parse_time(end)):
         return first, last
-    raise InputError(f'{path}, line {line}: "{start[:40]}" and "{end[:40]}" are no start and end.')
+    raise InputError.at(path, f'"{start[:40]}" and "{end[:40]}" are no start and end.', line)
 
 
 def _time_columns(columns: Sequence[Sequence[str]]) -> list[int]:
@@ -85,7 +85,3 @@ def _name_and_text_columns(
 
 def _is_time(cell: str) -> bool:
     return bool(_TIME.fullmatch(cell.strip()))
-
-
-def _seconds(cell: str) -> float:
-    return round(reduce(lambda total, part: 60 * total + float(part), cell.replace(",", ".").split(":"), 0.0), 6)

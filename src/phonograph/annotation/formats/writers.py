@@ -41,7 +41,7 @@ def format_of(path: StrPath, among: Collection[str] = FORMATS) -> str:
         if Path(path).suffix.lower() == FORMATS[name].suffix.lower():
             return name
     suffixes = ", ".join(FORMATS[name].suffix for name in among)
-    raise InputError(f"{path}: the extension does not name a format. Use one of {suffixes}.")
+    raise InputError.at(path, f"the extension does not name a format. Use one of {suffixes}.")
 
 
 def render(alignment: Alignment, format: str, options: WriteOptions) -> str:

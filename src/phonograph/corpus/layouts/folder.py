@@ -16,12 +16,12 @@ from phonograph.corpus.file_names import (
 )
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
+from phonograph.files.writing import RECEIPTS
 
 MAX_DEPTH = 100
 
 _CHAPTER_SUFFIX = ".trans.txt"
 # What a corpus job keeps in the folder of its outputs.
-_OUTPUT_MARK = ".phonograph"
 _DOCUMENTS = frozenset({"readme", "license", "licence", "copying", "speakers", "chapters", "books"})
 
 
@@ -45,7 +45,7 @@ def _walk(folder: Path, prefix: str, options: Options, above: frozenset[Path]) -
     except OSError as error:
         yield Problem.from_error(folder, error)
         return
-    if above and (folder / _OUTPUT_MARK).is_dir():
+    if above and (folder / RECEIPTS).is_dir():
         options = replace(options, exclude=real)
     pairing = _Pairing(folder, audio_folder, prefix, options, is_output=options.exclude in above | {real})
     yield from pairing.pair(files)

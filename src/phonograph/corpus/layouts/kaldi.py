@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from phonograph.corpus.entries import Entry, Listing, Row, keyed_lines, parse_times
+from phonograph.corpus.entries import ListedUtterance, Listing, Row, keyed_lines, parse_times
 from phonograph.corpus.find_audio import Listed
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
@@ -17,7 +17,7 @@ def read_kaldi(folder: Path, options: Options) -> Iterator[Recording | Problem]:
     """Yield a recording for each line of `wav.scp`, with its segments if there are any."""
     paths = tuple(path for name in ("wav.scp", "text", "segments", "utt2spk") if (path := folder / name).is_file())
     if options.transcripts and folder / "text" not in paths:
-        raise InputError(f'{folder}: this Kaldi folder has wav.scp, but no file "text" with the transcripts.')
+        raise InputError.at(folder, 'this Kaldi folder has wav.scp, but no file "text" with the transcripts.')
     yield from Listing(paths, options).gather(_KaldiFolder(folder, options).entries())
 
 
@@ -48,7 +48,7 @@ class _KaldiFolder:
         self._texts = _Lookup(self._rows("text") if options.transcripts else ())
         self._speakers = _Lookup(self._rows("utt2spk") if (folder / "utt2spk").is_file() else ())
 
-    def entries(self) -> Iterator[Entry | Problem]:
+    def entries(self) -> Iterator[ListedUtterance | Problem]:
         source = "segments" if (self._folder / "segments").is_file() else "wav.scp"
         yield from self._segments() if source == "segments" else self._whole_files()
         yield from (row for row in self._speakers.rest() if isinstance(row, Problem))
@@ -57,11 +57,11 @@ class _KaldiFolder:
                 row = Problem.at(self._folder / "text", f'the utterance "{row.key}" is not in {source}.', row.line)
             yield row
 
-    def _whole_files(self) -> Iterator[Entry | Problem]:
+    def _whole_files(self) -> Iterator[ListedUtterance | Problem]:
         for row in self._rows("wav.scp"):
             yield row if isinstance(row, Problem) else self._entry(row.key, row)
 
-    def _segments(self) -> Iterator[Entry | Problem]:
+    def _segments(self) -> Iterator[ListedUtterance | Problem]:
         listed = list(self._rows("wav.scp"))
         yield from (row for row in listed if isinstance(row, Problem))
         recordings = {row.key: row for row in listed if isinstance(row, Row)}
@@ -83,7 +83,7 @@ class _KaldiFolder:
 
     def _entry(
         self, key: str, scp: Row, start: float | None = None, end: float | None = None, channel: int | None = None
-    ) -> Entry | Problem:
+    ) -> ListedUtterance | Problem:
         text, speaker = self._texts.pop(key), self._speakers.pop(key)
         if text is None and self._options.transcripts:
             return Problem.at(self._folder / "text", f'it has no line for the utterance "{key}".')
@@ -91,7 +91,7 @@ class _KaldiFolder:
             return Problem.at(self._folder / "wav.scp", "audio inside a Kaldi archive cannot be read.", scp.line)
         audio = Listed(scp.value.removesuffix("|").rstrip(), channel, scp.value.endswith("|"))
         utterance = Utterance(key, text.value if text else "", start, end, (speaker.value or None) if speaker else None)
-        return Entry(scp.line, audio, utterance, scp.key)
+        return ListedUtterance(scp.line, audio, utterance, scp.key)
 
     def _rows(self, name: str) -> Iterator[Row | Problem]:
         return keyed_lines(self._folder / name, self._options.encoding)

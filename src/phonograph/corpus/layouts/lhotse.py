@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from phonograph.corpus.entries import Entry, Listing, parse_times
+from phonograph.corpus.entries import ListedUtterance, Listing, parse_times
 from phonograph.corpus.find_audio import Listed
 from phonograph.corpus.layouts.manifest import Rows, json_rows
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
@@ -33,14 +33,18 @@ def read_lhotse(path: Path, kind: str, rows: Rows, options: Options) -> Iterator
     other = path.with_name(other_kind.join(path.name.rsplit(kind, 1)))
     if other == path or not other.is_file():
         if options.transcripts or kind == "supervisions":
-            raise InputError(f"{path}: these Lhotse {kind} need their {other_kind} beside them, under a matching name.")
+            raise InputError.at(
+                path, f"these Lhotse {kind} need their {other_kind} beside them, under a matching name."
+            )
         return Listing((path,), options).gather(reader.paired((path, rows), (path, [])))
     both = [(path, rows), (other, json_rows(other, options))]
     recordings, supervisions = both if kind == "recordings" else both[::-1]
     return Listing((recordings[0], supervisions[0]), options).gather(reader.paired(recordings, supervisions))
 
 
-def _each(path: Path, rows: Rows, read: Callable[[int | None, Item], Iterable[Entry]]) -> Iterator[Entry | Problem]:
+def _each(
+    path: Path, rows: Rows, read: Callable[[int | None, Item], Iterable[ListedUtterance]]
+) -> Iterator[ListedUtterance | Problem]:
     for line, row in rows:
         if isinstance(row, InputError):
             yield Problem.from_error(path, row)
@@ -62,14 +66,16 @@ class _Reader:
         self._recordings: dict[str, tuple[int | None, Sources]] = {}
         self._seen: set[tuple[str, str]] = set()
 
-    def paired(self, recordings: tuple[Path, Rows], supervisions: tuple[Path, Rows]) -> Iterator[Entry | Problem]:
+    def paired(
+        self, recordings: tuple[Path, Rows], supervisions: tuple[Path, Rows]
+    ) -> Iterator[ListedUtterance | Problem]:
         yield from _each(*recordings, self._note_recording)
         yield from _each(*supervisions, self._supervision)
         supervised = {recording for recording, _ in self._seen}
         bare = ((line, {"id": name}) for name, (line, _) in self._recordings.items() if name not in supervised)
         yield from _each(recordings[0], bare, self._bare_recording)
 
-    def cut(self, line: int | None, cut: Item) -> Iterator[Entry]:
+    def cut(self, line: int | None, cut: Item) -> Iterator[ListedUtterance]:
         if "recording" not in cut:
             raise ValueError("there is no one recording: mixed cuts and cuts of features cannot be read")
         name, sources = str(cut["recording"]["id"]), _sources(cut["recording"])
@@ -80,26 +86,28 @@ class _Reader:
             if (name, str(supervision["id"])) not in self._seen:
                 yield self._entry(line, name, sources, {"channel": cut.get("channel")} | supervision, cut["start"])
 
-    def _note_recording(self, line: int | None, recording: Item) -> list[Entry]:
+    def _note_recording(self, line: int | None, recording: Item) -> list[ListedUtterance]:
         if str(recording["id"]) in self._recordings:
             raise ValueError("the id is that of an earlier recording, so this one is left out")
         self._recordings[str(recording["id"])] = line, _sources(recording)
         return []
 
-    def _supervision(self, _: int | None, supervision: Item) -> list[Entry]:
+    def _supervision(self, _: int | None, supervision: Item) -> list[ListedUtterance]:
         name = str(supervision["recording_id"])
         if name not in self._recordings:
             raise ValueError(f'the recording "{name}" is not among those that could be read')
         line, sources = self._recordings[name]
         return [self._entry(line, name, sources, supervision, 0.0)]
 
-    def _bare_recording(self, line: int | None, recording: Item) -> list[Entry]:
+    def _bare_recording(self, line: int | None, recording: Item) -> list[ListedUtterance]:
         if self._options.transcripts:
             raise ValueError("there is no supervision, so no text")
         name = recording["id"]
-        return [Entry(line, _select(self._recordings[name][1], None), Utterance(name, ""), name)]
+        return [ListedUtterance(line, _select(self._recordings[name][1], None), Utterance(name, ""), name)]
 
-    def _entry(self, line: int | None, recording: str, sources: Sources, supervision: Item, offset: float) -> Entry:
+    def _entry(
+        self, line: int | None, recording: str, sources: Sources, supervision: Item, offset: float
+    ) -> ListedUtterance:
         name, text, speaker = str(supervision["id"]), supervision.get("text"), supervision.get("speaker")
         self._seen.add((recording, name))
         if text is None and self._options.transcripts:
@@ -107,7 +115,7 @@ class _Reader:
         start = offset + supervision["start"]
         times = parse_times(max(round(start, 9), 0), round(start + supervision["duration"], 9))
         utterance = Utterance(name, str(text or ""), *times, None if speaker is None else str(speaker))
-        return Entry(line, _select(sources, supervision.get("channel")), utterance, recording)
+        return ListedUtterance(line, _select(sources, supervision.get("channel")), utterance, recording)
 
 
 def _sources(recording: Item) -> Sources:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from phonograph.corpus.entries import Entry, Listing
+from phonograph.corpus.entries import ListedUtterance, Listing
 from phonograph.corpus.file_names import AUDIO_SUFFIXES, list_folder, split_suffix
 from phonograph.corpus.find_audio import Listed
 from phonograph.corpus.layouts.manifest import AUDIO_FIELDS
@@ -68,7 +68,9 @@ def _is_prose(values: set[str]) -> bool:
     return any(value.count(" ") > 3 for value in values)
 
 
-def _entries(path: Path, prefix: str, unlisted: dict[str, str], options: Options) -> Iterator[Entry | Problem]:
+def _entries(
+    path: Path, prefix: str, unlisted: dict[str, str], options: Options
+) -> Iterator[ListedUtterance | Problem]:
     rows = _rows(path, options, unlisted)
     sample = list(islice(rows, _SAMPLED_LINES))
     columns = _Columns.guess([fields for _, fields in sample])
@@ -84,10 +86,12 @@ def _entries(path: Path, prefix: str, unlisted: dict[str, str], options: Options
             key = fields[0].removeprefix(prefix)
             stem = split_suffix(key)[0] if split_suffix(key)[1] in AUDIO_SUFFIXES else key
             if name := unlisted.pop(stem, None):
-                yield Entry(number, Listed(prefix + name), Utterance(stem, text, speaker=speaker), prefix + stem)
+                yield ListedUtterance(
+                    number, Listed(prefix + name), Utterance(stem, text, speaker=speaker), prefix + stem
+                )
             else:
                 audio = Listed(f"{prefix}{key}.wav" if stem == key else fields[0])
-                yield Entry(number, audio, Utterance("", text, speaker=speaker))
+                yield ListedUtterance(number, audio, Utterance("", text, speaker=speaker))
 
 
 def _rows(path: Path, options: Options, names: dict[str, str]) -> Iterator[tuple[int, list[str]]]:

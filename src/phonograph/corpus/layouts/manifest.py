@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from phonograph.corpus.entries import Entry, Listing, parse_time, parse_times
+from phonograph.corpus.entries import ListedUtterance, Listing, parse_times
 from phonograph.corpus.find_audio import Listed
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
 from phonograph.files import read_blocks, read_lines, read_text
 from phonograph.files.jsonfiles import is_json_lines, parse_json, parse_json_lines
-from phonograph.files.tables import plain_name, read_table
+from phonograph.files.tables import parse_time, plain_name, read_table
 
 # Each list is in order of preference.
 AUDIO_FIELDS = [
@@ -69,7 +69,9 @@ def _maps_ids_to_rows(document: Any) -> bool:
     return all(isinstance(document[name], dict) for name in names)
 
 
-def _entry_or_problem(path: Path, line: int | None, row: Any, options: Options, offsets: bool) -> Entry | Problem:
+def _entry_or_problem(
+    path: Path, line: int | None, row: Any, options: Options, offsets: bool
+) -> ListedUtterance | Problem:
     if isinstance(row, InputError):
         return Problem.from_error(path, row)
     if not isinstance(row, dict):
@@ -82,7 +84,7 @@ def _entry_or_problem(path: Path, line: int | None, row: Any, options: Options, 
         return Problem.at(path, f"{which}{error}.", line)
 
 
-def _entry(line: int | None, fields: dict[str, Any], options: Options) -> Entry:
+def _entry(line: int | None, fields: dict[str, Any], options: Options) -> ListedUtterance:
     audio, text = _first(fields, AUDIO_FIELDS), _text(fields)
     if isinstance(audio, dict):  # as `read_audio` takes it, in samples
         if audio.keys() & {"start", "stop", "end"}:
@@ -96,7 +98,7 @@ def _entry(line: int | None, fields: dict[str, Any], options: Options) -> Entry:
     name, speaker = str(fields.get("id", "")).strip(), _first(fields, SPEAKER_FIELDS)
     speaker = None if speaker is None else str(speaker).strip()
     utterance = Utterance(name, (text or "").strip(), start, end, speaker)
-    return Entry(line, Listed(audio.strip(), _channel(fields)), utterance, in_samples=in_samples)
+    return ListedUtterance(line, Listed(audio.strip(), _channel(fields)), utterance, in_samples=in_samples)
 
 
 def _first(fields: Mapping[str, Any], names: Iterable[str]) -> Any:

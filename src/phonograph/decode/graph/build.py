@@ -10,8 +10,8 @@ import numpy as np
 
 from phonograph.decode.graph.expand import SearchGraph, UnitGraph, expand
 from phonograph.decode.graph.hotword_paths import command_entries, hotword_entries
-from phonograph.decode.graph.prefix_tree import Entry, UnitArcs, prefix_tree
-from phonograph.decode.graph.words import Vocabulary
+from phonograph.decode.graph.prefix_tree import UnitArcs, WordSpelling, prefix_tree
+from phonograph.decode.graph.words import SearchWords
 from phonograph.emissions import Topology, Unit
 from phonograph.fsa.beam import NONE
 from phonograph.models.alphabet import Alphabet, Boundary
@@ -23,7 +23,7 @@ _DEFERRED = 0.85  # The share of an unknown word's penalty that waits for its en
 _NEW_WORD = -1e-3  # Breaks the tie between going on with a word and starting one, where the model does not say.
 
 
-def dictation_graph(vocabulary: Vocabulary, topology: Topology) -> SearchGraph:
+def dictation_graph(vocabulary: SearchWords, topology: Topology) -> SearchGraph:
     """Return a loop over the vocabulary's words, pauses and, if it is open, whatever the model spells."""
     entries, spelled = vocabulary.entries(), 1
     tree, num_nodes = prefix_tree(entries, vocabulary.speller.pieces, 2)
@@ -35,7 +35,7 @@ def dictation_graph(vocabulary: Vocabulary, topology: Topology) -> SearchGraph:
     return _expand(graph, topology, vocabulary)
 
 
-def hotword_branch(vocabulary: Vocabulary, topology: Topology, weights: Mapping[str, float]) -> SearchGraph:
+def hotword_branch(vocabulary: SearchWords, topology: Topology, weights: Mapping[str, float]) -> SearchGraph:
     """Return paths that compete with those of the dictation graph.
 
     The ordinary path stays beside each of them, so an unfinished hotword simply dies and leaves no trace.
@@ -47,7 +47,7 @@ def hotword_branch(vocabulary: Vocabulary, topology: Topology, weights: Mapping[
     return _expand(UnitGraph(num_nodes, arcs, _texts(entries), transient=2), topology, vocabulary)
 
 
-def phrase_graph(vocabulary: Vocabulary, topology: Topology, phrases: Sequence[str], step: float) -> SearchGraph:
+def phrase_graph(vocabulary: SearchWords, topology: Topology, phrases: Sequence[str], step: float) -> SearchGraph:
     """Return a graph in which each stretch of speech is one of `phrases`, or else any units, which write nothing.
 
     The quiet frames between two stretches read a further column, after the model's own.
@@ -70,7 +70,7 @@ def phrase_graph(vocabulary: Vocabulary, topology: Topology, phrases: Sequence[s
     return _expand(graph, replace(topology, units=(*topology.units, silence)), vocabulary, by_word=True)
 
 
-def _any_word(vocabulary: Vocabulary, alphabet: Alphabet, node: int) -> list[UnitArcs]:
+def _any_word(vocabulary: SearchWords, alphabet: Alphabet, node: int) -> list[UnitArcs]:
     """Return the arcs that spell any word at `node`. It counts as <unk> from its first unit, so such paths merge."""
     options, has_lm = vocabulary.options, vocabulary.lm is not None
     if not has_lm and alphabet.boundary is Boundary.NOTHING and alphabet.spaced:
@@ -105,15 +105,15 @@ def _pauses(topology: Topology, nodes: Sequence[int]) -> UnitArcs:
     return UnitArcs.fan(0, 0, pause * len(nodes))._replace(sources=places, destinations=places)
 
 
-def _count_nodes(entries: Sequence[Entry], least: int) -> int:
+def _count_nodes(entries: Sequence[WordSpelling], least: int) -> int:
     return max([least, *(entry.destination + 1 for entry in entries)])
 
 
-def _texts(entries: Sequence[Entry]) -> list[str]:
+def _texts(entries: Sequence[WordSpelling]) -> list[str]:
     return [entry.text for entry in entries]
 
 
-def _expand(graph: UnitGraph, topology: Topology, vocabulary: Vocabulary, *, by_word: bool = False) -> SearchGraph:
+def _expand(graph: UnitGraph, topology: Topology, vocabulary: SearchWords, *, by_word: bool = False) -> SearchGraph:
     """Mark the arcs with what they write: each letter where the model spells, and otherwise each whole word."""
     arcs = graph.arcs
     if vocabulary.alphabet and not by_word:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from phonograph.decode.graph.prefix_tree import Entry
-from phonograph.decode.graph.words import Vocabulary, quote_some
+from phonograph.decode.graph.prefix_tree import WordSpelling
+from phonograph.decode.graph.words import SearchWords
 from phonograph.decode.spellers import Speller, Spellings
-from phonograph.errors import InputError
+from phonograph.errors import InputError, list_some
 from phonograph.fsa.beam import NONE
 from phonograph.text import tokenize
 
@@ -29,19 +29,19 @@ class _Step(NamedTuple):
     nodes: tuple[int, int]
 
 
-def hotword_entries(vocabulary: Vocabulary, weights: Mapping[str, float], source: int, end: int) -> list[Entry]:
+def hotword_entries(vocabulary: SearchWords, weights: Mapping[str, float], source: int, end: int) -> list[WordSpelling]:
     """Return paths from node `source` to node `end` that earn a bonus once they are complete."""
     entries = []
     for phrase, text, spellings, nodes in _steps(vocabulary.speller, list(weights), "hotword", source, end):
         bonus = _bonus(phrase, weights[phrase])
-        word, score, promise = vocabulary.scores(text)
-        score, promise = score + bonus * (nodes[1] == end), promise + max(bonus - _HELD_BACK, 0)
+        word, score, lookahead = vocabulary.scores(text)
+        score, lookahead = score + bonus * (nodes[1] == end), lookahead + max(bonus - _HELD_BACK, 0)
         text = vocabulary.in_case(text) if phrase.islower() and SOUNDS_LIKE not in phrase else text
-        entries += [Entry(text, spelling, word, score, promise, *nodes) for spelling in spellings]
+        entries += [WordSpelling(text, spelling, word, score, lookahead, *nodes) for spelling in spellings]
     return entries
 
 
-def head_start(weights: Mapping[str, float]) -> float:
+def beam_allowance(weights: Mapping[str, float]) -> float:
     """Return the most that a hotword is promised in advance. A beam this much wider loses nothing to it."""
     return max([0.0, *(_bonus(phrase, weight) - _HELD_BACK for phrase, weight in weights.items())])
 
@@ -51,10 +51,10 @@ def _bonus(phrase: str, weight: float) -> float:
     return min(min(weight, MAX_WEIGHT) * letters / _USUAL_LETTERS, MAX_BONUS)
 
 
-def command_entries(speller: Speller, phrases: Sequence[str], source: int, end: int) -> list[Entry]:
+def command_entries(speller: Speller, phrases: Sequence[str], source: int, end: int) -> list[WordSpelling]:
     """Return paths from node `source` to node `end` that write `phrases` as they stand."""
     entries = dict.fromkeys(
-        Entry(step.word, spelling, NONE, log_weight, 0.0, *step.nodes)
+        WordSpelling(step.word, spelling, NONE, log_weight, 0.0, *step.nodes)
         for step in _steps(speller, phrases, "phrase", source, end)
         for spelling, log_weight in step.spellings.items()
     )
@@ -70,7 +70,7 @@ def _steps(speller: Speller, phrases: Sequence[str], kind: str, source: int, end
     spellings = dict(zip(distinct, speller.spell(distinct), strict=True))
     if refused := [phrase for phrase, words in split.items() if not (words and all(map(spellings.get, words)))]:
         warnings.warn(
-            f"The model cannot say {len(refused)} {kind}(s), left out: {quote_some(refused, 20)}.", stacklevel=2
+            f"The model cannot say {len(refused)} {kind}(s), left out: {list_some(refused, 20)}.", stacklevel=2
         )
     for phrase in refused:
         del split[phrase]

@@ -14,21 +14,21 @@ _CODE_POINTS = 0x110000
 Indices = NDArray[np.int64]
 
 
-class Entry(NamedTuple):
+class WordSpelling(NamedTuple):
     """One way to say a word, between two nodes of a grammar.
 
     Attributes:
         spelling: The texts of its units, joined.
         word: Its id in the language model, or `NONE`.
         score: What it scores besides the language model's verdict.
-        promise: A guess at both together. A path carries the best promise of the words that it may still become.
+        lookahead: A guess at both together. A path carries the best lookahead of the words that it may still become.
     """
 
     text: str
     spelling: str
     word: int
     score: float
-    promise: float
+    lookahead: float
     source: int = 0
     destination: int = 0
 
@@ -107,7 +107,9 @@ class _Trie:
         return found.rows, found.values
 
 
-def prefix_tree(entries: Sequence[Entry], pieces: Mapping[str, Sequence[int]], num_nodes: int) -> tuple[UnitArcs, int]:
+def prefix_tree(
+    entries: Sequence[WordSpelling], pieces: Mapping[str, Sequence[int]], num_nodes: int
+) -> tuple[UnitArcs, int]:
     """Return the arcs that spell `entries` in every way that the units allow, and the number of nodes with theirs.
 
     Args:
@@ -117,9 +119,9 @@ def prefix_tree(entries: Sequence[Entry], pieces: Mapping[str, Sequence[int]], n
     if not entries:
         return UnitArcs.fan(0, 0, []), num_nodes
     _, spellings, *columns = zip(*entries, strict=True)
-    words, scores, promises, roots, targets = map(np.array, columns)
+    words, scores, lookaheads, roots, targets = map(np.array, columns)
     trie = _Trie(spellings, roots, num_nodes)
-    potentials = _best_promises(trie, promises)
+    potentials = _best_promises(trie, lookaheads)
     sources, nodes, units = _match_pieces(trie, pieces)
     inner = np.flatnonzero(potentials[nodes] > -np.inf)
     last, completed = trie.ending_at(nodes)
@@ -135,10 +137,10 @@ def prefix_tree(entries: Sequence[Entry], pieces: Mapping[str, Sequence[int]], n
     ), trie.size
 
 
-def _best_promises(trie: _Trie, promises: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Return for each node the best promise of the strings that go on from it: -inf at a leaf, and 0 at a root."""
+def _best_promises(trie: _Trie, lookaheads: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return for each node the best lookahead of the strings that go on from it: -inf at a leaf, and 0 at a root."""
     best = np.full(trie.size, -np.inf)
-    np.maximum.at(best, trie.parents[trie.ends], promises)
+    np.maximum.at(best, trie.parents[trie.ends], lookaheads)
     for first, last in zip(trie.levels[-2::-1], trie.levels[:0:-1], strict=True):
         np.maximum.at(best, trie.parents[first:last], best[first:last])
     best[: trie.levels[0]] = 0

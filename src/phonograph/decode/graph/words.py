@@ -1,30 +1,28 @@
 """Which words the search knows, how each is written, and what it scores."""
 
 import math
-import re
 import warnings
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from phonograph.decode.graph.prefix_tree import Entry
+from phonograph.decode.graph.prefix_tree import WordSpelling
 from phonograph.decode.options import Options
 from phonograph.decode.spellers import Speller
-from phonograph.errors import InputError
+from phonograph.errors import InputError, list_some
 from phonograph.fsa.beam import NONE
 from phonograph.lm.model import END, NEVER, UNKNOWN, NgramModel
 from phonograph.models.alphabet import Alphabet
 from phonograph.text import bare, fold
-from phonograph.text.tokens import LONGEST_WORD
+from phonograph.text.tokens import LONGEST_WORD, MARKER
 
-_NOT_A_WORD = re.compile(r"<.*>|\[.*\]|#\d+|!SIL|\+\+.*\+\+")
 _UNLISTED_SCORE = math.log(1e-6)  # For a word of the lexicon, or a hotword, that the language model lacks.
 _NEARLY_ALL = 0.9
 _NOTABLE_LOSS, _FATAL_LOSS = 0.02, 0.5  # Shares of the language model's probability.
 
 
-class Vocabulary:
+class SearchWords:
     """Reconciles the words of a language model, a lexicon and a model's alphabet.
 
     Args:
@@ -64,7 +62,7 @@ class Vocabulary:
         text = "".join(self.alphabet.texts[unit] for unit in units).strip()
         return self.in_case(text) if self.alphabet.writes_capitals else text
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[WordSpelling]:
         """Return the words of the language model and of the lexicon.
 
         Raises:
@@ -82,13 +80,13 @@ class Vocabulary:
         # A lexicon's "iPhone" keeps its form among the words of a language model that has one case.
         texts = words if self._has_case else [self.in_case(w) if w.isupper() or w.islower() else w for w in words]
         return [
-            Entry(text, spelling, word, score + log_weight, promise + log_weight)
-            for text, variants, (word, score, promise) in zip(texts, spellings, scores, strict=True)
+            WordSpelling(text, spelling, word, score + log_weight, lookahead + log_weight)
+            for text, variants, (word, score, lookahead) in zip(texts, spellings, scores, strict=True)
             for spelling, log_weight in variants.items()
         ]
 
     def scores(self, text: str) -> tuple[int, float, float]:
-        """Return the `word`, `score` and `promise` of an `Entry` for any word."""
+        """Return the `word`, `score` and `lookahead` of an `WordSpelling` for any word."""
         word = self._ids.get(fold(text), self._ids.get(fold(bare(text))))
         if word is None:
             return self._unlisted
@@ -99,8 +97,8 @@ class Vocabulary:
         if self.is_open and not self.lm:
             return NONE, 0.0, 0.0
         unigram = _UNLISTED_SCORE if self.lm else -math.log(len(self.speller.listed) or 1)
-        promise = self.options.word_bonus + self.options.lm_weight * unigram
-        return self.unknown, promise + self.unknown_offset, promise
+        lookahead = self.options.word_bonus + self.options.lm_weight * unigram
+        return self.unknown, lookahead + self.unknown_offset, lookahead
 
     @cached_property
     def _usable(self) -> list[int]:
@@ -119,20 +117,16 @@ class Vocabulary:
         probabilities = np.exp(self._unigrams)
         share = probabilities[lost].sum() / probabilities[self._usable].sum()
         cause = "the model's alphabet lacks their letters" if self.alphabet else "they have no pronunciation"
-        examples = quote_some([self._words[i] for i in lost], 5)
+        examples = list_some([self._words[i] for i in lost], 5)
         finding = f"The words that make up {share:.0%} of the language model cannot be said, since {cause}: {examples}."
         if share > _FATAL_LOSS and not self.speller.listed:
-            raise InputError(f"{finding} Are it and the model for the same language?")
+            raise InputError(f"{finding} Is the language model in the acoustic model's language?")
         if share > _NOTABLE_LOSS:
             warnings.warn(finding, stacklevel=2)
 
 
-def quote_some(words: Sequence[str], most: int) -> str:
-    return ", ".join(f'"{word}"' for word in words[:most]) + (", ..." if len(words) > most else "")
-
-
 def _is_word(text: str) -> bool:
-    return len(text) <= LONGEST_WORD and not _NOT_A_WORD.fullmatch(text)
+    return len(text) <= LONGEST_WORD and not MARKER.fullmatch(text)
 
 
 def _letter_case(words: Sequence[str]) -> tuple[bool, bool]:

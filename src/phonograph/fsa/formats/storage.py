@@ -7,7 +7,7 @@ from phonograph.errors import InputError
 from phonograph.files import StrPath, atomic_path, read_blocks, read_bytes, read_pieces
 from phonograph.fsa.formats import binary, torch_file
 from phonograph.fsa.formats.k2_dict import as_arrays, from_dict
-from phonograph.fsa.formats.table import LineError, Table
+from phonograph.fsa.formats.table import LineError, NumberLines
 from phonograph.fsa.formats.text import from_either, k2_lines, openfst_lines
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.vector import FsaVec
@@ -31,7 +31,7 @@ def load(path: StrPath, *, acceptor: bool | None = None) -> Any:
         finding = str(error).removeprefix(f"{Path(path)}: ")
         raise InputError(f"{path}{',' if isinstance(error, LineError) else ':'} {finding}") from None
     except MemoryError:
-        raise InputError(f"{path}: there is not enough memory to read this graph.") from None
+        raise InputError.at(path, "there is not enough memory to read this graph.") from None
 
 
 def save(fsa: Fsa | FsaVec, path: StrPath) -> None:
@@ -42,9 +42,9 @@ def save(fsa: Fsa | FsaVec, path: StrPath) -> None:
     """
     name = Path(path).name.lower()
     if not name.endswith((".pt", ".fst", ".txt")):
-        raise InputError(f"{path}: the name does not tell a format. End it in .pt, .fst, .fst.txt or .txt.")
+        raise InputError.at(path, "the name does not tell a format. End it in .pt, .fst, .fst.txt or .txt.")
     if isinstance(fsa, FsaVec) and not name.endswith(".pt"):
-        raise InputError(f"{path}: only a .pt file holds a vector of graphs.")
+        raise InputError.at(path, "only a .pt file holds a vector of graphs.")
     for graph in [fsa] if isinstance(fsa, Fsa) else set(fsa):
         graph.check()
     with atomic_path(path) as scratch, scratch.open("wb") as file:
@@ -66,4 +66,4 @@ def _load(path: Path, acceptor: bool | None) -> Fsa | FsaVec:
         raise InputError("a torch older than 1.6 wrote this. Load it with torch, and save it again.")
     if head.startswith(binary.MAGIC):
         return binary.read_fst(read_bytes(path, limit=limit))
-    return from_either(Table.parse(read_pieces(path, limit=limit)), acceptor)
+    return from_either(NumberLines.parse(read_pieces(path, limit=limit)), acceptor)

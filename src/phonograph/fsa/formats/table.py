@@ -32,7 +32,7 @@ class LineError(InputError):
         super().__init__(f"line {number}: {finding}")
 
 
-class Table(NamedTuple):
+class NumberLines(NamedTuple):
     """The lines that are not blank.
 
     Attributes:
@@ -49,7 +49,7 @@ class Table(NamedTuple):
     lists: Sequence[list[int]]
 
     @classmethod
-    def parse(cls, text: str | Iterable[str]) -> "Table":
+    def parse(cls, text: str | Iterable[str]) -> "NumberLines":
         """Read a text, or its pieces of whole lines."""
         if isinstance(text, str):
             text = (piece[0] for piece in _PIECE.finditer(text.removeprefix("\ufeff")))
@@ -63,8 +63,10 @@ class Table(NamedTuple):
         numbers, widths, is_plain, cells = map(np.concatenate, zip(*parts, strict=True))
         return cls(numbers, offsets_of(widths)[:-1], widths, is_plain, cells, lists)
 
-    def where(self, wanted: Mask) -> "Table":
-        return Table(self.numbers[wanted], self.starts[wanted], self.widths[wanted], self.is_plain[wanted], *self[4:])
+    def where(self, wanted: Mask) -> "NumberLines":
+        return NumberLines(
+            self.numbers[wanted], self.starts[wanted], self.widths[wanted], self.is_plain[wanted], *self[4:]
+        )
 
     def row(self, index: int) -> Doubles:
         return self.cells[self.starts[index] :][: self.widths[index]]

@@ -8,7 +8,7 @@ import numpy as np
 
 from phonograph.errors import InputError
 from phonograph.fsa.formats.openfst import Fst
-from phonograph.fsa.formats.table import LineError, Table, check_num_states, format_lines
+from phonograph.fsa.formats.table import LineError, NumberLines, check_num_states, format_lines
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.ragged import Ints
 from phonograph.fsa.vector import FsaVec
@@ -34,7 +34,7 @@ def from_str(
     if openfst:
         return from_openfst(text, acceptor, num_aux_labels, aux_label_names)
     count = _count_outputs(acceptor, num_aux_labels, aux_label_names)
-    return _read_k2(Table.parse(text), count, aux_label_names, ragged_label_names)
+    return _read_k2(NumberLines.parse(text), count, aux_label_names, ragged_label_names)
 
 
 def from_openfst(
@@ -48,10 +48,12 @@ def from_openfst(
     Args:
         acceptor: By default the columns decide. Four whole numbers on every line could be either, and are refused.
     """
-    return _read_openfst(Table.parse(text), _count_outputs(acceptor, num_aux_labels, aux_label_names), aux_label_names)
+    return _read_openfst(
+        NumberLines.parse(text), _count_outputs(acceptor, num_aux_labels, aux_label_names), aux_label_names
+    )
 
 
-def from_either(table: Table, acceptor: bool | None) -> Fsa:
+def from_either(table: NumberLines, acceptor: bool | None) -> Fsa:
     """Read k2's text or OpenFst's. Only the former has the label -1."""
     read = _read_k2 if (table.column(2) == -1).any() else _read_openfst
     return read(table, _count_outputs(acceptor, None, None), None)
@@ -81,7 +83,7 @@ def openfst_lines(fsa: Fsa) -> Iterator[str]:
     return chain(ends, arcs) if 0 in finals[:1] else iter(())
 
 
-def _read_k2(table: Table, count: int | None, names: Sequence[str] | None, list_names: Sequence[str] = ()) -> Fsa:
+def _read_k2(table: NumberLines, count: int | None, names: Sequence[str] | None, list_names: Sequence[str] = ()) -> Fsa:
     if not len(table.numbers):
         return Fsa.empty()
     is_last = table.numbers == table.numbers[-1]
@@ -106,7 +108,7 @@ def _read_k2(table: Table, count: int | None, names: Sequence[str] | None, list_
     return Fsa(final + 1, sources, destinations, labels, np.where(scores < -_MAX_SCORE, -np.inf, scores), **outputs)
 
 
-def _read_openfst(table: Table, count: int | None, names: Sequence[str] | None) -> Fsa:
+def _read_openfst(table: NumberLines, count: int | None, names: Sequence[str] | None) -> Fsa:
     if not len(table.numbers):
         return Fsa.empty()
     arcs, finals = table.where(table.widths > 2), table.where(table.widths <= 2)
@@ -130,7 +132,7 @@ def _read_openfst(table: Table, count: int | None, names: Sequence[str] | None) 
 
 
 def _read_arcs(
-    arcs: Table, names: Sequence[str], list_names: Sequence[str], lowest: int
+    arcs: NumberLines, names: Sequence[str], list_names: Sequence[str], lowest: int
 ) -> tuple[Ints, Ints, dict[str, Any]]:
     """Return the sources, the destinations and the outputs. The weight, which may follow those, is optional."""
     count = len(names) + len(list_names)
@@ -149,7 +151,7 @@ def _count_outputs(acceptor: bool | None, num_aux_labels: int | None, names: Seq
     return int(not acceptor) if count is None and acceptor is not None else count
 
 
-def _infer_outputs(arcs: Table) -> int:
+def _infer_outputs(arcs: NumberLines) -> int:
     if (arcs.widths == 4).all() and arcs.is_plain.all():
         doubt = "the last column may be costs or outputs; pass acceptor=True or acceptor=False to say which"
         arcs.refuse(arcs.reals(3, "cost") != 0, doubt)

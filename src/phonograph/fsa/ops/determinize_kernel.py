@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa.kernel_tools import NONE, Arcs, Table, bare_kernel, bucket, enter, inlined, sort_arcs, with_room
+from phonograph.fsa.kernel_tools import NONE, Arcs, HashTable, bare_kernel, bucket, enter, inlined, sort_arcs, with_room
 from phonograph.fsa.ragged import Ints, Offsets, Ragged
 
 UNIT = 2.0**24
@@ -56,7 +56,7 @@ class Output(NamedTuple):
 
 def build_subsets(graph: Input, max_bytes: int) -> tuple[int, Output, Ragged]:
     """Return the count of the result's states, its arcs, and its arc map."""
-    table, paths = Table.of(np.zeros(1, np.int64)), np.zeros(0, np.int32)
+    table, paths = HashTable.of(np.zeros(1, np.int64)), np.zeros(0, np.int32)
     subsets = Subsets(np.array([0, PENDING]), np.zeros(PENDING, np.int64))
     moves = Moves._make(np.zeros(0, dtype) for dtype in (np.uint32, np.int32, np.int32, np.int64, np.int32))
     output = Output._make(np.zeros(1, dtype) for dtype in (np.int32, np.int32, np.int32, np.float32, np.int64))
@@ -157,7 +157,7 @@ def _equals(subsets: Subsets, state: int, start: int, end: int) -> bool:
 
 
 @inlined
-def _intern(table: Table, subsets: Subsets, num_states: int, end: int) -> int:
+def _intern(table: HashTable, subsets: Subsets, num_states: int, end: int) -> int:
     """Return the state whose members have just been written after all the others; if it is new, enter it."""
     start, key = subsets.starts[num_states], 0
     for position in range(end - 1, start - 1, -1):
@@ -175,7 +175,7 @@ def _intern(table: Table, subsets: Subsets, num_states: int, end: int) -> int:
 @bare_kernel
 def _expand(
     graph: Input,
-    table: Table,
+    table: HashTable,
     subsets: Subsets,
     moves: Moves,
     output: Output,

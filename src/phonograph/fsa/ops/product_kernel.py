@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.fsa.kernel_tools import NONE, Arcs, Table, bare_kernel, bucket, enter, inlined, with_room
+from phonograph.fsa.kernel_tools import NONE, Arcs, HashTable, bare_kernel, bucket, enter, inlined, with_room
 from phonograph.fsa.ragged import Ints, Offsets
 
 
@@ -42,7 +42,7 @@ class Progress(NamedTuple):
 def pair_up(a: Side, b: Side, count: int, skip_epsilons: bool) -> tuple[Offsets, Offsets, Pairs]:
     """Return where the states and the arcs of `count` products start, and the arcs. A single graph is in them all."""
     room = 1024 + min(8 * len(b.order), 1 << 22)
-    table, pairs = Table.of(np.zeros(0, np.int64)), Pairs._make(np.empty(room, np.int32) for _ in Pairs._fields)
+    table, pairs = HashTable.of(np.zeros(0, np.int64)), Pairs._make(np.empty(room, np.int32) for _ in Pairs._fields)
     offsets, at = np.zeros((2, count + 1), np.int64), Progress(0, 0, 0, 0)
     while at.graph < count:
         at, more = _expand_all(a, b, skip_epsilons, table, pairs, offsets, at)
@@ -106,7 +106,7 @@ def _successor(a: Arcs, b: Arcs, key: int, a_arc: int, b_arc: int) -> int:
 
 
 @inlined
-def _find(table: Table, key: int) -> int:
+def _find(table: HashTable, key: int) -> int:
     state = table.heads[bucket(table, key)]
     while state != NONE and table.keys[state] != key:
         state = table.links[state]
@@ -114,7 +114,9 @@ def _find(table: Table, key: int) -> int:
 
 
 @inlined
-def _expand(a: Arcs, b: Arcs, skip_epsilons: bool, table: Table, pairs: Pairs, at: Progress) -> tuple[Progress, int]:
+def _expand(
+    a: Arcs, b: Arcs, skip_epsilons: bool, table: HashTable, pairs: Pairs, at: Progress
+) -> tuple[Progress, int]:
     """Give a product's states their arcs; return how far that got, and the arcs of a state that did not fit, or 0."""
     final_key = (len(a.offsets) - 2) << 32 | (len(b.offsets) - 2) << 1
     graph, done, num_states, num_arcs = at
@@ -155,7 +157,7 @@ def _finish(pairs: Pairs, start: int, end: int, a_order: Ints, b_order: Ints, fi
 
 @bare_kernel
 def _expand_all(
-    a: Side, b: Side, skip_epsilons: bool, table: Table, pairs: Pairs, offsets: Offsets, at: Progress
+    a: Side, b: Side, skip_epsilons: bool, table: HashTable, pairs: Pairs, offsets: Offsets, at: Progress
 ) -> tuple[Progress, int]:
     """Build one product after another, until all are done or a state does not fit."""
     for graph in range(at.graph, offsets.shape[1] - 1):

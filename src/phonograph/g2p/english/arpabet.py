@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from phonograph.g2p.ipa import CONSONANTS, VOWELS
-from phonograph.g2p.variants import Phones, Variants, strip_stress
+from phonograph.g2p.phoneset import CONSONANTS, VOWELS, strip_stress
+from phonograph.g2p.variants import Phones, Variants
 
 _PHONES = frozenset({*CONSONANTS, *VOWELS})
 

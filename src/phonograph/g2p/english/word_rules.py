@@ -1,18 +1,19 @@
-"""English words that the dictionary lacks or has in another guise: acronyms, inflections and other spellings."""
+"""English words that the dictionary lacks or has in another guise: acronyms, inflections, cut-offs and stutters."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 
-from phonograph.g2p.guesser.letters import romanize
-from phonograph.g2p.lookup import Vocabulary
-from phonograph.g2p.variants import Phones, Variants, strip_stress
-from phonograph.text import bare, fold
+from phonograph.g2p.guesser.search import romanize
+from phonograph.g2p.lookup import WordLookup
+from phonograph.g2p.phoneset import strip_stress
+from phonograph.g2p.variants import Phones, Variants
+from phonograph.text import bare, fold, is_cut_off
 from phonograph.text.readings import Context, Readings, distinct, join, spell
 from phonograph.text.tokens import CAMEL_CASE
 
 # In a reading, these words change the end of the word before them. No token can give such a word.
-ENDINGS = S_ENDING, CUT_OFF = "<s>", "<cut>"
+S_ENDING, CUT_OFF = "<s>", "<cut>"
 
 _ONSET = r"[bcfgkps]l|[bcdfgkptw]r|[cgkprstwz]h|s[ckmnpqtw]|s[cpt]r|sch|[cst]hr|[dt]w|kn|[^aeiou]"
 _CODA = r"[lmnr]?(?:[^aeiouhjqw]|ck|[cgpst]h|[cfps]t|s[kp]|ff|ss|tt|zz|tch|tz|ght|w|h)?s?"
@@ -35,17 +36,23 @@ _INITIALS = re.compile(
     "|OS|PA|PO|POW|PR|ROI|SOS|ST|UAE|UCLA|UI|UK|URL|USB|WHO"
 )
 _LONGEST_ACRONYM = 6
+_CONSONANTS = re.compile(r"(?:y|[b-df-hj-np-tv-xz]{1,3})")
+_STUTTER = re.compile(rf"((?:{_CONSONANTS.pattern}-)+)([a-z']+)")
+# Conversation analysts write "ye:s", "°quiet°" and "=and"; CHAT has "&-um" and "(be)cause"; editors have "[T]he".
+_MARKED_WORD = re.compile(r"[^\w&@#+]*+(?:&-)?(?:[a-z']++[:↑↓()\[\]`]*+)++[^\w&@#+]*+")
+_MARK = re.compile(r"&-|[=°]|[:↑↓()\[\]`](?=[a-z])")
+_NO_LETTERS = re.compile(r"[^a-z']")
 
 
 class English:
     """Gives the readings of a word, in words that can be looked up or guessed."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self._find = vocabulary, vocabulary.find
+    def __init__(self, lookup: WordLookup) -> None:
+        self._lookup, self._find = lookup, lookup.find
 
     def read(self, word: str, *, shouting: bool) -> Readings:
         """Read a word that has no punctuation at its edges. In shouted text, capitals do not mark an acronym."""
-        if word in ENDINGS or self._vocabulary.lexicon.find(word):
+        if word in ENDINGS or self._lookup.lexicon.find(word):
             return [word]
         if len(word) == 1:
             return [_name_letter(word)]
@@ -139,10 +146,45 @@ def _read_unknown(word: str, key: str, shouting: bool) -> Readings:
     return [spell(word), key] if is_letters else [key, spell(word)]
 
 
-def apply_ending(phones: Phones, ending: str) -> Phones:
-    """Add the plural's or the possessive's sound, or take off the "ip" that made a fragment a word."""
-    if ending == CUT_OFF:
-        return phones[:-2] or phones[:1]
+def _cut_off(phones: Phones) -> Phones:
+    """Take off the "ip" that made a fragment a word."""
+    return phones[:-2] or phones[:1]
+
+
+def _add_s(phones: Phones) -> Phones:
+    """Add the sound of the plural or the possessive."""
     if phones[-1] in ("S", "Z", "SH", "ZH", "CH", "JH"):
         return (*phones, "IH0", "Z")
     return (*phones, "S" if phones[-1] in ("P", "T", "K", "F", "TH") else "Z")
+
+
+ENDINGS = {S_ENDING: _add_s, CUT_OFF: _cut_off}
+
+
+def read_fragment(text: str) -> Readings:
+    """Read a cut-off "th-" as the start of a word, and not as its letters' names."""
+    start = fold(bare(text))
+    is_broken = is_cut_off(text) or (text.islower() and text.endswith(("--", "—", "–")))
+    return [_as_start(start), spell(start)] if is_broken and _CONSONANTS.fullmatch(start) else []
+
+
+def read_stutter(text: str, by_parts: Readings) -> Readings:
+    """Read "b-b-but" with sounds. A single capital, as in "T-test", is more likely a letter."""
+    match = _STUTTER.fullmatch(fold(bare(text)))
+    starts = match[1].split("-")[:-1] if match else []
+    if not (match and all(map(match[2].startswith, starts)) and match[2].strip(starts[0])):
+        return []
+    stutter = " ".join([*map(_as_start, starts), match[2]])
+    return [*by_parts, stutter] if len(match[1]) == 2 and bare(text)[0].isupper() else [stutter, *by_parts]
+
+
+def _as_start(consonants: str) -> str:
+    return f"{consonants}ip {CUT_OFF}"
+
+
+def unmark(text: str) -> str:
+    """Return the word of "we:ll" or of "don`t"; "" for a token without such marks."""
+    folded = fold(text)
+    if not (_MARK.search(folded) and _MARKED_WORD.fullmatch(folded)):
+        return ""
+    return _NO_LETTERS.sub("", folded.strip("`").replace("`", "'"))

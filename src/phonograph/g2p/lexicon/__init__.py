@@ -1,22 +1,21 @@
 """Read and write lexicons: those of CMUdict, Kaldi and Montreal Forced Aligner, and a spreadsheet's two columns."""
 
 import math
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from phonograph.errors import InputError
 from phonograph.files import StrPath, write_text
-from phonograph.g2p.lexicon.rows import NUMBER, Row, escape, read_rows
-from phonograph.g2p.variants import Phones, Variant, Variants, rank, strip_stress
+from phonograph.files.tables import NUMBER, parse_number
+from phonograph.g2p.lexicon.rows import Row, escape, read_rows
+from phonograph.g2p.phoneset import guess_phone_set
+from phonograph.g2p.variants import Phones, Variant, Variants, rank
 from phonograph.text import is_cut_off, normalize, peel
+from phonograph.text.tokens import MARKER
 
 # A word's value is "K AE1 T", ["K", "AE1", "T"], or a list of either or of `Variant`s.
 Entries = Mapping[str, Any]
-
-# What Kaldi, Sphinx and Montreal Forced Aligner list for silence and noise, with phones such as "spn".
-MARKER = re.compile(r"<.*>|\[.*\]|\{.*\}|\+\+.*\+\+|!sil", re.IGNORECASE)
 
 
 def read_lexicon(
@@ -101,15 +100,12 @@ class _Inventory:
 
     def __init__(self, phones: Collection[str] | None) -> None:
         self.phones = frozenset(phones or ())
+        self._phone_set = guess_phone_set(self.phones)
         self._spell = cache(self._find)
 
     def _find(self, phone: str) -> str:
-        spellings = (phone, phone.upper(), phone.lower()) if self._has_one_case() else (phone,)
-        return next((known for known in spellings if {known, strip_stress(known)} & self.phones), "")
-
-    def _has_one_case(self) -> bool:
-        """ARPAbet means the same in either case, whereas in IPA and X-SAMPA case tells phones apart."""
-        return {"AA", "HH"} <= {strip_stress(phone).upper() for phone in self.phones}
+        spellings = (phone, phone.upper(), phone.lower()) if self._phone_set.ignores_case else (phone,)
+        return next((known for known in spellings if self._phone_set.unit_of(known, self.phones)), "")
 
     def check(self, word: str, fields: Sequence[str]) -> Phones:
         """Return a word's phones as the model spells them; none for a marker that it has no phones for."""
@@ -139,11 +135,11 @@ def _parse_rows(
             if phones := inventory.check(word, fields[count:]):
                 yield word, Variant(phones, log_weight)
         except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
+            raise InputError.at(path, f"{error}", number) from None
 
 
 def _parse_probability(word: str, text: str) -> float:
-    if not 0 < (probability := float(text.replace(",", "."))) <= 1:
+    if not 0 < (probability := parse_number(text)) <= 1:
         raise InputError(f'"{word}" has the probability {text}; use one above 0, up to 1.')
     return math.log(probability)
 

@@ -1,6 +1,5 @@
 """Cut a lexicon file into words and their fields, as Kaldi, CMUdict or a spreadsheet lays them out."""
 
-import csv
 import re
 import sys
 from collections.abc import Collection, Sequence
@@ -8,18 +7,21 @@ from typing import NamedTuple
 
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text, split_lines
+from phonograph.files.tables import FORMULA_SIGNS, HEADER_WITHIN_LINES, NUMBER, find_header, plain_name, split_cells
 
 MOST_BYTES, MOST_LINES, LONGEST_LINE = 128 << 20, 2_000_000, 10_000
-NUMBER = re.compile(r"[-+]?(?:\d++[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
+# CMUdict's ";;;", a "# comment", or Excel's "sep=;". Before a tab, the same marks are a word.
 _COMMENT_LINE = re.compile(r"(?:;;;|#+(?= |$))(?!\S*\t)|sep=.$")
+# ARPAbet with a stress digit, a separator, and then a word: "K AE1 T,cat".
 _PHONES_FIRST = re.compile(r"(?=[^\t,;]*\d)(?:[A-Z]{1,2}[012]? )+[A-Z]{1,2}[012]?([\t,;])[^\t,;\d]+")
+# The "(2)" of "read(2)".
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
-_FORMULA_SIGNS = ("=", "+", "@")
+# The names of the columns for the word, its probability and its phones.
 _COLUMN_NAMES = [
     re.compile(r"(?:word|term|spelling|grapheme|orthography)s?"),
     re.compile(r"prob(?:ability)?|weight"),
-    re.compile(r"(?:pronunciation|transcription|phone|phoneme|ipa|arpabet)s?(?: \(.*\))?"),
+    re.compile(r"(?:pronunciation|transcription|phone|phoneme|ipa|arpabet)s?(?:_\(.*\))?"),
 ]
 _PHRASE = r"(?:[^\W\d]{2,}+ ?)++"  # Not the "cat K AE T" of a line that has a comma further on.
 _LINES_JUDGED = 1000
@@ -45,7 +47,7 @@ def read_rows(path: StrPath, encoding: str | None, phones: Collection[str]) -> l
     for number, line in lines[layout.start :]:
         word, fields = _split_line(line, layout, phones)
         if not word:
-            raise InputError(f"{path}, line {number}: there are phones, but no word before them.")
+            raise InputError.at(path, "there are phones, but no word before them.", number)
         fields = _drop_comment(fields, phones) if "#" in line else fields
         rows.append((number, _unescape(word), [*map(sys.intern, _drop_slashes(fields) if "/" in line else fields)]))
     return rows
@@ -53,12 +55,12 @@ def read_rows(path: StrPath, encoding: str | None, phones: Collection[str]) -> l
 
 def escape(word: str, *, for_spreadsheet: bool = False) -> str:
     """Return the spelling that `read_rows` reads as `word`, which may end like a variant number."""
-    is_quoted = word.lstrip("'").startswith(_FORMULA_SIGNS) and (for_spreadsheet or word[0] == "'")
+    is_quoted = word.lstrip("'").startswith(FORMULA_SIGNS) and (for_spreadsheet or word[0] == "'")
     return "'" * is_quoted + word + "(1)" * bool(_VARIANT_NUMBER.search(word))
 
 
 def _unescape(word: str) -> str:
-    if word[0] == "'" and word.lstrip("'").startswith(_FORMULA_SIGNS):
+    if word[0] == "'" and word.lstrip("'").startswith(FORMULA_SIGNS):
         word = word[1:]
     return _VARIANT_NUMBER.sub("", word) if word[-1] == ")" else word
 
@@ -66,11 +68,11 @@ def _unescape(word: str) -> str:
 def _read_lines(path: StrPath, encoding: str | None) -> list[tuple[int, str]]:
     text = read_text(path, encoding=encoding, limit=MOST_BYTES)
     if max(text.count("\n"), text.count("\r")) > MOST_LINES:
-        raise InputError(f"{path}: it has more than {MOST_LINES:,} lines, the limit for a lexicon.")
+        raise InputError.at(path, f"it has more than {MOST_LINES:,} lines, the limit for a lexicon.")
     lines = []
     for number, line in enumerate(split_lines(text), 1):
         if len(line) > LONGEST_LINE:
-            raise InputError(f"{path}, line {number}: it has more than {LONGEST_LINE:,} characters. Is this a lexicon?")
+            raise InputError.at(path, f"it has more than {LONGEST_LINE:,} characters. Is this a lexicon?", number)
         if (kept := line.strip()).strip(',;\t "') and not (kept[0] in ";#s" and _COMMENT_LINE.match(kept)):
             lines.append((number, line))
     return lines
@@ -78,13 +80,17 @@ def _read_lines(path: StrPath, encoding: str | None) -> list[tuple[int, str]]:
 
 def _find_header(lines: Sequence[str]) -> _Layout | None:
     """Find column names, under any title. Columns of other names, such as notes, are left out."""
-    for index, line in enumerate(lines[:5]):
-        for separator in ("\t", ";", ",", None):
-            names = [cell.strip().lower() for cell in _split_cells(line, separator)]
-            word, probability, phones = (_find_column(names, pattern) for pattern in _COLUMN_NAMES)
-            if word and phones and (separator or len(names) <= 3):
-                return _Layout(separator, [word, probability or slice(0), phones], index + 1)
+    # Where spaces part the cells, a line of up to three names is a header too.
+    tabbed = ["	".join(names) if len(names := line.split()) <= 3 else "" for line in lines[:HEADER_WITHIN_LINES]]
+    for candidates in (lines, tabbed):
+        if header := find_header(candidates, lambda names: all(_find_columns(names)[::2])):
+            columns = [column or slice(0) for column in _find_columns([*map(plain_name, header.columns)])]
+            return _Layout(header.separator if candidates is lines else None, columns, header.line)
     return None
+
+
+def _find_columns(names: list[str]) -> list[slice | None]:
+    return [_find_column(names, pattern) for pattern in _COLUMN_NAMES]
 
 
 def _find_column(names: list[str], pattern: re.Pattern[str]) -> slice | None:
@@ -110,13 +116,9 @@ def _find_separator(lines: Collection[str]) -> str | None:
     return None
 
 
-def _split_cells(line: str, separator: str | None) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if separator else line.split()
-
-
 def _split_line(line: str, layout: _Layout, phones: Collection[str]) -> tuple[str, list[str]]:
     if layout.separator or ('"\t' in line and line[0] == '"' == line.rstrip()[-1]):
-        cells = _split_cells(line, layout.separator or "\t")
+        cells = split_cells(line, layout.separator or "\t")
         word, *rest = [cell for column in layout.columns for cell in cells[column] or [""]]
         return " ".join(word.split()), " ".join(rest).split()
     word, *fields = line.split()

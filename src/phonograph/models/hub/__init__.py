@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from phonograph.emissions import Emissions
 from phonograph.files import StrPath
 from phonograph.models.alphabet import Alphabet, Boundary, ctc_topology
-from phonograph.models.hub.card import Card
-from phonograph.models.hub.download import locate
-from phonograph.models.hub.onnx import Network, load_network
+from phonograph.models.hub.download import Card, locate
+from phonograph.models.hub.onnx import RunNetwork, load_network
 from phonograph.models.hub.windows import Cutter, Window, is_silent
 
 _SILENCE_MARGIN = 30.0  # How far below the blank the other tokens score where there is no speech.
@@ -23,7 +22,7 @@ _SHORTEST_INPUT = 0.25  # Seconds. Less is padded, since it may not fill a netwo
 class HubModel:
     """Gives log-probabilities. Audio of up to 30 s is scored whole, and longer audio in overlapping windows."""
 
-    def __init__(self, name: str, network: Network, card: Card) -> None:
+    def __init__(self, name: str, network: RunNetwork, card: Card) -> None:
         self.name, self.sample_rate, self.spells = name, card.sample_rate, card.spells
         self.step = card.hop / card.sample_rate
         self.topology = ctc_topology(card.tokens, card.blank)

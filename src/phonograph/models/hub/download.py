@@ -1,14 +1,35 @@
-"""Find a Hugging Face model's files. Only data is fetched: no code, and no pickle where safetensors exist."""
+"""What is known of a Hugging Face model, and finding its files. Only data is fetched, and never code."""
 
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from phonograph.errors import InputError, needs_extra
 
 _HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 _SETTINGS = ["*.json", "*.model", "vocab.txt", "merges.txt"]
 _WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # The second is read with torch's `weights_only`.
+
+
+class Card(NamedTuple):
+    """Stored as JSON beside an export.
+
+    Attributes:
+        tokens: By column.
+        hop: Samples per frame.
+        normalizes: Whether the network expects samples of mean 0 and variance 1.
+        spells: Whether the tokens are letters or word pieces, rather than phones.
+        tokenizer: The rules that split a word into pieces, in the JSON of the `tokenizers` library.
+    """
+
+    tokens: list[str]
+    blank: int | None
+    sample_rate: int
+    hop: int
+    normalizes: bool
+    spells: bool
+    tokenizer: str | None
 
 
 def locate(name: str) -> Path:

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from phonograph.errors import needs_extra
 from phonograph.files import atomic_folder
-from phonograph.files.cache import cache_entry
-from phonograph.models.hub.card import Card
-from phonograph.models.hub.download import model_files
+from phonograph.files.digests import cache_entry
+from phonograph.models.hub.download import Card, model_files
 from phonograph.runtime.onnx import open_network
 
-Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
+RunNetwork = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 
 VERSION = 4
 _MOST_DRIFT = 0.1  # Of the logits on a test sound, as a share of their spread.
@@ -35,7 +34,7 @@ class OnnxNetwork:
         return self._session.run(None, {"samples": samples[None]})[0][0]
 
 
-def load_network(folder: Path, name: str, *, exact: bool, threads: int) -> tuple[Network, Card]:
+def load_network(folder: Path, name: str, *, exact: bool, threads: int) -> tuple[RunNetwork, Card]:
     """Return the export if there is or can be one, and `exact` allows; otherwise the original."""
     if exact:
         return _load_original(folder, name, None, threads)
@@ -50,7 +49,7 @@ def load_network(folder: Path, name: str, *, exact: bool, threads: int) -> tuple
     return _load_original(folder, name, entry, threads)
 
 
-def _load_original(folder: Path, name: str, entry: Path | None, threads: int) -> tuple[Network, Card]:
+def _load_original(folder: Path, name: str, entry: Path | None, threads: int) -> tuple[RunNetwork, Card]:
     """Load the model with transformers, and export it to `entry` if that is given."""
     with needs_extra("hub", f'The model "{name}"'):
         from phonograph.models.hub.quantise import export
@@ -71,7 +70,7 @@ def _load_original(folder: Path, name: str, entry: Path | None, threads: int) ->
         return original, card
 
 
-def _compare(export: Network, original: Network) -> None:
+def _compare(export: RunNetwork, original: RunNetwork) -> None:
     """Tracing can freeze a length into a graph, so the test sound has another."""
     times = np.arange(20_000, dtype=np.float32)
     sound = np.sin(times**2 / 9e4) * np.sin(times / 700)

@@ -5,16 +5,16 @@ So each layer's input is first rotated, which spreads such channels out, and eac
 weights undo the rotation. Convolutions stay in floating point, since rounding those changes what is heard.
 """
 
-import warnings
 from collections import Counter
 from functools import reduce
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
+
+from phonograph.runtime.onnx_export import trace
 
 _BLOCK = 64  # Channels that are rotated together.
 _MIN_WIDTH = 128
@@ -40,18 +40,8 @@ class _Logits(torch.nn.Module):
 
 def export(network: torch.nn.Module, path: Path) -> None:
     """Write a graph from `samples`, 1 x length, to logits, 1 x frames x tokens. Its weights go in a file beside it."""
-    with TemporaryDirectory(dir=path.parent) as folder, warnings.catch_warnings(action="ignore"), torch.no_grad():
-        traced = str(Path(folder, "float.onnx"))
-        torch.onnx.export(
-            _Logits(network).eval(),
-            (torch.zeros(1, 8_000),),
-            traced,
-            input_names=["samples"],
-            dynamic_axes={"samples": {1: "length"}},
-            opset_version=20,
-            dynamo=False,
-        )
-        model = onnx.load(traced)
+    example, free_axes = {"samples": torch.zeros(1, 8_000)}, {"samples": {1: "length"}}
+    model = trace(_Logits(network), example, None, free_axes, opset=20, scratch=path.parent)
     _quantise(model.graph)
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     # onnx refuses a name that any file in the working folder has, so this is not the usual one.

@@ -11,7 +11,7 @@ import transformers
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.models.hub.card import Card
+from phonograph.models.hub.download import Card
 
 _DATA_ONLY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 _PROBE = 20_480  # Samples; a multiple of every usual hop.
@@ -38,7 +38,7 @@ class TorchNetwork:
                 f"{name}: this is no CTC model with a tokenizer that loads without running its code ({cause})."
             ) from error
         if untrained := [key for key in report["missing_keys"] if "masked_spec_embed" not in key]:
-            raise InputError(f"{name}: it has no weights for {min(untrained)}. Choose a model fine-tuned for CTC.")
+            raise InputError.at(name, f"it has no weights for {min(untrained)}. Choose a model fine-tuned for CTC.")
         self.module.float().eval()
         self.reads_samples = type(self._extractor).__name__ == "Wav2Vec2FeatureExtractor"
 

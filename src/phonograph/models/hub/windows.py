@@ -13,7 +13,7 @@ LONGEST = 30.0  # Seconds that are scored whole. Models are seldom trained on mo
 _CUT_BETWEEN = (4.0, 12.0)
 _LONGEST_REST = 15.0
 _CONTEXT = 0.5
-_PAUSE = 0.5
+_PAUSE_SECONDS = 0.5
 _SHORTEST = 0.05
 _INAUDIBLE = 1e-5
 _STEADY = 1.5  # Over a tenth of a second, the energy of hiss varies by less than this factor.
@@ -54,7 +54,7 @@ class Cutter:
         return max(round(seconds * self._frame_rate), 1)
 
     def _quietest(self, samples: Samples) -> int:
-        first, last, width = *map(self._frames, _CUT_BETWEEN), self._frames(_PAUSE)
+        first, last, width = *map(self._frames, _CUT_BETWEEN), self._frames(_PAUSE_SECONDS)
         energies = _energies(samples[first * self._hop : last * self._hop], self._hop)
         return first + int(np.convolve(energies, np.ones(width), "valid").argmin()) + width // 2
 

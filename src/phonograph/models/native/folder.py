@@ -1,16 +1,21 @@
 """What a model's folder holds, and the file that describes it."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from phonograph.emissions import Topology, Unit
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_text, write_text
+from phonograph.g2p.folder import read_conventions
+from phonograph.g2p.phoneset import find_phone_set
 from phonograph.models.native.features import Filterbank
+from phonograph.models.units import UnitSource
+from phonograph.text import find_language
 
-FORMAT, VERSION = "phonograph-model", 1
+FORMAT = "phonograph-model"
+VERSION = 2
 DESCRIPTION, GRAPH, WEIGHTS, CARD = "model.json", "network.onnx", "weights.safetensors", "README.md"
 G2P, LEXICON = "g2p", "added-words.txt"  # A pronunciation model of its own; the entries that adapting it added.
 WORDS = "words.arpa.gz"  # How common each word of the transcripts is, for transcribing without a language model.
@@ -45,6 +50,8 @@ class Description:
     Attributes:
         pronunciation: Where the units of a word come from: the built-in English pronouncer, the one in the model's
             own folder, or the word's letters.
+        language: The code of the language that it was trained on, if one was named.
+        alignment: The aligner's settings that were fitted to this model. The others keep their defaults.
     """
 
     topology: Topology
@@ -52,6 +59,9 @@ class Description:
     filterbank: Filterbank
     shape: Shape
     licence: str = ""
+    language: str | None = None
+    phone_set: str = "unnamed"
+    alignment: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.topology.pause not in (None, *self.topology.ids) or self.pronunciation not in get_args(Source):
@@ -59,10 +69,18 @@ class Description:
         if not all(type(size) is int and 0 < size <= 4096 for size in (*self.shape[:2], *self.shape.dilations)):
             raise InputError(f"{self.shape} is no network's.")
 
-    def pronunciation_model(self, folder: Path) -> str | Path | None:
-        """Return what `Pronouncer` takes as its model."""
-        sources: dict[str, str | Path] = {"english": "english", "own": folder / G2P}
-        return sources.get(self.pronunciation)
+    def unit_source(self, folder: Path) -> UnitSource:
+        """Return where the words of the model in `folder` get their units."""
+        sources: dict[str, StrPath] = {"english": "english", "own": folder / G2P}
+        g2p = sources.get(self.pronunciation)
+        if self.language:
+            language = find_language(self.language)
+        elif self.pronunciation == "own":
+            language = read_conventions(folder / G2P).language
+        else:
+            language = UnitSource.guess(self.topology, spells=g2p is None).language
+        added_words, word_list = (path if path.is_file() else None for path in (folder / LEXICON, folder / WORDS))
+        return UnitSource(language, find_phone_set(self.phone_set), g2p, added_words, word_list)
 
     def save(self, folder: Path) -> None:
         fields = {"format": FORMAT, "version": VERSION, **asdict(self), "shape": self.shape._asdict()}
@@ -77,11 +95,11 @@ class Description:
             fields = json.loads(text)
             if fields["format"] != FORMAT:
                 raise ValueError(fields["format"])
-            if (version := fields["version"]) == VERSION:
-                return cls._from_fields(fields)
+            if (version := fields["version"]) in range(1, VERSION + 1):
+                return cls._from_fields(_from_version_1(fields) if version == 1 else fields)
         except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise InputError(f"{path}: this does not describe a model that `phonograph train` made.") from error
-        raise InputError(f"{path}: its format version is {version}, and this phonograph reads {VERSION}. Upgrade it.")
+            raise InputError.at(path, "this does not describe a model that `phonograph train` made.") from error
+        raise InputError.at(path, f"its format version is {version}, and this phonograph reads {VERSION}. Upgrade it.")
 
     @classmethod
     def _from_fields(cls, fields: dict[str, Any]) -> Self:
@@ -93,4 +111,13 @@ class Description:
             Filterbank(**fields["filterbank"]),
             Shape(shape["narrow"], shape["wide"], tuple(shape["dilations"])),
             fields["licence"],
+            fields["language"] and find_language(fields["language"]).code,
+            find_phone_set(fields["phone_set"]).name,
+            {name: float(value) for name, value in dict(fields["alignment"]).items()},
         )
+
+
+def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 names no language or phone set, and was aligned with the default settings."""
+    language, phone_set = ("en", "arpabet") if fields["pronunciation"] == "english" else (None, "unnamed")
+    return fields | {"language": language, "phone_set": phone_set, "alignment": {}}

@@ -11,11 +11,11 @@ from phonograph.models.alphabet import Alphabet
 from phonograph.models.base import silent_token
 from phonograph.models.native.features import Floats, is_steady, network_input
 from phonograph.models.native.folder import GRAPH, STRIDE, Description
-from phonograph.models.native.quiet_speech import rehear
+from phonograph.models.native.quiet_speech import renormalise_quiet_speech
 from phonograph.runtime.onnx import open_network
 
-CHUNK = 2000  # Frames scored at a time,
-MARGIN = 1000  # and frames on either side that share in their level and mean.
+CHUNK_FRAMES = 2000  # Scored at a time.
+MARGIN_FRAMES = 1000  # On either side of a chunk, which share in its normalisation.
 STEADY_FRAMES = 300  # Of noise alone. The network has learnt to hear fewer as silence.
 
 
@@ -26,15 +26,16 @@ class TrainedModel:
         self.name, self.folder, self.description = name, folder, Description.load(folder)
         self.topology, self.spells = self.description.topology, self.description.pronunciation == "letters"
         self.sample_rate, self.step = self.description.filterbank.sample_rate, self.description.filterbank.step
-        self.alphabet = Alphabet.of(self.topology)
+        self.alphabet, self.unit_source = Alphabet.of(self.topology), self.description.unit_source(folder)
+        self.alignment_settings = self.description.alignment
         graph = (folder / GRAPH).read_bytes()
         try:
             self._session = open_network(graph)
             trial = self.score(np.zeros((1, self.description.filterbank.bands), np.float32), 0, 1)
         except Exception as error:  # ONNX Runtime's errors have no common base.
-            raise InputError(f"{folder / GRAPH}: this file is damaged, or is not that model's network.") from error
+            raise InputError.at(folder / GRAPH, "this file is damaged, or is not that model's network.") from error
         if trial.scores.shape[1] != self.topology.num_tokens:
-            raise InputError(f"{folder / GRAPH}: this is the network of a model with other units.")
+            raise InputError.at(folder / GRAPH, "this is the network of a model with other units.")
 
     def spell(self, word: str) -> tuple[str, ...]:
         return self.alphabet.spell(word)
@@ -45,9 +46,9 @@ class TrainedModel:
         nothing = Emissions(np.empty((0, self.topology.num_tokens), np.float32), self.topology, self.step)
         for block in filterbank.stream(blocks):
             power = np.concatenate([power, block])
-            while len(power) >= done + CHUNK + MARGIN:
-                yield self.score(power[: done + CHUNK + MARGIN], done, done + CHUNK, faint=faint)
-                power, done = power[done + CHUNK - MARGIN :], MARGIN
+            while len(power) >= done + CHUNK_FRAMES + MARGIN_FRAMES:
+                yield self.score(power[: done + CHUNK_FRAMES + MARGIN_FRAMES], done, done + CHUNK_FRAMES, faint=faint)
+                power, done = power[done + CHUNK_FRAMES - MARGIN_FRAMES :], MARGIN_FRAMES
             yield nothing  # So that a caller with live audio has its turn.
         if len(power) > done:
             yield self.score(power, done, len(power), faint=faint)
@@ -58,7 +59,7 @@ class TrainedModel:
             power = np.zeros_like(power)
         scores = self._run(power, range(start, stop))
         if faint and self.topology.blank is None:
-            rehear(scores, silent_token(self.topology), power, start, self._run)
+            renormalise_quiet_speech(scores, silent_token(self.topology), power, start, self._run)
         return Emissions(scores, self.topology, self.step)
 
     def _run(self, power: Floats, frames: range, basis: range | None = None) -> Floats:

@@ -15,7 +15,7 @@ from phonograph.audio import Audio, AudioSource
 from phonograph.errors import PhonographError
 from phonograph.files import StrPath, atomic_path
 from phonograph.report.page.clips import encode_clips
-from phonograph.report.page.views import Passage, pack
+from phonograph.report.page.views import View, pack
 
 MOST_FILES = 20_000
 MOST_TIER_BYTES = 24 << 20
@@ -31,7 +31,7 @@ class _File:
     badness: tuple[float, int]
     row: dict[str, Any] = field(compare=False)
     audio: Audio | None = field(compare=False, default=None)
-    passages: list[Passage] = field(compare=False, default_factory=list)
+    passages: list[View] = field(compare=False, default_factory=list)
 
 
 class Report:

@@ -16,7 +16,7 @@ LONGEST = 20.0
 _SHORTEST = 8.0
 
 
-class Passage(NamedTuple):
+class View(NamedTuple):
     """A stretch of a recording, with the mean confidence of its words."""
 
     start: float
@@ -24,14 +24,14 @@ class Passage(NamedTuple):
     confidence: float
 
 
-def pack(alignment: Alignment) -> tuple[list[Passage], str]:
+def pack(alignment: Alignment) -> tuple[list[View], str]:
     """Return passages that cover the recording, and all that the page shows of them as deflated JSON in base 64."""
     edges = _edges(alignment)
     groups: list[list[Word]] = [[] for _ in edges[1:]]
     for words in alignment.by_speaker().values():
         for word, time in zip(words, _places(words, alignment.transcript.text), strict=True):
             groups[min(bisect_right(edges, time), len(groups)) - 1].append(word)
-    passages = [Passage(*times, _confidence(words)) for times, words in zip(pairwise(edges), groups, strict=True)]
+    passages = [View(*times, _confidence(words)) for times, words in zip(pairwise(edges), groups, strict=True)]
     content = {
         "speakers": list(alignment.by_speaker()),
         "untranscribed": [(gap.start, gap.end, gap.speaker) for gap in alignment.untranscribed],

@@ -7,7 +7,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from phonograph.text.tokens import bare, fold, tokenize
+from phonograph.text import bare, fold, tokenize
 
 
 @dataclass

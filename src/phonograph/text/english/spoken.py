@@ -1,7 +1,6 @@
 """How English tokens are read aloud."""
 
 import re
-from collections.abc import Sequence
 
 from phonograph.text.english import dates, measures, money, spaced_numbers
 from phonograph.text.english.abbreviations import ABBREVIATIONS, read_abbreviation
@@ -12,31 +11,13 @@ from phonograph.text.english.roman import may_be_roman, read_roman
 from phonograph.text.english.spoken_part import find_core
 from phonograph.text.english.units import UNITS
 from phonograph.text.readings import OPENING_MARKS, SILENT, Context, Readings, apply_rules, distinct
-from phonograph.text.tokens import Token, bare, fold, is_cut_off
+from phonograph.text.tokens import is_cut_off
 
 _WORD = re.compile(WORD)
 # In lower case, the words whose neighbours may make other words of them.
 _CHANGEABLE = ABBREVIATIONS | {
     word.lower() for word in [*UNITS, *money.CURRENCIES, *money.SCALE_NAMES, *DIRECTIONS, *"xcf"]
 }
-
-
-def spoken_forms(tokens: Sequence[Token]) -> list[Readings]:
-    """Return each token's readings in English, likeliest first; none for a note.
-
-    A reading is plain words. A lone capital in it is a letter to be said by name. The sign of "$ 5" has an empty
-    one, since the number says it.
-
-    >>> from phonograph.text import tokenize
-    >>> [readings[0] for readings in spoken_forms(tokenize("Up to $260 million!"))]
-    ['up', 'to', 'two hundred sixty', 'million dollars']
-    """
-    return [[] if token.is_note else _read_token(Context(tokens, position)) for position, token in enumerate(tokens)]
-
-
-def _read_token(context: Context) -> Readings:
-    text = context.written(0)
-    return ([] if is_plain(text) else expand(context)) or [fold(bare(text))]
 
 
 def is_plain(text: str) -> bool:

@@ -18,8 +18,8 @@ from phonograph.runtime.threads import count_cores
 from phonograph.train.config import Config
 from phonograph.train.data.augment import Augmenter, Version
 from phonograph.train.data.clips import Clips
-from phonograph.train.distributed import Team
-from phonograph.train.gaussian_guide import SIZE, describe_frames
+from phonograph.train.distributed import ProcessGroup
+from phonograph.train.gaussian_guide import SIZE, cepstral_features
 
 MOST_HELD_OUT = 200
 MOST_PADDED = 4  # In batches. Where lengths differ greatly, fewer clips are taken.
@@ -34,23 +34,23 @@ class Batch(NamedTuple):
     Attributes:
         features: Frames x bands. Each utterance has its own context, so none hears another.
         places: Utterances x frames: where each frame lies in `features`.
-        anchors: Utterances x frames x what the anchor reads.
+        cepstra: Utterances x frames x what the Gaussian guide reads.
         taught: Utterances x frames x tokens: the teacher's scores for the undamaged audio, if there is a teacher.
     """
 
     features: Array
     places: Array
-    anchors: Array
+    cepstra: Array
     taught: Array
     lengths: NDArray[np.int64]
     words: list[list[int]]
 
     def to(self, device: torch.device) -> "Batch":
         """Return the batch with tensors in place of the first four arrays."""
-        features, places, anchors, taught = (
+        features, places, cepstra, taught = (
             None if part is None else torch.from_numpy(part).to(device) for part in self[:4]
         )
-        return Batch(features, places, anchors, taught, self.lengths, self.words)
+        return Batch(features, places, cepstra, taught, self.lengths, self.words)
 
 
 class Batches(Dataset[Batch]):
@@ -61,10 +61,20 @@ class Batches(Dataset[Batch]):
     """
 
     def __init__(
-        self, clips: Clips, description: Description, config: Config, team: Team, teacher: TrainedModel | None = None
+        self,
+        clips: Clips,
+        description: Description,
+        config: Config,
+        processes: ProcessGroup,
+        teacher: TrainedModel | None = None,
     ) -> None:
         self._teacher = teacher
-        self.clips, self._context, self._seed, self._team = clips, description.shape.context, config.seed, team
+        self.clips, self._context, self._seed, self._processes = (
+            clips,
+            description.shape.context,
+            config.seed,
+            processes,
+        )
         self.frames = config.batch_seconds / description.filterbank.step
         order = np.argsort(clips.frames, kind="stable")
         count = min(int(np.ceil(config.held_out * len(clips))), MOST_HELD_OUT, len(clips) // 2)
@@ -79,7 +89,7 @@ class Batches(Dataset[Batch]):
     def supply(self, first_step: int) -> Iterator[Batch]:
         """Yield the batches from this step on. A GPU would wait for them, so there other processes draw them ahead."""
         workers = 0
-        if self._team.device.type == "cuda" and sys.platform == "linux":
+        if self._processes.device.type == "cuda" and sys.platform == "linux":
             workers = max(min(count_cores() // torch.cuda.device_count() - 1, MOST_WORKERS), 0)
         return iter(
             DataLoader(
@@ -96,7 +106,7 @@ class Batches(Dataset[Batch]):
         """Return this process's share of a step. An `easy` batch has short utterances, as they were recorded."""
         rng = np.random.default_rng([self._seed, step, easy])
         numbers = self._choose(rng, 0.3 if easy else 1.0)
-        shares = list(zip(numbers, rng.spawn(len(numbers)), strict=True))[self._team.rank :: self._team.size]
+        shares = list(zip(numbers, rng.spawn(len(numbers)), strict=True))[self._processes.rank :: self._processes.size]
         if easy:
             return self.plain([number for number, _ in shares])
         return self._pack([self._vary(number, own_rng) for number, own_rng in shares])
@@ -115,7 +125,7 @@ class Batches(Dataset[Batch]):
     def _choose(self, rng: np.random.Generator, shortest_share: float) -> NDArray[np.int64]:
         """Draw clips of about one length, so that little is padded, and all about equally often."""
         middle = np.searchsorted(self._ends, rng.uniform(0, shortest_share) * self._ends[-1])
-        fewest = max(2, self._team.size)
+        fewest = max(2, self._processes.size)
         count = max(round(self.frames / self.clips.frames[self.trained[middle]]), fewest)
         reach = len(self.trained) // 12 + 2
         numbers = self.trained[rng.integers(max(middle - reach, 0), min(middle + reach, len(self.trained)), count)]
@@ -138,12 +148,12 @@ class Batches(Dataset[Batch]):
         starts = np.cumsum([0, *map(len, inputs)])
         features = np.pad(np.concatenate(inputs), ((0, -starts[-1] % ROUNDING), (0, 0)))
         places = starts[:-1, None] + self._context + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
-        anchors = self._read_clean(versions, describe_frames, SIZE)
+        cepstra = self._read_clean(versions, cepstral_features, SIZE)
         taught = None
         if teacher := self._teacher:
             tokens = teacher.topology.num_tokens
             taught = self._read_clean(versions, lambda power: teacher.score(power, 0, len(power)).scores, tokens)
-        return Batch(features, places, anchors, taught, lengths, list(words))
+        return Batch(features, places, cepstra, taught, lengths, list(words))
 
     def _read_clean(self, versions: Sequence[Version], read: Callable[[Floats], Floats], size: int) -> Floats:
         """Return utterances x frames x `size`, with zeros where there is no undamaged audio."""

@@ -12,7 +12,7 @@ from phonograph.corpus import Problem, Recording
 from phonograph.errors import InputError
 from phonograph.models.native.features import Filterbank, Floats
 from phonograph.train.data.clips import Clip, Clips, ClipWriter
-from phonograph.train.data.word_table import Variants, Vocabulary
+from phonograph.train.data.word_table import Variants, WordTable
 from phonograph.train.job import Job
 
 JOINED_GAP, JOINED_SECONDS = 1.0, 15.0
@@ -34,7 +34,7 @@ class Remark(NamedTuple):
 
 
 def prepare_clips(
-    job: Job, vocabulary: Vocabulary, filterbank: Filterbank, writer: ClipWriter, advance: Callable[[], object]
+    job: Job, vocabulary: WordTable, filterbank: Filterbank, writer: ClipWriter, advance: Callable[[], object]
 ) -> list[Remark]:
     """Write a clip for each utterance that can be trained on, and return a remark on each that cannot."""
     remarks = []
@@ -113,7 +113,7 @@ def _runs_on(last: Segment, segment: Segment) -> bool:
     return last.start <= segment.start < min(last.end + JOINED_GAP, last.start + JOINED_SECONDS)
 
 
-def _number_words(text: str, power: Floats, vocabulary: Vocabulary, step: float) -> list[int]:
+def _number_words(text: str, power: Floats, vocabulary: WordTable, step: float) -> list[int]:
     if len(power) * step > LONGEST_SECONDS:
         raise InputError(f"it lasts over {LONGEST_SECONDS} s; give its transcript times, as in a TextGrid or SRT")
     if not power.any():

@@ -15,20 +15,20 @@ from phonograph.files.digests import digest
 from phonograph.g2p import Pronouncer, read_lexicon, write_lexicon
 from phonograph.lm import estimate, read_arpa, write_arpa
 from phonograph.lm.model import MARKERS
-from phonograph.models import load_pronouncer
-from phonograph.models.loading import gather_lexicon
 from phonograph.models.native.features import Filterbank
 from phonograph.models.native.folder import G2P, LEXICON, WORDS, Description, Source
 from phonograph.models.native.model import TrainedModel
+from phonograph.models.units import Units, gather_lexicon, spell_in_own_letters
+from phonograph.text import find_language
 from phonograph.train.data.clips import Clips, write_clips
 from phonograph.train.data.prepare import Remark, find_odd_letters, prepare_clips
-from phonograph.train.data.word_table import Reader, Variants, Vocabulary, read_letters, read_phones
+from phonograph.train.data.word_table import Variants, WordTable
 from phonograph.train.g2p import train_g2p
 from phonograph.train.job import LOGS, Job, Observer
 
 VERSION = 1
 PREPARED, STAGED = "prepared.json", "model"
-PAUSE = "<sil>"
+PAUSE_UNIT = "<sil>"
 MOST_UNITS = 400  # The denominator grows with the square of their number.
 BASE_WORDS = 200_000  # In the word list of an adapted model, the base's list counts as so many words of text.
 GUESSER_WORDS, GUESSER_SHARE = 4000, 0.1  # The guesser learns from so many words, in this share of the time at most.
@@ -75,7 +75,8 @@ def prepare_workspace(job: Job, observer: Observer) -> None:
 def _fill(job: Job, signature: list[object], observer: Observer) -> None:
     (staged := job.work / STAGED).mkdir(parents=True)
     base = TrainedModel(job.base_folder, str(job.base)) if job.base_folder else None
-    vocabulary = Vocabulary(_adapting_reader(job, base, staged) if base else _new_reader(job, staged, observer))
+    units = _adapted_units(job, base, staged) if base else _new_units(job, staged, observer)
+    vocabulary = WordTable(units)
     filterbank = base.description.filterbank if base else Filterbank()
     with write_clips(job.work) as writer:
         remarks = prepare_clips(job, vocabulary, filterbank, writer, observer.read_recording)
@@ -85,7 +86,9 @@ def _fill(job: Job, signature: list[object], observer: Observer) -> None:
     if not base and job.lexicon is None:
         remarks += find_odd_letters(clips, list(vocabulary.numbers))
     description = base.description if base else _describe(job, vocabulary)
-    replace(description, licence=job.config.licence or description.licence).save(staged)
+    language = None if units.language.code == "und" else units.language.code
+    licence = job.config.licence or description.licence
+    replace(description, licence=licence, language=language, phone_set=units.phone_set.name).save(staged)
     write_arpa(estimate([*vocabulary.texts, *(_words_of(base) if base else ())], order=1), staged / WORDS)
     fields = {"signature": signature, "vocabulary": list(vocabulary.numbers), "remarks": remarks}
     write_text(job.work / PREPARED, json.dumps(fields))
@@ -106,36 +109,33 @@ def _take_up(work: Path, signature: list[object], observer: Observer) -> bool:
     return False
 
 
-def _new_reader(job: Job, staged: Path, observer: Observer) -> Reader:
+def _new_units(job: Job, staged: Path, observer: Observer) -> Units:
+    language = find_language(job.language or "und")
     if job.lexicon is None:
-        return read_letters()
+        return Units(None, language, spell=spell_in_own_letters)
     if job.lexicon_path is None:
-        return read_phones(Pronouncer())
+        return _units_of(Pronouncer(job.lexicon, language=job.language))
     entries = read_lexicon(job.lexicon_path, encoding=job.encoding)
     observer.say(f"Learning from {job.lexicon} to pronounce the words that it lacks.")
     minutes = job.config.minutes * GUESSER_SHARE or None
-    train_g2p(entries, staged / G2P, minutes=minutes, seed=job.config.seed, most_words=GUESSER_WORDS)
-    return read_phones(Pronouncer(staged / G2P))
+    train_g2p(entries, staged / G2P, minutes=minutes, seed=job.config.seed, most_words=GUESSER_WORDS, language=language)
+    return _units_of(Pronouncer(staged / G2P))
 
 
-def _adapting_reader(job: Job, base: TrainedModel, staged: Path) -> Reader:
+def _units_of(pronouncer: Pronouncer) -> Units:
+    return Units(None, pronouncer.language, phone_set=pronouncer.phone_set, pronouncer=pronouncer)
+
+
+def _adapted_units(job: Job, base: TrainedModel, staged: Path) -> Units:
     """The new model takes over the base's pronunciations, with the job's lexicon added."""
     if (job.config.loss == "ctc") != (base.topology.blank is not None):
         other = "mmi or mbr" if job.config.loss == "ctc" else "ctc"
-        raise InputError(f"{base.name}: its topology does not suit the loss {job.config.loss}. Adapt it with {other}.")
+        raise InputError.at(base.name, f"its topology does not suit the loss {job.config.loss}. Adapt it with {other}.")
     if (base.folder / G2P).is_dir():
         shutil.copytree(base.folder / G2P, staged / G2P, copy_function=shutil.copyfile)
     if entries := gather_lexicon(base, job.lexicon_path, job.encoding):
         write_lexicon(staged / LEXICON, entries)
-    pronouncer = load_pronouncer(base, job.lexicon_path, job.encoding)
-
-    def spell(word: str) -> tuple[str, ...]:
-        """Trained on without some of its letters, a word would teach their sounds to the others."""
-        return () if base.alphabet.fold(word)[1] else base.spell(word)
-
-    if pronouncer is None:
-        return read_letters(spell)
-    return read_phones(pronouncer, base.topology.ids, spell if base.spells else None)
+    return Units.of(base, job.lexicon_path, encoding=job.encoding, language=job.language)
 
 
 def _words_of(base: TrainedModel) -> Iterator[str]:
@@ -148,8 +148,8 @@ def _words_of(base: TrainedModel) -> Iterator[str]:
                 yield f"{model.words[number]} " * math.ceil(BASE_WORDS * math.exp(score))
 
 
-def _describe(job: Job, vocabulary: Vocabulary) -> Description:
-    units = sorted({unit for variants in vocabulary.numbers for units, _ in variants for unit in units} - {PAUSE})
+def _describe(job: Job, vocabulary: WordTable) -> Description:
+    units = sorted({unit for variants in vocabulary.numbers for units, _ in variants for unit in units} - {PAUSE_UNIT})
     if len(units) > MOST_UNITS:
         raise InputError(
             f"{job.corpora[0]}: its words have {len(units):,} different letters or phones, and the limit is "
@@ -158,6 +158,6 @@ def _describe(job: Job, vocabulary: Vocabulary) -> Description:
     if job.config.loss == "ctc":
         topology = Topology.ctc(["<blank>", *units])
     else:
-        topology = Topology.hmm([PAUSE, *units], pause=PAUSE)
+        topology = Topology.hmm([PAUSE_UNIT, *units], pause=PAUSE_UNIT)
     source: Source = "letters" if job.lexicon is None else "own" if job.lexicon_path else "english"
     return Description(topology, source, Filterbank(), job.config.shape)

@@ -13,12 +13,14 @@ from phonograph.errors import InputError, needs_extra
 from phonograph.files import StrPath, atomic_folder
 from phonograph.g2p import folder
 from phonograph.g2p.dictionary import Dictionary, fold_entries
-from phonograph.g2p.guesser.letters import split_letters
 from phonograph.g2p.guesser.ngrams import save_ngrams
-from phonograph.g2p.lexicon import MARKER, Entries, load_lexicon
-from phonograph.g2p.variants import Variants, strip_stress
+from phonograph.g2p.guesser.search import split_letters
+from phonograph.g2p.lexicon import Entries, load_lexicon
+from phonograph.g2p.phoneset import UNNAMED_PHONES, PhoneSet, strip_stress
+from phonograph.g2p.variants import Variants
 from phonograph.lm import estimate
-from phonograph.text import tokenize
+from phonograph.text import Language, find_language, tokenize
+from phonograph.text.tokens import MARKER
 from phonograph.train.g2p.letter_alignment import Pair, share_phones
 
 _ORDER = 6
@@ -40,6 +42,8 @@ def train_g2p(
     minutes: float | None = None,
     most_words: int | None = None,
     seed: int = 0,
+    language: str | Language = "und",
+    phone_set: PhoneSet = UNNAMED_PHONES,
     progress: Callable[[float], object] = lambda done: None,
 ) -> G2pSummary:
     """Write a model for `Pronouncer(model=output)`: the lexicon as its dictionary, and a guesser for other words.
@@ -48,13 +52,16 @@ def train_g2p(
         lexicon: A file, what `read_lexicon` returned, or a mapping of words to phones.
         minutes: Stop by this time, with the learning rate's schedule fitted to it.
         most_words: Learn from a sample of at most so many words, and briefly. The dictionary still has them all.
+        language: The words' language, by whose rules numbers and signs are then read out.
+        phone_set: That of the lexicon's phones, where it is known.
         progress: Called with the share of the training that is done.
     """
     with needs_extra("train", "Training a pronunciation model"):
         deadline = time.monotonic() + 60 * (math.inf if minutes is None else minutes)
-        from phonograph.train.g2p.network import Schedule, write_network
+        from phonograph.train.g2p.network import EpochSchedule, write_network
 
-    schedule = Schedule(_BRIEF_EPOCHS if most_words else _EPOCHS, deadline, seed, progress)
+    schedule = EpochSchedule(_BRIEF_EPOCHS if most_words else _EPOCHS, deadline, seed, progress)
+    conventions = folder.Conventions(find_language(language), phone_set)
     entries = fold_entries(load_lexicon(lexicon))
     _check_spacing(entries)
     sample = random.Random(seed).sample(sorted(entries), min(most_words or len(entries), len(entries)))
@@ -63,7 +70,7 @@ def train_g2p(
     with atomic_folder(output) as scratch:
         Dictionary.from_entries(entries).save(scratch / folder.DICTIONARY)
         pairs = sorted({pair for word in words for pair in word})
-        _write_settings(words, pairs, scratch / folder.SETTINGS)
+        _write_settings(words, pairs, conventions, scratch / folder.SETTINGS)
         _write_ngrams(words, pairs, scratch / folder.NGRAMS)
         write_network(words, pairs, scratch / folder.NETWORK, schedule)
     return G2pSummary(sum(map(len, entries.values())), len(words))
@@ -80,10 +87,10 @@ def _check_spacing(lexicon: Mapping[str, Variants]) -> None:
 
 def _check_output(output: Path) -> None:
     if output.is_file():
-        raise InputError(f"{output}: this is a file, and a model needs a folder. Give another name.")
+        raise InputError.at(output, "this is a file, and a model needs a folder. Give another name.")
     taken = [name for name in folder.TRAINED_FILES if (output / name).exists()]
     if taken and folder.SETTINGS not in taken:
-        raise InputError(f"{output}: this is no model, and its {taken[0]} would be replaced. Give another folder.")
+        raise InputError.at(output, f"this is no model, and its {taken[0]} would be replaced. Give another folder.")
 
 
 def _pair_letters(lexicon: Mapping[str, Variants]) -> list[list[Pair]]:
@@ -111,11 +118,13 @@ def _find_rare_pairs(words: list[list[Pair]]) -> set[Pair]:
     return {pair for pair, count in pairs.items() if count < min(3, letters[pair[0]] / 2000)}
 
 
-def _write_settings(words: list[list[Pair]], pairs: list[Pair], path: Path) -> None:
+def _write_settings(words: list[list[Pair]], pairs: list[Pair], conventions: folder.Conventions, path: Path) -> None:
     primary = {phone for _, label in pairs for phone in label if phone == f"{strip_stress(phone)}1"}
     stresses = Counter(sum(phone in primary for _, label in word for phone in label) for word in words)
     settings = {
         "version": folder.VERSION,
+        "language": conventions.language.code,
+        "phone_set": conventions.phone_set.name,
         "letters": sorted({letter for letter, _ in pairs}),
         "labels": [" ".join(label) for _, label in pairs],
         # Where nearly every word has exactly one, so should a guess. Digits that mark tones fail this test.

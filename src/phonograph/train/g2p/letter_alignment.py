@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.g2p.variants import Phones, strip_stress
+from phonograph.g2p.phoneset import strip_stress
+from phonograph.g2p.variants import Phones
 
 # A letter, and the phones that it stands for in one word.
 Pair = tuple[str, Phones]

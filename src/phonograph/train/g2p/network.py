@@ -3,16 +3,18 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
 from phonograph.g2p.guesser.search import FIRST_PAIR
-from phonograph.train.g2p.export import to_onnx
+from phonograph.runtime.onnx_export import trace
+from phonograph.runtime.tensors import has_fast_bfloat16
 from phonograph.train.g2p.letter_alignment import Pair
 
 _PROPOSALS = 6
@@ -25,7 +27,7 @@ _MOST_LETTERS_SEEN = 15_000_000
 Example = tuple[list[int], list[int]]
 
 
-class Schedule(NamedTuple):
+class EpochSchedule(NamedTuple):
     """Training ends after `epochs`, or sooner on a large lexicon, or when `time.monotonic()` reaches `deadline`."""
 
     epochs: int
@@ -52,7 +54,7 @@ class LetterNetwork(nn.Module):
         return self.output(self.upper_norm(hidden))
 
 
-def write_network(words: list[list[Pair]], pairs: list[Pair], path: Path, schedule: Schedule) -> None:
+def write_network(words: list[list[Pair]], pairs: list[Pair], path: Path, schedule: EpochSchedule) -> None:
     """Train on `words`, and write the ONNX file that `Guesser` runs. It proposes only `pairs`, by their places."""
     letters = {letter: index for index, letter in enumerate(sorted({letter for letter, _ in pairs}))}
     labels = {label: index for index, label in enumerate(sorted({label for _, label in pairs}))}
@@ -64,7 +66,7 @@ def write_network(words: list[list[Pair]], pairs: list[Pair], path: Path, schedu
     path.write_bytes(to_onnx(proposer, {"letters": torch.zeros(1, 2, dtype=torch.int64)}, ["scores", "pairs"]))
 
 
-def _train(examples: Sequence[Example], letters: int, labels: int, schedule: Schedule) -> LetterNetwork:
+def _train(examples: Sequence[Example], letters: int, labels: int, schedule: EpochSchedule) -> LetterNetwork:
     size = sum(len(word) for word, _ in examples)
     planned = min(schedule.epochs * size, _MOST_LETTERS_SEEN)
     batch_letters = int(np.clip(size / 128, 256, 2048))
@@ -110,11 +112,6 @@ def _step(network: LetterNetwork, optimizer: torch.optim.Optimizer, letters: Ten
     optimizer.step()
 
 
-def has_fast_bfloat16() -> bool:
-    """Where the processor only emulates bfloat16, float32 is faster. Older torch cannot tell."""
-    return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
 class _Proposer(nn.Module):
     """From letter ids (words x letters) to the log probabilities and ids of each letter's likeliest pairs."""
 
@@ -137,3 +134,19 @@ class _Proposer(nn.Module):
         logits = self.network(letters.T).transpose(0, 1).gather(2, self.labels[letters]) + self.padding[letters]
         scores, places = logits.log_softmax(2).topk(min(_PROPOSALS, self.pairs.shape[1]))
         return scores, self.pairs[letters].gather(2, places)
+
+
+def to_onnx(network: torch.nn.Module, example: Mapping[str, torch.Tensor], outputs: list[str]) -> bytes:
+    """Return a network whose inputs, named as in `example`, and outputs are tables of any height and width."""
+    free_axes = {name: {0: "rows", 1: f"{name}_columns"} for name in [*example, *outputs]}
+    return _halve_weights(trace(network, example, outputs, free_axes)).SerializeToString()
+
+
+def _halve_weights(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Store float16 and compute in float32. Dynamic int8 would make a word's phones depend on its batch."""
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT:
+            name, half = weights.name, onnx.numpy_helper.to_array(weights).astype(np.float16)
+            weights.CopyFrom(onnx.numpy_helper.from_array(half, f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    return model

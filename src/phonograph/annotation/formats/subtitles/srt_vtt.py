@@ -13,8 +13,9 @@ from phonograph.annotation.formats.subtitles.retiming import retime
 from phonograph.annotation.transcript import Cue, Transcript
 from phonograph.errors import InputError
 from phonograph.files import split_lines
+from phonograph.files.tables import parse_time
 
-_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,6}))?"
+_TIME = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[,.]\d{1,6})?)"
 # Subtitles that were shifted too far back have negative times, which count as zero.
 _TIMES = re.compile(rf"\s*+(?:-[\d:,.-]+?|{_TIME})\s*+-{{1,3}}>\s*+(?:-[\d:,.-]++|{_TIME})(?:\s(.*))?")
 _BROKEN_TIMES = re.compile(r"\s*+(?:\d+:\d\d:\d\d[,.]\d{3}[\s\d:,.>–—→-]*$|-?\d+:\d.*-->|.*-->\s*\d+:\d)")
@@ -43,7 +44,7 @@ def parse(text: str, path: Path) -> Transcript:
     starts = [number for number, line in enumerate(lines) if _is_times(line, f"{path}, line {number + 1}")]
     is_vtt = text.lstrip().startswith("WEBVTT") or path.suffix.lower() == ".vtt"
     if not starts:
-        raise InputError(f"{path}: it has no cue. Each needs a line such as 00:00:01,000 --> 00:00:02,500.")
+        raise InputError.at(path, "it has no cue. Each needs a line such as 00:00:01,000 --> 00:00:02,500.")
     preamble, *cues = _split_cues(lines, starts, is_vtt)
     parts = ((_plain(cue.text, is_vtt), cue.start, cue.end, _voice(cue.text)) for cue in cues)
     header = (preamble.text if preamble.text.startswith("WEBVTT") else "WEBVTT") if is_vtt else ""
@@ -73,7 +74,7 @@ def _split_cues(lines: list[str], starts: list[int], is_vtt: bool) -> Iterator[C
         text, next_comment = _take_comment(body) if is_vtt else (body, "")
         times = _TIMES.findall(lines[start])[0]
         payload = "\n".join(line.strip() for line in text if line.strip())
-        yield Cue(_seconds(*times[:4]), _seconds(*times[4:8]), payload, identifier, times[8].strip(), comment)
+        yield Cue(parse_time(times[0] or 0), parse_time(times[1] or 0), payload, identifier, times[2].strip(), comment)
         identifier, comment = following, next_comment
 
 
@@ -94,10 +95,6 @@ def _take_comment(lines: list[str]) -> tuple[list[str], str]:
         if not lines[number - 1].strip() and _VTT_BLOCK.match(lines[number]):
             return lines[:number], "\n".join(lines[number:]).strip()
     return lines, ""
-
-
-def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
-    return round(int(hours or 0) * 3600 + int(minutes or 0) * 60 + float(f"0{seconds}.{fraction}"), 6)
 
 
 def _plain(text: str, is_vtt: bool) -> str:

@@ -45,7 +45,7 @@ class Search(NamedTuple):
     behind: int
 
 
-class Job(NamedTuple):
+class BestPathInput(NamedTuple):
     """One segment's search. A step is a frame, or after the last frame the final arc.
 
     Attributes:
@@ -69,7 +69,7 @@ def find_best_path(graph: Graph, scores: Array, peaks: Doubles) -> tuple[Indices
     hops, final = graph.hops[graph.first_arcs[0] : graph.first_arcs[-1]], len(graph.tokens) - 1
     search = Search(graph.tokens, split_band(graph, final + 1), int(hops.max(initial=0)), -int(hops.min(initial=0)))
     steps = len(scores) + 1
-    job = Job(graph, search, scores, floors=np.full(steps, -math.inf), arcs=np.zeros(steps, np.int64))
+    job = BestPathInput(graph, search, scores, floors=np.full(steps, -math.inf), arcs=np.zeros(steps, np.int64))
     # Advancing by no frames loads that kernel with the others, so that a long search later does not stop to compile.
     start = _advance(search, scores[:0], Row(0, np.zeros(1)), final, steps, job.floors, math.inf)
     if final > _SCOUT_NODES and not search.behind:
@@ -77,7 +77,7 @@ def find_best_path(graph: Graph, scores: Array, peaks: Doubles) -> tuple[Indices
     return job.arcs, _trace(job, 0, steps, start, final)[1]
 
 
-def _raise_floors(job: Job, start: Row, peaks: Doubles) -> None:
+def _raise_floors(job: BestPathInput, start: Row, peaks: Doubles) -> None:
     """Find a fair path by a narrow search. A node that could not catch up with it on perfect scores is of no use."""
     final = len(job.graph.tokens) - 1
     last = _advance(job.search, job.scores, start, final, 1, job.floors, _SCOUT_BEAM)
@@ -87,7 +87,7 @@ def _raise_floors(job: Job, start: Row, peaks: Doubles) -> None:
         job.floors[:] = fair_score - best_rest - (1.0 + 1e-9 * abs(fair_score))  # The margin covers rounding.
 
 
-def _trace(job: Job, first: int, stop: int, row: Row, goal: int) -> tuple[int, float]:
+def _trace(job: BestPathInput, first: int, stop: int, row: Row, goal: int) -> tuple[int, float]:
     """Set the arcs from `row` at step `first` to `goal` at step `stop`; return the node they leave, and the score."""
     graph, search, scores, floors, arcs = job
     steps = stop - first

@@ -1,0 +1,96 @@
+"""The aligner's tuned numbers. A model stores those that were fitted to it; `recipes/fit_settings.py` fits them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Self
+
+from phonograph.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How the aligner weighs a text against the audio. Weights and scores are natural logs.
+
+    A frame's scores are measured from its best token, so right words score just under 0 and wrong ones about -2.
+
+    Attributes:
+        pause_weight: Of a pause between two words.
+        inner_pause_weight: Of a pause inside a token that is several spoken words, as "$43,000" is.
+        extra_speech_weight: Of each stretch of speech that the text lacks.
+        omission_weight: Of each stretch of text that is not spoken.
+        omitted_word_weight: Of each word in such a stretch.
+        score_floor: The least that a frame can score, so that no one frame vetoes a word.
+        brief_filler_score: For each frame of the filler, which stands for any sound.
+        long_filler_score: The same in a long filler. Right words may fit badly for a moment, but seldom for long.
+        long_filler_weight: Of turning a brief filler into a long one.
+        held_sound_seconds: A token that scores well for so long is music or a hum, and the filler scores as well.
+        beam: Of the strict search.
+        max_filler_lead: If the filler beats the strict path by more over any stretch, the tolerant search runs.
+        acoustic_scale: Multiplies the scores when boundaries are averaged, since neighbouring frames share evidence.
+        even_odds_gap: The mean log gap at which a word's confidence is a half.
+        even_odds_margin: The margin over silence at which it is a half.
+        confidence_slope: How fast the confidence changes around those two.
+        island_phones: About so many phones between two departures from the text may match by chance.
+        shortest_untranscribed_seconds: Of a stretch that is listed.
+        bridged_seconds: Untranscribed stretches that lie closer together are listed as one.
+        shortest_sound_seconds: Of a loud sound in a pause.
+        nearby_speech_seconds: Of words on either side, with whose power such a sound is compared.
+        sound_over_mean: Such a sound has this share of their mean power, which a breath lacks.
+        sound_over_background: It also has this many times the power of their background.
+        chunk_seconds: A long recording is searched in chunks of about this length.
+        unanchored_seconds: A recording up to this length is searched whole, without anchors.
+        longest_chunk_seconds: Of a chunk with any amount of text. One with little text may be longer.
+        chunk_overlap_seconds: An anchor is only about right, so the end of each chunk is aligned again with the next.
+    """
+
+    pause_weight: float = -2.0
+    inner_pause_weight: float = -6.0
+    extra_speech_weight: float = -25.0
+    omission_weight: float = -30.0
+    omitted_word_weight: float = -1.5
+
+    score_floor: float = -10.0
+    brief_filler_score: float = -3.4
+    long_filler_score: float = -1.4
+    long_filler_weight: float = -80.0
+    held_sound_seconds: float = 0.36
+
+    beam: float = 60.0
+    max_filler_lead: float = 30.0
+    acoustic_scale: float = 0.5
+
+    even_odds_gap: float = 2.2
+    even_odds_margin: float = 0.5
+    confidence_slope: float = 2.5
+    island_phones: float = 6.0
+
+    shortest_untranscribed_seconds: float = 0.04
+    bridged_seconds: float = 0.3
+    shortest_sound_seconds: float = 0.15
+    nearby_speech_seconds: float = 3.0
+    sound_over_mean: float = 0.07
+    sound_over_background: float = 3.0
+
+    chunk_seconds: float = 12.0
+    unanchored_seconds: float = 36.0
+    longest_chunk_seconds: float = 60.0
+    chunk_overlap_seconds: float = 1.5
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not math.isfinite(value) or (name.endswith("_seconds") and value < 0):
+                raise InputError(f"The aligner's setting {name} cannot be {value}.")
+        overlap, longest = self.chunk_overlap_seconds, self.longest_chunk_seconds
+        if not 1 <= 2 * overlap <= self.chunk_seconds <= self.unanchored_seconds <= longest:
+            raise InputError("The aligner's chunks must grow from overlap to usual, unanchored and longest.")
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, float]) -> Self:
+        """Return the settings of a model file. Those of rules that this release no longer has are passed over."""
+        return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
+
+
+def count_frames(seconds: float, step: float) -> int:
+    """Return the nearest whole number of frames, and at least one."""
+    return max(round(seconds / step), 1)

@@ -1,0 +1,119 @@
+"""A set of phones as a value: how it marks stress, which phones are vowels, and how each is written in IPA."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+from phonograph.errors import InputError
+from phonograph.g2p.variants import Phones
+
+VOWELS = {
+    **{"AA": "ɑ", "AE": "æ", "AH": "ʌ", "AO": "ɔ", "AW": "aʊ", "AY": "aɪ", "EH": "ɛ", "ER": "ɝ"},
+    **{"EY": "eɪ", "IH": "ɪ", "IY": "i", "OW": "oʊ", "OY": "ɔɪ", "UH": "ʊ", "UW": "u"},
+}
+CONSONANTS = {
+    **{phone: phone.lower() for phone in "BDFKLMNPSTVWZ"},
+    **{"CH": "tʃ", "DH": "ð", "G": "ɡ", "HH": "h", "JH": "dʒ", "NG": "ŋ"},
+    **{"R": "ɹ", "SH": "ʃ", "TH": "θ", "Y": "j", "ZH": "ʒ"},
+}
+_STRESS_MARKS = {"": "", "0": "", "1": "ˈ", "2": "ˌ"}
+_ARPABET_IN_IPA = {
+    **CONSONANTS,
+    **{vowel + digit: mark + letter for vowel, letter in VOWELS.items() for digit, mark in _STRESS_MARKS.items()},
+    **{"AH0": "ə", "ER0": "ɚ"},
+}
+_IPA_VOWELS = frozenset("iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻᵿ")
+
+
+class PhoneSet:
+    """Phones of which nothing is known, as in a user's own lexicon. They may still mark stress as ARPAbet does.
+
+    Attributes:
+        name: What model files call it.
+        ignores_case: Whether "aa" is the phone "AA". In IPA and X-SAMPA, letter case tells phones apart.
+    """
+
+    name = "unnamed"
+    ignores_case = False
+
+    def strip_stress(self, phone: str) -> str:
+        """Return a phone without its mark of stress."""
+        return strip_stress(phone)
+
+    def stress(self, phone: str) -> int | None:
+        """Return 1 for primary stress, 2 for secondary, 0 for none, and None if the phone does not say."""
+        return int(phone[-1]) if strip_stress(phone) != phone else None
+
+    def is_vowel(self, phone: str) -> bool:
+        """Tell whether a phone is known to be a vowel."""
+        return self.strip_stress(phone) in VOWELS
+
+    def unit_of(self, phone: str, units: Collection[str] | None) -> str | None:
+        """Return the one of a model's `units` that stands for a phone, if any. A model to be trained has None yet."""
+        if units is not None and phone in units:
+            return phone
+        unstressed = self.strip_stress(phone)
+        return unstressed if units is None or unstressed in units else None
+
+    def as_units(
+        self, variants: Iterable[tuple[Phones, float]], units: Collection[str] | None
+    ) -> dict[Phones, tuple[Phones, float]]:
+        """Return the variants that a model can say, by their units. Of those that it hears alike, the first stays."""
+        distinct: dict[Phones, tuple[Phones, float]] = {}
+        for phones, log_weight in variants:
+            found = tuple(filter(None, [self.unit_of(phone, units) for phone in phones]))
+            if found and len(found) == len(phones):
+                distinct.setdefault(found, (phones, log_weight))
+        return distinct
+
+
+class _Arpabet(PhoneSet):
+    name = "arpabet"
+    ignores_case = True
+
+
+class _Ipa(PhoneSet):
+    name = "ipa"
+
+    def strip_stress(self, phone: str) -> str:
+        return phone.lstrip("ˈˌ")
+
+    def stress(self, phone: str) -> int | None:
+        return {"ˈ": 1, "ˌ": 2}.get(phone[:1])
+
+    def is_vowel(self, phone: str) -> bool:
+        return not _IPA_VOWELS.isdisjoint(unicodedata.normalize("NFD", phone))
+
+
+UNNAMED_PHONES, ARPABET, IPA = PhoneSet(), _Arpabet(), _Ipa()
+
+
+def find_phone_set(name: str) -> PhoneSet:
+    """Return the phone set that a model file names."""
+    for phone_set in (UNNAMED_PHONES, ARPABET, IPA):
+        if phone_set.name == name:
+            return phone_set
+    raise InputError(f'There is no phone set "{name}".')
+
+
+def guess_phone_set(phones: Iterable[str]) -> PhoneSet:
+    """Return the set of a bare list of phones, which has no model file to name it."""
+    names = {strip_stress(phone.upper()) for phone in phones}
+    return ARPABET if "HH" in names and ("AA" in names or {"AH", "IY", "NG"} <= names) else UNNAMED_PHONES
+
+
+def strip_stress(phone: str) -> str:
+    """Return an ARPAbet phone without its stress digit. X-SAMPA's "2" and a tone such as "a1" stay as they are."""
+    return phone[:-1] if phone.endswith(("0", "1", "2")) and phone[:-1].isupper() else phone
+
+
+def to_ipa(phones: Sequence[str]) -> Phones:
+    """Return one IPA string for each ARPAbet phone, with the stress on the vowel. Other alphabets stay as they are.
+
+    >>> to_ipa(["AH0", "B", "AW1", "T"])
+    ('ə', 'b', 'ˈaʊ', 't')
+    """
+    return (
+        tuple(map(_ARPABET_IN_IPA.__getitem__, phones))
+        if all(phone in _ARPABET_IN_IPA for phone in phones)
+        else tuple(phones)
+    )
