@@ -109,5 +109,5 @@ class QuotedRows:
 
 def unquote(field: str) -> str:
     """Return a field without the quotes that a spreadsheet puts around the whole of it."""
-    whole = re.fullmatch(r'"((?:[^"]++|"")*+)"', field)
+    whole = re.fullmatch(r'"((?>(?:[^"]++|"")*))"', field)
     return whole[1].replace('""', '"') if whole else field

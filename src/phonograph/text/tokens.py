@@ -53,7 +53,7 @@ def _chunk_pattern(sounds: str) -> re.Pattern[str]:
     # A note's length is bounded, since a bracket that is never closed must not swallow the text after it.
     notes = "|".join([*_BRACKETED_NOTES, rf"\({event}\)", rf"\*{event}\*"])
     note = rf"(?=[\[{{<(*])(?:{notes})"
-    return re.compile(rf"({note})|(?:[^\s\u200b\[{{<(*]+|(?!{note})[\[{{<(*])++")
+    return re.compile(rf"({note})|(?>(?:[^\s\u200b\[{{<(*]+|(?!{note})[\[{{<(*])+)")
 
 
 def split_tokens(text: str, sounds: str, is_listed: Callable[[str], object] | None) -> list[Token]:

@@ -17,8 +17,8 @@ _NUMBER = r"(?<![^\s=])[-+]?(?:\d++[.,]?\d*+|\.\d++)(?:[eE][-+]?\d++)?(?![^\s!])
 # A match is all the comment before a value, and the value, unless the file ends first.
 _VALUE = re.compile(
     rf"""
-    (?: [^-+.0-9"!]++ | ![^\n]*+ | (?!{_NUMBER}) [-+.0-9]++ )*+
-    (?: "(?P<string>(?:[^"]++|"")*+)" | (?P<number>{_NUMBER}) )?
+    (?>(?: [^-+.0-9"!]++ | ![^\n]*+ | (?!{_NUMBER}) [-+.0-9]++ )*)
+    (?: "(?P<string>(?>(?:[^"]++|"")*))" | (?P<number>{_NUMBER}) )?
     """,
     re.VERBOSE,
 )

@@ -16,7 +16,7 @@ MAX_COLUMNS = 64
 MAX_UNUSED_STATES = 10_000_000
 
 _BLOCK_LINES = 1 << 15
-_LIST = re.compile(r"\[((?:[ \t]*+-?[0-9]{1,9}+(?!-|[0-9]))*+)[ \t]*\]")
+_LIST = re.compile(r"\[((?>(?:[ \t]*+-?[0-9]{1,9}+(?!-|[0-9]))*))[ \t]*\]")
 _PIECE = re.compile(r".{1,1000000}[^\n]*\n?", re.DOTALL)
 
 

@@ -39,7 +39,7 @@ _LONGEST_ACRONYM = 6
 _CONSONANTS = re.compile(r"(?:y|[b-df-hj-np-tv-xz]{1,3})")
 _STUTTER = re.compile(rf"((?:{_CONSONANTS.pattern}-)+)([a-z']+)")
 # Conversation analysts write "ye:s", "°quiet°" and "=and"; CHAT has "&-um" and "(be)cause"; editors have "[T]he".
-_MARKED_WORD = re.compile(r"[^\w&@#+]*+(?:&-)?(?:[a-z']++[:↑↓()\[\]`]*+)++[^\w&@#+]*+")
+_MARKED_WORD = re.compile(r"[^\w&@#+]*+(?:&-)?(?>(?:[a-z']++[:↑↓()\[\]`]*+)+)[^\w&@#+]*+")
 _MARK = re.compile(r"&-|[=°]|[:↑↓()\[\]`](?=[a-z])")
 _NO_LETTERS = re.compile(r"[^a-z']")
 

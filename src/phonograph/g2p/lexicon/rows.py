@@ -23,7 +23,7 @@ _COLUMN_NAMES = [
     re.compile(r"prob(?:ability)?|weight"),
     re.compile(r"(?:pronunciation|transcription|phone|phoneme|ipa|arpabet)s?(?:_\(.*\))?"),
 ]
-_PHRASE = r"(?:[^\W\d]{2,}+ ?)++"  # Not the "cat K AE T" of a line that has a comma further on.
+_PHRASE = r"(?>(?:[^\W\d]{2,}+ ?)+)"  # Not the "cat K AE T" of a line that has a comma further on.
 _LINES_JUDGED = 1000
 
 # A line's number, its word, and the probabilities and phones after that.
