@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 from phonograph.errors import InputError
 
+EVENT_UNITS = {"hesitation": "<hesitation>", "laughter": "<laughter>", "breath": "<breath>", "noise": "<noise>"}
+"""The units that a model may have for sounds that are no words, by the kind of sound. "Um" is a hesitation and an M."""
+
 
 class Unit(NamedTuple):
     """A phone, letter or word piece, as states that are entered at the first and left from the last.

@@ -42,7 +42,7 @@ class Aligner:
         lexicon: A file or a mapping of pronunciations, which win over the model's own.
         language: The code of the transcripts' language; by default the one that the model names.
         settings: By default those that the model stores.
-        encoding: That of text files which are not UTF-8, UTF-16 or Windows-1252.
+        encoding: That of text files, where it is not recognised.
 
     Example:
         >>> alignment = Aligner().align("examples/hello.flac", Path("examples/hello.txt"))

@@ -17,6 +17,7 @@ DOUBTFUL = 0.5
 
 
 Status = Literal["aligned", "missing", "note"]
+SoundKind = Literal["speech", "hesitation", "laughter", "breath", "noise"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +66,12 @@ class Word:
 
 @dataclass(frozen=True, slots=True)
 class Interval:
-    """A stretch of the recording."""
+    """A stretch of the recording, and the kind of sound that it holds."""
 
     start: float
     end: float
     speaker: str | None = None
+    kind: SoundKind = "speech"
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Alignment:
         confidence: That of the whole file, from 0 to 1; under 0.5 is doubtful.
         sound: Returns the mono samples, at 16 kHz, between its keywords `start` and `end`. `plot` draws them.
         language: The code of the text's language, if it is known.
+        remarks: Whole sentences that the user should hear, such as that the audio is only a part of the text.
     """
 
     audio: str | None
@@ -92,6 +95,7 @@ class Alignment:
     confidence: float = 1.0
     sound: "Callable[..., NDArray[np.float32]] | None" = field(default=None, repr=False, compare=False)
     language: str | None = None
+    remarks: tuple[str, ...] = ()
 
     @property
     def missing(self) -> list[Word]:

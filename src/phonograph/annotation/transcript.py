@@ -72,6 +72,9 @@ class Transcript:
         tiers: Every tier of the TextGrid or table that this came from, to be kept in a TextGrid that is written.
         cues: The subtitles that this came from, one for each segment.
         preamble: The header and style blocks of the WebVTT file that this came from.
+        optional: Characters that may or may not be spoken, in order. Each stretch is words if it is heard, and else
+            a note.
+        pinned: Whether each segment is one word whose start and end are to be kept, as in a corrected word tier.
     """
 
     text: str
@@ -82,6 +85,8 @@ class Transcript:
     cues: tuple[Cue, ...] = field(default=(), repr=False)
     preamble: str = field(default="", repr=False)
     path: Path | None = field(default=None, compare=False)
+    optional: tuple[Span, ...] = field(default=(), repr=False)
+    pinned: bool = field(default=False, repr=False)
 
     @classmethod
     def join(cls, parts: Iterable[tuple[str, float | None, float | None, str | None]]) -> Self:

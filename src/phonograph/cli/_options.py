@@ -57,7 +57,7 @@ language_option = click.option(
     "--language", metavar="CODE", callback=_known_language, help="Of the text, such as en.  [default: the model's]"
 )
 encoding_option = click.option(
-    "--encoding", metavar="NAME", callback=_known_encoding, help="Of text that is not UTF-8, UTF-16 or Windows-1252."
+    "--encoding", metavar="NAME", callback=_known_encoding, help="Of text files, where it is not recognised."
 )
 line_length_option = click.option(
     "--line-length", metavar="N", default=42, show_default=True, type=click.IntRange(8), help="Of new subtitles."

@@ -30,7 +30,7 @@ def _counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]
 )
 @click.option("--max-words", type=click.IntRange(1), help="Keep only the commonest words; the rest become <unk>.")
 @click.option("--verbatim", is_flag=True, help="Keep punctuation, and tell apart words that differ in letter case.")
-@click.option("--encoding", help="Of the text, if not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--encoding", help="Of the text, where it is not recognised.")
 def command(
     texts: tuple[Path, ...],
     output: Path,

@@ -47,7 +47,7 @@ def read_corpus(
         path: A folder of audio with transcripts of the same name; a LibriSpeech, LJSpeech, Kaldi or Lhotse folder;
             or a SpeechBrain, Lhotse or NeMo manifest.
         transcripts: Whether audio without a transcript, or the reverse, is a problem.
-        encoding: That of the text files, if it is not UTF-8, UTF-16 or Windows-1252.
+        encoding: That of the text files, where it is not recognised.
         audio_root: Where the audio lies: in a tree like that of the transcripts, or under the paths that a manifest
             gives. By default these start at its folder, the working folder, or one of the three folders above it.
         run_commands: Whether to run the shell commands that a Kaldi or Lhotse corpus gives in place of files.

@@ -45,7 +45,7 @@ class Decoder:
         g2p: The `Pronouncer` model for words that the lexicon lacks; by default English, if the phones are ARPAbet.
         language: By whose rules numbers are read out; by default English, if the tokens are ASCII or ARPAbet.
         step: Seconds per frame.
-        encoding: That of the files, if it is not UTF-8, UTF-16 or Windows-1252.
+        encoding: That of the files, where it is not recognised.
         options: The fields of `Options`, such as `lm_weight` and `beam`.
 
     >>> import numpy as np

@@ -64,7 +64,7 @@ class Pronouncer:
         lexicon: A file, or a mapping of words to phones. Its words win over the model's.
         language: By whose rules numbers and signs are read out; by default the one that the model names.
         phones: An acoustic model's phones, with or without stress digits, which the lexicon must keep to.
-        encoding: Of the lexicon file, if it is not UTF-8, UTF-16 or Windows-1252.
+        encoding: Of the lexicon file, where it is not recognised.
         nbest: How many guesses an unknown word gets.
 
     >>> [" ".join(word.phones) for word in Pronouncer().pronounce("Wind it 2 times")]

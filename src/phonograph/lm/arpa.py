@@ -39,7 +39,7 @@ def read_arpa(path: StrPath, *, encoding: str | None = None) -> NgramModel:
     A missing sentence marker is supplied, and a back-off weight on the top order ignored, each with a warning.
 
     Args:
-        encoding: That of the words, if it is not UTF-8, UTF-16 or Windows-1252.
+        encoding: That of the words, where it is not recognised.
 
     Raises:
         InputError: If the file is cut short or malformed; the message names the line.
