@@ -7,7 +7,7 @@ from typing import NamedTuple
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.formats import csv, ctm, durations, json, textgrid
 from phonograph.annotation.formats.options import WriteOptions
-from phonograph.annotation.formats.subtitles import srt_vtt
+from phonograph.annotation.formats.subtitles import srt_vtt_writer
 from phonograph.errors import InputError
 from phonograph.files import StrPath, check_not_input, write_text
 
@@ -28,8 +28,8 @@ FORMATS = {
     "json": Format(".json", json.render),
     "ctm": Format(".ctm", ctm.render),
     "csv": Format(".csv", csv.render),
-    "srt": Format(".srt", srt_vtt.render_srt),
-    "vtt": Format(".vtt", srt_vtt.render_vtt),
+    "srt": Format(".srt", srt_vtt_writer.render_srt),
+    "vtt": Format(".vtt", srt_vtt_writer.render_vtt),
     "durations": Format(".durations", durations.render),
     "text": Format(".txt", _render_text),
 }

@@ -1,4 +1,4 @@
-"""SRT and WebVTT: cues going in; the same cues retimed, or new ones, coming out."""
+"""Read the cues of SRT and WebVTT."""
 
 import html
 import re
@@ -6,10 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from phonograph.annotation.alignment import Alignment
-from phonograph.annotation.formats.options import WriteOptions
-from phonograph.annotation.formats.subtitles.new_cues import make_captions
-from phonograph.annotation.formats.subtitles.retiming import retime
 from phonograph.annotation.transcript import Cue, Transcript
 from phonograph.errors import InputError
 from phonograph.files import split_lines
@@ -23,7 +19,7 @@ _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 
 _SRT_MARKUP = r"</?(?i:[ibus]|font)(?:\s[^<>\n]*)?>|\{(?:\\|[A-Za-z]:)[^{}\n]*\}"
 _VTT_MARKUP = r"</?(?:[cv]|[ibu]|lang|ruby)(?:[.\s][^<>\n]*)?>|<rt>[^<]*</rt>"
-_TIME_TAG = re.compile(rf"<{_TIME}>")
+TIME_TAG = re.compile(rf"<{_TIME}>")
 _MARKUP = re.compile(f"{_SRT_MARKUP}|{_VTT_MARKUP}")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>\n]+)>")
 # Converters leave HTML's references in SRT, and the hard spaces and line breaks of ASS.
@@ -35,7 +31,7 @@ _SOUND = r"\([A-Z][^a-z()\n]{2,80}\)|\(\w+(?: \w+){0,2}\)$"
 _ASIDE = re.compile(rf"^[->–— ]*+({_NAME}(?: (?:{_SOUND}))?|{_SOUND})", re.MULTILINE)
 
 # SRT has no escapes. This invisible character keeps players from taking text for a tag or for times.
-_JOINER = "\u2060"
+JOINER = "\u2060"
 
 
 def parse(text: str, path: Path) -> Transcript:
@@ -46,7 +42,7 @@ def parse(text: str, path: Path) -> Transcript:
     if not starts:
         raise InputError.at(path, "it has no cue. Each needs a line such as 00:00:01,000 --> 00:00:02,500.")
     preamble, *cues = _split_cues(lines, starts, is_vtt)
-    parts = ((_plain(cue.text, is_vtt), cue.start, cue.end, _voice(cue.text)) for cue in cues)
+    parts = ((plain_text(cue.text, is_vtt), cue.start, cue.end, _voice(cue.text)) for cue in cues)
     header = (preamble.text if preamble.text.startswith("WEBVTT") else "WEBVTT") if is_vtt else ""
     transcript = Transcript.join(parts)
     asides = tuple(aside.span(1) for aside in _ASIDE.finditer(transcript.text))
@@ -97,67 +93,14 @@ def _take_comment(lines: list[str]) -> tuple[list[str], str]:
     return lines, ""
 
 
-def _plain(text: str, is_vtt: bool) -> str:
-    text = _MARKUP.sub("", _TIME_TAG.sub("", text))
+def plain_text(text: str, is_vtt: bool) -> str:
+    """Return a cue's text without its markup and escapes."""
+    text = _MARKUP.sub("", TIME_TAG.sub("", text))
     if is_vtt:
-        return html.unescape(text).replace(_JOINER, "")
-    return _REFERENCE.sub(lambda match: html.unescape(match[0]), _ASS_SPACE.sub(" ", text)).replace(_JOINER, "")
+        return html.unescape(text).replace(JOINER, "")
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]), _ASS_SPACE.sub(" ", text)).replace(JOINER, "")
 
 
 def _voice(text: str) -> str | None:
     match = _VOICE.search(text)
     return html.unescape(match[1]).strip() if match else None
-
-
-def render_srt(alignment: Alignment, options: WriteOptions) -> str:
-    """Write numbered cues."""
-    return "".join(
-        f"{number}\n{_times(cue, ',')}\n{cue.text}\n\n"
-        for number, cue in enumerate(_cues(alignment, options, as_vtt=False), 1)
-    )
-
-
-def render_vtt(alignment: Alignment, options: WriteOptions) -> str:
-    """Write cues, with a voice tag for each of several speakers."""
-    blocks = [alignment.transcript.preamble or "WEBVTT"]
-    for cue in _cues(alignment, options, as_vtt=True):
-        blocks += [cue.comment, "\n".join(filter(None, [cue.identifier, _times(cue, "."), cue.text]))]
-    return "".join(f"{block}\n\n" for block in blocks if block)
-
-
-def _cues(alignment: Alignment, options: WriteOptions, *, as_vtt: bool) -> Iterator[Cue]:
-    escape = _escape_vtt if as_vtt else _escape_srt
-    if alignment.transcript.cues:
-        from_vtt = bool(alignment.transcript.preamble)
-        for cue in retime(alignment):
-            # The times inside a karaoke cue are as stale as those around it.
-            cue = cue._replace(text=_TIME_TAG.sub("", cue.text))
-            yield cue if from_vtt == as_vtt else Cue(cue.start, cue.end, _convert(cue.text, as_vtt))
-        return
-    voices = as_vtt and len(alignment.by_speaker()) > 1
-    for caption in make_captions(alignment, options.line_length):
-        voice = f"<v {escape(' '.join(caption.speaker.split()))}>" if voices and caption.speaker else ""
-        yield Cue(caption.start, caption.end, voice + escape(caption.text))
-
-
-def _convert(text: str, to_vtt: bool) -> str:
-    """Carry a cue from one format to the other, with the italics, bold and underlining that both know."""
-    escape = _escape_vtt if to_vtt else _escape_srt
-    parts = re.split(r"(</?[ibuIBU]>)", text)
-    return "".join(part.lower() if odd % 2 else escape(_plain(part, not to_vtt)) for odd, part in enumerate(parts))
-
-
-def _escape_vtt(text: str) -> str:
-    return html.escape(text, quote=False)
-
-
-def _escape_srt(text: str) -> str:
-    return re.sub(r"<(?=[/\w])|\{(?=\\|\w:)|-(?=>)|\\(?=[hNn])|&(?=#?\w+;)", rf"\g<0>{_JOINER}", text)
-
-
-def _times(cue: Cue, decimal_mark: str) -> str:
-    def clock(time: float) -> str:
-        seconds, thousandths = divmod(int(time * 1000 + 1e-6), 1000)
-        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{thousandths:03}"
-
-    return f"{clock(cue.start)} --> {clock(cue.end)} {cue.settings}".rstrip()
