@@ -1,9 +1,9 @@
 """A set of phones as a value: how it marks stress, which phones are vowels, and how each is written in IPA."""
 
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
 from phonograph.errors import InputError
+from phonograph.g2p import ipa
 from phonograph.g2p.variants import Phones
 
 VOWELS = {
@@ -21,7 +21,8 @@ _ARPABET_IN_IPA = {
     **{vowel + digit: mark + letter for vowel, letter in VOWELS.items() for digit, mark in _STRESS_MARKS.items()},
     **{"AH0": "ə", "ER0": "ɚ"},
 }
-_IPA_VOWELS = frozenset("iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻᵿ")
+SPOKEN_NOISE = "spn"  # What Montreal Forced Aligner's dictionaries give a word whose sound is unknown.
+_SILENCES = ("sil", "sp")
 
 
 class PhoneSet:
@@ -54,6 +55,10 @@ class PhoneSet:
         unstressed = self.strip_stress(phone)
         return unstressed if units is None or unstressed in units else None
 
+    def accepts(self, phone: str, units: Collection[str]) -> bool:
+        """Tell whether a lexicon for a model with these units may use a phone."""
+        return self.unit_of(phone, units) is not None
+
     def as_units(
         self, variants: Iterable[tuple[Phones, float]], units: Collection[str] | None
     ) -> dict[Phones, tuple[Phones, float]]:
@@ -72,6 +77,8 @@ class _Arpabet(PhoneSet):
 
 
 class _Ipa(PhoneSet):
+    """Any phone of the IPA, or of ARPAbet, stands for the nearest unit. A new model takes `ipa.BROAD_UNITS`."""
+
     name = "ipa"
 
     def strip_stress(self, phone: str) -> str:
@@ -81,7 +88,39 @@ class _Ipa(PhoneSet):
         return {"ˈ": 1, "ˌ": 2}.get(phone[:1])
 
     def is_vowel(self, phone: str) -> bool:
-        return not _IPA_VOWELS.isdisjoint(unicodedata.normalize("NFD", phone))
+        return ipa.is_vowel(phone)
+
+    def unit_of(self, phone: str, units: Collection[str] | None) -> str | None:
+        if units is not None and phone in units:
+            return phone
+        if phone in (SPOKEN_NOISE, *_SILENCES):
+            return None
+        return ipa.nearest_unit(_ARPABET_IN_IPA.get(phone, phone), ipa.BROAD_UNITS if units is None else units)
+
+    def accepts(self, phone: str, units: Collection[str]) -> bool:
+        return phone in (SPOKEN_NOISE, *_SILENCES) or ipa.is_prosody(phone) or super().accepts(phone, units)
+
+    def as_units(
+        self, variants: Iterable[tuple[Phones, float]], units: Collection[str] | None
+    ) -> dict[Phones, tuple[Phones, float]]:
+        return super().as_units([(_attach_prosody(phones), log_weight) for phones, log_weight in variants], units)
+
+
+def _attach_prosody(phones: Phones) -> Phones:
+    """Write a tone or link that stands alone on the phone before it, and a stress mark on the phone after it."""
+    if not any(map(ipa.is_prosody, phones)):
+        return phones
+    attached: list[str] = []
+    waiting = ""
+    for phone in phones:
+        if not ipa.is_prosody(phone):
+            attached.append(waiting + phone)
+            waiting = ""
+        elif attached and phone not in "ˈˌ":
+            attached[-1] += phone
+        else:
+            waiting += phone
+    return tuple(attached)
 
 
 UNNAMED_PHONES, ARPABET, IPA = PhoneSet(), _Arpabet(), _Ipa()
@@ -97,6 +136,9 @@ def find_phone_set(name: str) -> PhoneSet:
 
 def guess_phone_set(phones: Iterable[str]) -> PhoneSet:
     """Return the set of a bare list of phones, which has no model file to name it."""
+    phones = set(phones)
+    if phones.issuperset(ipa.BROAD_UNITS):
+        return IPA
     names = {strip_stress(phone.upper()) for phone in phones}
     return ARPABET if "HH" in names and ("AA" in names or {"AH", "IY", "NG"} <= names) else UNNAMED_PHONES
 

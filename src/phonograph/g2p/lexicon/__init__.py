@@ -105,7 +105,7 @@ class _Inventory:
 
     def _find(self, phone: str) -> str:
         spellings = (phone, phone.upper(), phone.lower()) if self._phone_set.ignores_case else (phone,)
-        return next((known for known in spellings if self._phone_set.unit_of(known, self.phones)), "")
+        return next((known for known in spellings if self._phone_set.accepts(known, self.phones)), "")
 
     def check(self, word: str, fields: Sequence[str]) -> Phones:
         """Return a word's phones as the model spells them; none for a marker that it has no phones for."""
