@@ -40,7 +40,7 @@ def find_sounds(steps: UnitPath, search: ChunkSearch, powers: Floats, frames: ra
     shortest = count_frames(settings.shortest_sound_seconds, search.step)
     nearby = count_frames(settings.nearby_speech_seconds, search.step)
     spoken = _frames_of(steps[steps["choice"] != BETWEEN])
-    heard = steps[(steps["word"] != BETWEEN) | (steps["unit"] != search.pause)]
+    heard = steps[(steps["word"] != BETWEEN) | (steps["unit"] == search.filler)]
     for start, stop in _pauses(heard, frames, shortest):
         place = spoken.searchsorted(start)
         sides = spoken[max(place - nearby, 0) : place], spoken[place : place + nearby]
