@@ -1,6 +1,6 @@
 """The text to align, with what its file says of times and speakers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +25,7 @@ class Segment:
         span: Characters of `Transcript.text`.
         start, end: Seconds in the recording, where the file gives them.
         channel: The audio channel, from 0, where the file gives one.
+        cue: Its place in `Transcript.cues`. A cue with two voices has two segments.
     """
 
     span: Span
@@ -32,6 +33,7 @@ class Segment:
     end: float | None = None
     speaker: str | None = None
     channel: int | None = None
+    cue: int | None = None
 
 
 class Tier(NamedTuple):
@@ -68,13 +70,19 @@ class Transcript:
         text: A plain file as it is; of other files, the labels or cues, without times and markup.
         segments: In the order of the text. Without any, the whole text is untimed.
         rough: Whether the segments' times are mere hints, as a subtitle's are, so that words may lie outside them.
+            A segment may then have only a start, or no time at all.
         asides: The characters that are not meant to be spoken, such as `INT:` or a time stamp, in order.
         tiers: Every tier of the TextGrid or table that this came from, to be kept in a TextGrid that is written.
-        cues: The subtitles that this came from, one for each segment.
+        cues: The subtitles that this came from. `cue_spans` has the characters of each.
         preamble: The header and style blocks of the WebVTT file that this came from.
         optional: Characters that may or may not be spoken, in order. Each stretch is words if it is heard, and else
             a note.
         pinned: Whether each segment is one word whose start and end are to be kept, as in a corrected word tier.
+        respellings: Offsets in the text, each with the characters that are read there in place of as many written
+            ones. They hide a transcriber's marks, such as the colons of `we::ll`.
+        elements: Of an HTML text, stretches in order, each with the id of the innermost element that has one.
+        extent: A TextGrid's own start and end, where it does not start at zero.
+        in_samples: Whether its times count samples, until `fitted` has made them seconds.
     """
 
     text: str
@@ -87,6 +95,10 @@ class Transcript:
     path: Path | None = field(default=None, compare=False)
     optional: tuple[Span, ...] = field(default=(), repr=False)
     pinned: bool = field(default=False, repr=False)
+    respellings: tuple[tuple[int, str], ...] = field(default=(), repr=False)
+    elements: tuple[tuple[Span, str], ...] = field(default=(), repr=False)
+    extent: tuple[float, float] | None = field(default=None, repr=False)
+    in_samples: bool = field(default=False, repr=False)
 
     @classmethod
     def join(cls, parts: Iterable[tuple[str, float | None, float | None, str | None]]) -> Self:
@@ -100,13 +112,22 @@ class Transcript:
 
     @cached_property
     def spoken(self) -> str:
-        """The text with spaces in place of its asides, so that every span holds in both."""
-        parts: list[str] = []
-        reached = 0
-        for start, end in self.asides:
-            parts += self.text[reached:start], " " * (end - start)
-            reached = end
-        return "".join([*parts, self.text[reached:]])
+        """The text with its respellings, and with spaces in place of its asides, so that every span holds in both."""
+        return _blank(_overwrite(self.text, self.respellings), self.asides)
+
+    @cached_property
+    def surely_spoken(self) -> str:
+        """`spoken` without what is optional, for uses in which no audio decides."""
+        return _blank(self.spoken, self.optional)
+
+    @property
+    def cue_spans(self) -> list[Span]:
+        """The characters of each cue."""
+        spans: dict[int, Span] = {}
+        for number, segment in enumerate(self.segments if self.cues else ()):
+            cue = number if segment.cue is None else segment.cue
+            spans[cue] = spans.get(cue, segment.span)[0], segment.span[1]
+        return list(spans.values())
 
     @property
     def speakers(self) -> tuple[str, ...]:
@@ -116,3 +137,43 @@ class Transcript:
     def at(self, path: Path | None) -> Self:
         """Return the same transcript, named in messages by `path`."""
         return replace(self, path=path)
+
+    def fitted(self, duration: float, sample_rate: int) -> Self:
+        """Return it with its times as seconds from the start of a recording that has this length and rate.
+
+        Praat's "Preserve times" gives a TextGrid that starts late. Its sound may be the whole recording, or the
+        part alone, which starts at zero once it is saved.
+        """
+        if self.in_samples:
+            return self._retimed(lambda time: time / sample_rate)
+        if self.extent is None:
+            return self
+        start, end = self.extent
+        is_part = abs(duration - (end - start)) < abs(duration - end)
+        return self._retimed(lambda time: round(time - start, 9)) if is_part else self
+
+    def _retimed(self, convert: Callable[[float], float]) -> Self:
+        segments = tuple(
+            replace(segment, start=convert(segment.start), end=None if segment.end is None else convert(segment.end))
+            if segment.start is not None
+            else segment
+            for segment in self.segments
+        )
+        tiers = tuple(
+            tier._replace(entries=tuple((convert(start), convert(end), label) for start, end, label in tier.entries))
+            for tier in self.tiers
+        )
+        return replace(self, segments=segments, tiers=tiers, extent=None, in_samples=False)
+
+
+def _blank(text: str, spans: Iterable[Span]) -> str:
+    return _overwrite(text, ((start, " " * (end - start)) for start, end in spans))
+
+
+def _overwrite(text: str, changes: Iterable[tuple[int, str]]) -> str:
+    parts: list[str] = []
+    reached = 0
+    for start, characters in changes:
+        parts += text[reached:start], characters
+        reached = start + len(characters)
+    return "".join([*parts, text[reached:]])
