@@ -35,6 +35,30 @@ def test_one_accent_at_the_end_of_a_huge_file_decides_its_encoding(encoding):
     assert files.decode_text(text.encode(encoding), "f") == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "naïve N AY0 IY1 V\ncafé K AE0 F EY1"),
+        ("cp1252", "ANN: “Hi”, it’s ½ past. À Zoë!"),
+        ("cp1251", "Привет, мир"),
+        ("koi8-r", "Привет, как дела?"),
+        ("cp1253", "Καλημέρα σας"),
+        ("gbk", "今天天气很好"),
+        ("big5", "今天天氣很好，我們去公園散步。"),
+        ("shift_jis", "今日はいい天気ですね。"),
+        ("euc-kr", "오늘 날씨가 좋네요."),
+        ("cp1255", "שלום, מה שלומך היום?"),
+        ("cp1256", "مرحبا، كيف حالك اليوم؟"),
+        ("cp874", "สวัสดีครับ วันนี้อากาศดี"),
+        ("cp1250", "Proszę się nie śpieszyć, będę czekał, aż skończysz swoją książkę, której nikt już nie pamięta."),
+        ("cp1254", "Bugün hava çok güzel değil mi arkadaşım, dışarı çıkalım mı?"),
+    ],
+)
+@pytest.mark.parametrize("markup", ["", "1\n00:00:01,000 --> 00:00:02,000\n" * 50], ids=["bare", "among times"])
+def test_common_code_pages_are_recognised(encoding, text, markup):
+    assert files.decode_text((markup + text).encode(encoding), "f") == markup + text
+
+
 def test_another_encoding_can_be_named():
     assert files.decode_text("Привет".encode("cp1251"), "f", encoding="cp1251") == "Привет"
     with pytest.raises(InputError, match="not text in ascii"):

@@ -2,9 +2,10 @@
 
 import codecs
 import io
+import math
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
@@ -14,16 +15,22 @@ from phonograph.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_BYTES = 1 << 30
 MAX_LINE_BYTES = 1 << 26
 
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_USUAL_CODE_PAGE = "cp1252"
+# The other code pages, each with the confidence that chardet needs to choose it. A few Western words can pass for
+# anything, and most easily for another Latin alphabet.
+_CODE_PAGES = dict.fromkeys(["cp1251", "koi8-r", "cp1253", "gb18030"], 0.04)
+_CODE_PAGES |= dict.fromkeys(["cp1250", "cp1254", "cp1255", "cp1256", "cp874", "big5hkscs", "cp932", "cp949"], 0.1)
+_JUDGED_WORDS = 10_000
 _BLOCK_BYTES = 1 << 20
 _UNPACKERS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\0": "lzma"} | {b"BZh%d1AY" % level: "bz2" for level in range(1, 10)}
 
 
 def decode_text(data: bytes, name: StrPath, *, encoding: str | None = None) -> str:
-    """Return bytes as text, without a byte order mark: in `encoding`, or else UTF-8, UTF-16 or Windows-1252."""
+    """Return bytes as text, without a byte order mark: in `encoding`, or else in any common one."""
     try:
         text = data.decode(encoding) if encoding else _decode_any(data)
     except LookupError as error:
@@ -31,17 +38,24 @@ def decode_text(data: bytes, name: StrPath, *, encoding: str | None = None) -> s
     except UnicodeError:
         text = None
     if text is None or "\0" in text:
-        raise InputError.at(name, f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}.")
+        raise InputError.at(name, f"this is not text in {encoding or 'any common encoding'}.")
     return text.removeprefix("\ufeff")
 
 
-def _decode_any(data: bytes) -> str | None:
-    from charset_normalizer import from_bytes
+def _decode_any(data: bytes) -> str:
+    with suppress(UnicodeError):
+        return data.decode("utf-16" if data.startswith(_UTF16_MARKS) else "utf-8")
+    from chardet import detect
 
-    # With an empty sample to judge, the first encoding that fits all the bytes wins. Judged by how plausible
-    # the text looks, "£13.60" in UTF-8 passes for "Â£13.60" in Windows-1252.
-    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    return None if match is None else str(match)
+    # The times and markup of a TextGrid or a subtitle file would outweigh its few words, so only those are shown,
+    # and of them only the ones long enough to tell: Italian "è" and Russian "и" are the same byte.
+    telling = (word for word in dict.fromkeys(data.split()) if len(word) > 3 and not word.isascii())
+    words = b" ".join(islice(telling, _JUDGED_WORDS))
+    found = detect(
+        words, include_encodings=[_USUAL_CODE_PAGE, *_CODE_PAGES], compat_names=False, empty_input_encoding=None
+    )
+    name = found["encoding"] or ""
+    return data.decode(name if found["confidence"] >= _CODE_PAGES.get(name, math.inf) else _USUAL_CODE_PAGE)
 
 
 def read_blocks(path: StrPath, *, limit: int = MAX_BYTES) -> Iterator[bytes]:
@@ -86,7 +100,7 @@ def read_pieces(path: StrPath, *, encoding: str | None = None, limit: int = MAX_
     blocks = _measured_blocks(path, limit, few=2)
     head = next(blocks, b"")
     # In UTF-16, the byte of a line end is also part of other characters.
-    is_wide = b"\0" in head if encoding else head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    is_wide = b"\0" in head if encoding else head.startswith(_UTF16_MARKS)
     with _refusing_overflow(path):
         for piece in [b"".join([head, *blocks])] if is_wide else _whole_lines(chain([head], blocks), path):
             yield decode_text(piece, path, encoding=encoding)
