@@ -32,7 +32,7 @@ def decode(HLG, lexicon, frames, shift=0):
 def test_the_folder_decodes_with_the_language_models_scores(run, tmp_path):
     result = run("lexicon.txt", "lm.arpa", "-o", "lang")
     assert (result.exit_code, "AGAIN" in result.stderr, '"new york"' in result.stderr) == (0, True, True)
-    assert {path.name for path in (tmp_path / "lang").iterdir()} == set(LANG_FILES)
+    assert {path.name for path in (tmp_path / "lang").glob("[!.]*")} == set(LANG_FILES)
     lexicon, lm = graphs.Lexicon("lang"), read_arpa("lm.arpa")
     for_k2 = fsa.Fsa.from_dict(torch.load("lang/HLG.pt", weights_only=True))
     assert kaldifst.StdVectorFst.read("lang/HLG.fst").num_states >= for_k2.num_states - 1

@@ -4,7 +4,7 @@ from .in_memory import transcribe_corpus as transcribe_corpus
 from .jobs import AlignJob as AlignJob
 from .jobs import CorpusJob as CorpusJob
 from .jobs import TranscribeJob as TranscribeJob
-from .receipts import Summary as Summary
+from .resume import Summary as Summary
 from .resume import export_corpus as export_corpus
 from .runner import Outcome as Outcome
 from .runner import run_corpus as run_corpus

@@ -1,28 +1,53 @@
 """Write each recording's result into a folder, and skip those whose result is already there.
 
-Beside the results, the hidden folder `.phonograph` holds a receipt for each: what it was made from, and what was
-written. Workers write both, so a run that is stopped in any way loses only the files in hand.
+Workers write both a result and its receipt, so a run that is stopped in any way loses only the files in hand.
 """
 
 import os
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from phonograph.annotation import FORMATS, Alignment, Findings, WriteOptions, render
 from phonograph.audio import AudioSource
 from phonograph.batch.jobs import CorpusJob, read_for
-from phonograph.batch.receipts import Receipt, Summary, read_receipt, write_receipt
 from phonograph.batch.runner import Outcome, Task, run_corpus
 from phonograph.corpus import Recording
 from phonograph.corpus.records import audio_path
 from phonograph.errors import InputError
-from phonograph.files import StrPath, check_not_input, write_text
+from phonograph.files import StrPath, check_not_input
 from phonograph.files.digests import digest, digest_file, stamp
+from phonograph.files.results import (
+    SUFFIX,
+    Receipt,
+    digest_result,
+    find_receipt,
+    origins_of,
+    read_receipt,
+    write_result,
+)
 from phonograph.files.writing import RECEIPTS
+
+MIGRATED = "version-2"  # A file among the receipts, which shows that none is of version 1.
+
+
+class Summary(NamedTuple):
+    """What a worker tells of one file.
+
+    Attributes:
+        findings: Of a skipped file, only the numbers.
+        skipped: Whether an earlier run wrote the result.
+        backup: The copy of an earlier file that had been edited, or that another input or program produced.
+        alignment: The whole result, if it was asked for.
+    """
+
+    findings: Findings
+    skipped: bool = False
+    backup: Path | None = None
+    alignment: Alignment | None = None
 
 
 @dataclass(frozen=True)
@@ -50,24 +75,29 @@ class Export:
         return partial(self._export, self.job.load())
 
     def _export(self, job: Task[Alignment], recording: Recording) -> Summary:
-        name = _output_name(recording, self.format)
-        target, receipt_path = self.folder / name, self.folder / RECEIPTS / f"{name}.done"
+        target = self.folder / _output_name(recording, self.format)
         check_not_input(target, recording.inputs)
-        source, receipt = self._source(recording), read_receipt(receipt_path)
-        earlier = receipt if receipt and not self.force and target.is_file() and target.stat().st_size else None
-        if earlier and earlier.source == source and not self.keep_alignments:
-            return earlier.summary._replace(skipped=True)
+        source, receipt = self._source(recording), find_receipt(target)
+        earlier = receipt if receipt and not self.force and target.stat().st_size else None
+        is_done = earlier is not None and earlier.notes.get("source") == source
+        if earlier and is_done and not self.keep_alignments:
+            with suppress(KeyError, TypeError):
+                return Summary(Findings(**earlier.notes["findings"]), skipped=True)
         alignment = self._run(job, recording)
         text = render(alignment, self.format, replace(self.options, name=recording.id))
-        summary, written = Summary(Findings.of(alignment), alignment.guesses), digest(text.encode())
+        findings, written, backup = Findings.of(alignment), digest_result(text.encode()), None
+        notes = {"source": source, "findings": _numbers_of(vars(findings))}
+        origins = origins_of(target, recording.inputs)
         # Corrections stay in place while the result comes out the same, as it does after the corpus has moved.
-        if earlier and (earlier.source == source or earlier.written == written):
-            summary, written = summary._replace(skipped=earlier.source == source), earlier.written
+        if earlier and (is_done or earlier.written == written):
+            earlier._replace(origins=origins, notes=notes).save()
         else:
-            summary = summary._replace(backup=self._make_room(target, written, receipt))
-            write_text(target, text)
-        write_receipt(receipt_path, Receipt(source, written, summary))
-        return summary._replace(alignment=alignment) if self.keep_alignments else summary
+            if receipt is None:
+                self._check_not_protected(target, written)
+            elif _is_old_receipt_of(receipt, findings):
+                receipt._replace(origins=origins).save()
+            backup = write_result(target, text, recording.inputs, root=self.folder, notes=notes)
+        return Summary(findings, is_done, backup, alignment if self.keep_alignments else None)
 
     def _source(self, recording: Recording) -> str:
         """Of a manifest, only this recording's lines count: the others are no reason to redo it."""
@@ -82,16 +112,10 @@ class Export:
             return replace(alignment, audio=alignment.audio.removeprefix(f"{self.base}{os.sep}"))
         return alignment
 
-    def _make_room(self, target: Path, written: str, receipt: Receipt | None) -> Path | None:
-        """Move aside what may be someone's work, such as boundaries corrected in Praat."""
-        if not target.is_file() or not (present := target.read_bytes()):
-            return None
-        if digest(present) in (written, receipt and receipt.written):
-            return None
-        if not receipt and any(target.resolve().is_relative_to(path.resolve()) for path in self.protected):
+    def _check_not_protected(self, target: Path, written: str) -> None:
+        is_different = target.is_file() and target.stat().st_size and digest_result(target) != written
+        if is_different and any(target.resolve().is_relative_to(path.resolve()) for path in self.protected):
             raise InputError.at(target, "this output would replace a file of the corpus. Choose another folder.")
-        names = (target.with_name(f"{target.name}.bak{number or ''}") for number in count())
-        return target.rename(next(name for name in names if not name.exists()))
 
 
 def export_corpus(
@@ -125,12 +149,35 @@ def export_corpus(
     base = Path.cwd() if scheduler and not corpus.is_absolute() else None
     if scheduler:
         job, folder = job.with_absolute_paths(), folder.absolute()
+    _migrate_receipts(folder)
     protected = tuple(path.absolute() for path in (corpus, *job.inputs))
     export = Export(
         job, folder, format, job.fingerprint(), options or WriteOptions(), protected, keep_alignments, force, base
     )
     load = partial(around_loading, export.load) if around_loading else export.load
     return run_corpus(load, recordings, jobs=jobs, scheduler=scheduler)
+
+
+def _numbers_of(findings: dict[str, Any]) -> dict[str, Any]:
+    """Return the findings with their texts emptied, since a receipt may outlive both the result and its source."""
+    return {name: value if isinstance(value, int | float | None) else type(value)() for name, value in findings.items()}
+
+
+def _is_old_receipt_of(receipt: Receipt, findings: Findings) -> bool:
+    """A receipt of version 1 has no origins. It is taken for this recording's if it has its length and word count."""
+    before = receipt.notes.get("findings", {})
+    return not receipt.origins and (before.get("duration"), before.get("words")) == (findings.duration, findings.words)
+
+
+def _migrate_receipts(folder: Path) -> None:
+    """Once for each folder of results, take the transcripts out of the receipts of version 1."""
+    if (mark := folder / RECEIPTS / MIGRATED).exists() or not mark.parent.is_dir():
+        return
+    for receipt in filter(None, map(read_receipt, mark.parent.rglob(f"*{SUFFIX}"))):
+        if "details" in receipt.notes:
+            receipt._replace(notes={"findings": _numbers_of(receipt.notes.get("findings", {}))}).save()
+    with suppress(OSError):
+        mark.touch()
 
 
 def _output_name(recording: Recording, format: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonograph.cli._progress import plural, progress, say, spell_time
+from phonograph.cli._progress import plural, progress, say, spell_time, tell_of_backup
 from phonograph.cli._startup import loading_in_workers
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class _Tally:
         self.counts["skipped" if summary.skipped else "done"] += 1
         self._seconds += 0.0 if summary.skipped else summary.findings.duration
         if summary.backup:
-            say(f"{summary.backup}: the file that was there had been edited or was another's, so it is kept.")
+            tell_of_backup(summary.backup)
         if self._findings and (finding := summary.findings.describe()):
             self.counts.update(doubtful=int(summary.findings.is_doubtful), missing=summary.findings.missing)
             say(f"{outcome.path}: {finding}")

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import click
 
 from phonograph.annotation import FORMATS, Alignment, WriteOptions, format_of, render
-from phonograph.cli._progress import printable
+from phonograph.cli._progress import printable, tell_of_backup
 from phonograph.errors import InputError
-from phonograph.files import check_not_input, write_text
+from phonograph.files import check_not_input, write_result
+from phonograph.files.results import find_receipt
 
 
 class Destination(NamedTuple):
@@ -19,12 +20,13 @@ class Destination(NamedTuple):
 
     path: Path | None
     format: str | None
+    sources: tuple[Path | None, ...] = ()
 
     def write(self, alignment: Alignment, options: WriteOptions) -> None:
         """Write or print the result."""
         text = render(alignment, self.format, options) if self.format else format_table(alignment)
         if self.path:
-            write_text(self.path, text)
+            tell_of_backup(write_result(self.path, text, self.sources))
         else:
             # A file format is UTF-8 wherever it goes; a table is for the terminal at hand.
             sys.stdout.buffer.write(text.encode("utf-8" if self.format else sys.stdout.encoding, "replace"))
@@ -32,17 +34,29 @@ class Destination(NamedTuple):
 
 
 def settle_destination(
-    output: str | None, format: str | None, allowed: Collection[str], audio: Path, inputs: Iterable[Path | None]
+    output: str | None,
+    format: str | None,
+    allowed: Collection[str],
+    audio: Path,
+    inputs: Iterable[Path | None],
+    transcript: Path | None = None,
 ) -> Destination:
-    """Check `-o` before any work is done. In a folder, the result takes the name of the audio."""
+    """Check `-o` before any work is done. In a folder, the result takes the name of the audio.
+
+    Args:
+        inputs: Other files that are read, such as a lexicon. Unlike another transcript, they make no other result.
+    """
     if output is None or output == "-":
         return Destination(None, format)
     path = Path(output)
     if path.is_dir() or output.endswith(("/", os.sep)):
         path /= audio.stem + FORMATS[format or next(iter(allowed))].suffix
-    check_not_input(path, [audio, *inputs])
+        # As in a corpus, a file beside the audio and of its name is the user's own, unless it has a receipt.
+        if path.is_file() and path.parent.samefile(audio.parent) and not find_receipt(path):
+            raise InputError.at(path, "this output would replace a file beside the audio. Choose another folder.")
+    check_not_input(path, [audio, transcript, *inputs])
     try:
-        return Destination(path, format or format_of(path, allowed))
+        return Destination(path, format or format_of(path, allowed), (audio, transcript))
     except InputError as error:
         raise click.UsageError(f"{error} Or give --format.") from None
 

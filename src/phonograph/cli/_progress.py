@@ -23,6 +23,12 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def tell_of_backup(backup: object) -> None:
+    """Say where the file went that a result replaced, if it was kept."""
+    if backup:
+        say(f"{backup}: the file that was there had been edited or was another's, so it is kept under this name.")
+
+
 def plural(count: int, noun: str) -> str:
     """Return `1 file` or `1,200 files`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,18 +1,18 @@
 """What `align` writes for a whole run: the guessed pronunciations, and the report."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from phonograph.cli._progress import plural, say
-from phonograph.files import StrPath, check_not_input
+from phonograph.cli._progress import plural, say, tell_of_backup
+from phonograph.files import StrPath, check_not_input, write_result
 
 if TYPE_CHECKING:
     from phonograph.annotation import Alignment
-    from phonograph.batch import Outcome
-    from phonograph.batch.receipts import Summary
+    from phonograph.batch import Outcome, Summary
     from phonograph.corpus import Problem, Recording
     from phonograph.report import Report
 
@@ -20,9 +20,13 @@ if TYPE_CHECKING:
 class SideOutputs:
     """Gathers from each file what --guesses and --report need."""
 
-    def __init__(self, guesses: Path | None, report: Path | None, output: str | None) -> None:
+    def __init__(
+        self, guesses: Path | None, report: Path | None, output: str | None, sources: list[Path | None]
+    ) -> None:
+        self._sources = sources
         self._guesses_path, self._report_path = guesses, report
         self._paths = [path for path in (guesses, report) if path]
+        self.are_wanted = bool(self._paths)
         outputs = [Path(path).resolve() for path in (*self._paths, output) if path]
         if len(set(outputs)) < len(outputs):
             raise click.UsageError("-o, --guesses and --report must name different files.")
@@ -57,8 +61,8 @@ class SideOutputs:
         from phonograph.corpus import Recording
 
         item, summary = outcome.item, outcome.value
-        if summary and self._guesses_path:
-            self._guesses.update(dict.fromkeys(summary.guesses))
+        if summary and summary.alignment:
+            self._guesses.update(dict.fromkeys(summary.alignment.guesses))
         if self.report and summary and summary.alignment and isinstance(item, Recording):
             self.report.add(item.id, summary.alignment, item.audio)
         elif self.report:
@@ -71,8 +75,9 @@ class SideOutputs:
         if self._guesses_path:
             from phonograph.g2p import write_guesses
 
-            write_guesses(self._guesses_path, self._guesses)
+            write = partial(write_guesses, guesses=self._guesses)
+            tell_of_backup(write_result(self._guesses_path, write, self._sources))
             say(f"Wrote the guessed pronunciations to {self._guesses_path}.")
         if self.report and self._report_path:
             say(f"Writing {self._report_path}, for {plural(self.report.files, 'file')}.")
-            self.report.save(self._report_path)
+            tell_of_backup(write_result(self._report_path, self.report.save, self._sources))

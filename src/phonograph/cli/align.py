@@ -61,7 +61,7 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
 
     job = AlignJob(*(options.pop(name) for name in ("model", "lexicon", "encoding", "channels", "tiers", "language")))
     writing = WriteOptions(**{name: options.pop(name) for name in ("hop", "framing", "line_length")})
-    side_outputs = SideOutputs(options.pop("guesses"), options.pop("report"), output)
+    side_outputs = SideOutputs(options.pop("guesses"), options.pop("report"), output, [source, transcript])
     side_outputs.protect([source, transcript, job.lexicon])
     if transcript is None and output is not None and _may_be_corpus(source):
         from phonograph.batch.jobs import read_for
@@ -72,7 +72,7 @@ def command(source: Path, transcript: Path | None, output: str | None, format: s
         options |= {
             "verbs": ("Aligning", "Aligned"),
             "observe": side_outputs.add_outcome,
-            "keep_alignments": bool(side_outputs.report),
+            "keep_alignments": side_outputs.are_wanted,
         }
         succeeded = write_corpus(job, source, Path(output), format or FORMATS[0], writing, **options)
     elif transcript is None or source.is_dir():
@@ -105,7 +105,7 @@ def _align_file(
     from phonograph.annotation import Findings, read_transcript
     from phonograph.cli._destination import settle_destination
 
-    destination = settle_destination(output, format, FORMATS, audio, [text, job.lexicon])
+    destination = settle_destination(output, format, FORMATS, audio, job.inputs, text)
     audio.stat()  # A mistyped name is told at once, before the model loads.
     transcript = read_transcript(text, job.encoding)
     _check_names(job, transcript)

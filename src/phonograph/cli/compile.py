@@ -1,19 +1,25 @@
 """`phonograph compile`."""
 
+from collections.abc import Collection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
 
 from phonograph.cli._options import PATH, encoding_option
-from phonograph.cli._progress import plural, say
+from phonograph.cli._progress import plural, say, tell_of_backup
 from phonograph.cli._startup import load_quickly, use_one_thread
 from phonograph.errors import InputError, list_some
-from phonograph.files import check_not_input
+from phonograph.files import check_not_input, write_result
+from phonograph.files.results import find_receipt
 
 if TYPE_CHECKING:
     from phonograph.graphs import Lexicon
     from phonograph.lm import NgramModel
+
+# Kaldi's and icefall's lang folders have these, which hold the ids of their own symbol tables.
+_OTHERS_FILES = ("L.fst", "L_disambig.fst", "topo", "oov.int", "L.pt", "L_disambig.pt", "Linv.pt")
 
 
 @click.command("compile")
@@ -50,14 +56,28 @@ def command(
 
     for path in (output, *(output / name for name in LANG_FILES)):
         check_not_input(path, [lexicon, arpa, phones])
+    _check_folder(output, LANG_FILES)
     model = load_quickly(lambda: lm.read_arpa)(arpa, encoding=encoding)
     if is_folder:
         words = graphs.Lexicon(lexicon)
     else:
         words = _read_lexicon(lexicon, model, phones, pause, probabilities, encoding)
     _report_unmatched(model, words, arpa, lexicon)
-    HLG = graphs.write_lang(words, model, output)
+    nearest = next(filter(Path.is_dir, [output, *output.absolute().parents]))  # On the same disk as the output.
+    with TemporaryDirectory(prefix=".", suffix=".partial", dir=nearest) as scratch:
+        HLG = graphs.write_lang(words, model, scratch)
+        for name in LANG_FILES:
+            tell_of_backup(write_result(output / name, Path(scratch, name).replace, [lexicon, arpa]))
     say(f"Wrote {output}: HLG has {plural(HLG.num_states, 'state')} and {plural(HLG.num_arcs, 'arc')}.")
+
+
+def _check_folder(output: Path, names: Collection[str]) -> None:
+    """Refuse another program's lang folder, whose other files would be left with the wrong ids."""
+    present = [output / name for name in names if (output / name).exists()]
+    is_ours = len(present) == len(names) or any(map(find_receipt, present))
+    foreign = [output / name for name in _OTHERS_FILES if (output / name).exists()] or ([] if is_ours else present)
+    if foreign:
+        raise InputError.at(output, f"its {foreign[0].name} is not from `phonograph compile`. Choose another folder.")
 
 
 def _read_lexicon(

@@ -1,13 +1,17 @@
 """`phonograph train-lm`."""
 
+import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
+from phonograph.cli._progress import tell_of_backup
 from phonograph.errors import InputError
-from phonograph.files import check_not_input, read_lines
+from phonograph.files import check_not_input, read_blocks, read_lines, write_result
 
 
 def _counts(ctx: click.Context, param: click.Parameter, value: str) -> list[int]:
@@ -46,7 +50,12 @@ def command(
     check_not_input(output, texts)
     lines = chain.from_iterable(_read_sentences(path, encoding) for path in texts)
     model = estimate(lines, order, prune=prune, max_words=max_words, verbatim=verbatim)
-    write_arpa(model, "/dev/stdout" if output == Path("-") else output)
+    if output == Path("-"):
+        with TemporaryDirectory() as folder:
+            write_arpa(model, scratch := Path(folder, "lm.arpa"))
+            sys.stdout.buffer.writelines(read_blocks(scratch, limit=sys.maxsize))
+    else:
+        tell_of_backup(write_result(output, partial(write_arpa, model), texts))
     sizes = ", ".join(f"{count:,} {length}-grams" for length, count in enumerate(model.counts, 1))
     click.echo(f"Wrote {output}: {sizes}.", err=True)
 

@@ -11,6 +11,7 @@ from phonograph.files.reading import (
     read_text,
     split_lines,
 )
+from phonograph.files.results import write_result
 from phonograph.files.writing import atomic_folder, atomic_path, check_not_input, create_text, write_text
 
 __all__ = [
@@ -27,5 +28,6 @@ __all__ = [
     "read_pieces",
     "read_text",
     "split_lines",
+    "write_result",
     "write_text",
 ]

@@ -5,9 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from phonograph.files import StrPath
+from phonograph.files.reading import StrPath
 
 _WHOLE_BYTES = 1 << 24
 _SAMPLE_BYTES = 1 << 14
@@ -53,6 +51,8 @@ def stamp(path: Path) -> str:
 
 def cache_entry(kind: str, *, files: Iterable[StrPath] = (), key: str = "") -> Path:
     """Return the place, which may not exist yet, for a result that depends on `key` and the content of `files`."""
+    from platformdirs import user_cache_path
+
     digest = hashlib.sha256(key.encode())
     for path in files:
         with Path(path).open("rb") as file:
