@@ -62,6 +62,13 @@ class Cue(NamedTuple):
     comment: str = ""
 
 
+class Fragment(NamedTuple):
+    """An element of an HTML text: its id, and its characters in `Transcript.text`."""
+
+    id: str
+    span: Span
+
+
 @dataclass(frozen=True)
 class Transcript:
     """What was said in one recording.
@@ -74,13 +81,13 @@ class Transcript:
         asides: The characters that are not meant to be spoken, such as `INT:` or a time stamp, in order.
         tiers: Every tier of the TextGrid or table that this came from, to be kept in a TextGrid that is written.
         cues: The subtitles that this came from. `cue_spans` has the characters of each.
-        preamble: The header and style blocks of the WebVTT file that this came from.
+        preamble: The header and styles of the WebVTT or ASS file that this came from.
         optional: Characters that may or may not be spoken, in order. Each stretch is words if it is heard, and else
             a note.
         pinned: Whether each segment is one word whose start and end are to be kept, as in a corrected word tier.
         respellings: Offsets in the text, each with the characters that are read there in place of as many written
             ones. They hide a transcriber's marks, such as the colons of `we::ll`.
-        elements: Of an HTML text, stretches in order, each with the id of the innermost element that has one.
+        fragments: Of an HTML text, each element that has an id and holds text, nested ones too, in order.
         extent: A TextGrid's own start and end, where it does not start at zero.
         in_samples: Whether its times count samples, until `fitted` has made them seconds.
     """
@@ -96,7 +103,7 @@ class Transcript:
     optional: tuple[Span, ...] = field(default=(), repr=False)
     pinned: bool = field(default=False, repr=False)
     respellings: tuple[tuple[int, str], ...] = field(default=(), repr=False)
-    elements: tuple[tuple[Span, str], ...] = field(default=(), repr=False)
+    fragments: tuple[Fragment, ...] = field(default=(), repr=False)
     extent: tuple[float, float] | None = field(default=None, repr=False)
     in_samples: bool = field(default=False, repr=False)
 
