@@ -1,9 +1,12 @@
+import csv
+import json
+import random
 from pathlib import Path
 
 import pytest
 
 from phonograph import Aligner
-from phonograph.annotation import WriteOptions, parse_alignment, render
+from phonograph.annotation import Alignment, Interval, Transcript, Word, WriteOptions, parse_alignment, render
 
 TRANSCRIPTS = {
     "a.srt": "1\n00:00:00,000 --> 00:00:01,000\n<i>Hello\nworld.</i>\n\n"
@@ -22,3 +25,26 @@ def test_json_reads_back_as_it_was(name, examples, tmp_path):
     assert restored == alignment and restored.language == "en"
     for format in ("srt", "textgrid"):
         assert render(restored, format, WriteOptions()) == render(alignment, format, WriteOptions())
+
+
+def test_kinds_remarks_and_optional_words_are_kept(speak, tmp_path):
+    transcript = Transcript("So [it] is", optional=((3, 7),), pinned=True, path=tmp_path / "a.txt")
+    sounds = Interval(0.1, 0.4, "Ann", "hesitation"), Interval(0.5, 0.9)
+    alignment = speak(transcript, pace=0.5, untranscribed=sounds, remarks=("A part.",), track=1, confidence=None)
+    alignment.save(path := tmp_path / "a.json")
+    assert Alignment.load(path) == alignment and Alignment.load(path).transcript.path == Path("a.txt")
+    assert alignment.to_dict() == json.loads(path.read_text())
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_words_are_in_overlap_when_they_share_time_with_any_other(seed):
+    rng, words = random.Random(seed), []
+    for speaker in "ABC":
+        edges = sorted(rng.sample(range(100), 16))
+        times = zip(edges[::2], edges[1::2], strict=True)
+        words += [Word("a", (0, 1), "aligned", start / 10, end / 10, speaker=speaker) for start, end in times]
+    alignment = Alignment(None, 10.0, tuple(words))
+    expected = [any(a is not b and a.start < b.end and b.start < a.end for b in words) for a in words]
+    assert [word["overlap"] for word in alignment.to_dict()["words"]] == expected
+    rows = csv.DictReader(render(alignment, "csv", WriteOptions()).splitlines())
+    assert [row["overlap"] == "true" for row in rows] == expected

@@ -34,13 +34,17 @@ def test_json_gives_every_word_the_same_fields(speak):
     data = json.loads(render(alignment, "json", WriteOptions()))
     assert data["words"][0] == {
         **{"text": "So", "span": [0, 2], "status": "aligned", "start": 1.0, "end": 1.3, "confidence": 0.9},
-        **{"guessed": False, "speaker": None, "channel": None},
+        **{"guessed": False, "speaker": None, "channel": None, "overlap": False},
         "phones": [{"text": "AH0", "start": 1.0, "end": 1.15}, {"text": "T", "start": 1.15, "end": 1.3}],
     }
     assert [(w["status"], w["start"], list(w)) for w in data["words"][1:]] == [
         (status, None, list(data["words"][0])) for status in ("note", "missing")
     ]
-    assert (data["audio"], data["duration"], data["untranscribed"]) == ("talk.wav", 2.3, [{"start": 0.1, "end": 0.9}])
+    assert (data["audio"], data["duration"], data["untranscribed"]) == (
+        "talk.wav",
+        2.3,
+        [{"start": 0.1, "end": 0.9, "kind": "speech"}],
+    )
 
 
 def test_json_reads_back_with_odd_words_intact(speak):
@@ -83,7 +87,19 @@ def test_csv_holds_no_formula(speak):
     rows = list(csv.DictReader(io.StringIO(render(alignment, "csv", WriteOptions()))))
     words = ["'=1+1", "<script>", "'-->", '"', "a,b", "'@x", "naïve"]
     assert [row["text"] for row in rows if row["tier"] == "word"] == words
-    assert list(rows[2].values()) == ["phone", "T", "1.15", "1.3", "1", "'=me", "aligned", "0.9000", "false"]
+    assert list(rows[2].values()) == [
+        "phone",
+        "T",
+        "1.15",
+        "1.3",
+        "1",
+        "'=me",
+        "aligned",
+        "0.9000",
+        "false",
+        "false",
+        "",
+    ]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n"])

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal
 
 from phonograph.annotation.transcript import Entry, Span, Transcript
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 DOUBTFUL = 0.5
 """A word or file whose confidence is under this deserves a look."""
 
+MIN_OVERLAP_SECONDS = 0.02
+"""Words that share less time than this, which is about the error of a boundary, are not in overlap."""
 
 Status = Literal["aligned", "missing", "note"]
 SoundKind = Literal["speech", "hesitation", "laughter", "breath", "noise"]
@@ -36,9 +40,10 @@ class Word:
     Attributes:
         span: Characters of `Transcript.text`.
         status: A `missing` word was not spoken, and a `note`, such as `[laughs]`, is not meant to be.
-        confidence: From 0 to 1; under 0.5 is doubtful.
+        confidence: From 0 to 1; under 0.5 is doubtful. None if it is not known, as in a TextGrid.
         guessed: Whether no dictionary gave the pronunciation.
-        phones: They tile the word. With a model that spells, they are its letters or word pieces.
+        phones: They tile the word, unless someone corrected them otherwise. With a model that spells, they are its
+            letters or word pieces.
         channel: The audio channel, from 0, on which it was sought; None if all were mixed.
     """
 
@@ -81,10 +86,11 @@ class Alignment:
     Attributes:
         audio: The recording's path, if it had one.
         untranscribed: Speech, or other sound, that the transcript lacks.
-        confidence: That of the whole file, from 0 to 1; under 0.5 is doubtful.
+        confidence: That of the whole file, from 0 to 1; under 0.5 is doubtful. None if it is not known.
         sound: Returns the mono samples, at 16 kHz, between its keywords `start` and `end`. `plot` draws them.
         language: The code of the text's language, if it is known.
         remarks: Whole sentences that the user should hear, such as that the audio is only a part of the text.
+        track: The audio track, from 0, that was aligned; None if the file has only one.
     """
 
     audio: str | None
@@ -92,10 +98,25 @@ class Alignment:
     words: tuple[Word, ...]
     untranscribed: tuple[Interval, ...] = ()
     transcript: Transcript = field(default=Transcript(""), repr=False)
-    confidence: float = 1.0
+    confidence: float | None = 1.0
     sound: "Callable[..., NDArray[np.float32]] | None" = field(default=None, repr=False, compare=False)
     language: str | None = None
     remarks: tuple[str, ...] = ()
+    track: int | None = None
+
+    @staticmethod
+    def load(path: StrPath, *, encoding: str | None = None) -> "Alignment":
+        """Return the alignment in a result file: our JSON, or a TextGrid with a tier of words, such as ours or MFA's.
+
+        A TextGrid's times and labels are taken as they stand, with whatever was corrected in Praat. It holds no
+        confidences, no missing words and no path of the audio.
+
+        Raises:
+            InputError: If the file is no result, or breaks the rules of its format.
+        """
+        from phonograph.annotation.formats.loading import load
+
+        return load(path, encoding)
 
     @property
     def missing(self) -> list[Word]:
@@ -107,6 +128,22 @@ class Alignment:
         """Each spoken word whose pronunciation was guessed, with the phones that the audio chose."""
         guessed = (word for word in self.words if word.guessed and word.phones)
         return list(dict.fromkeys((word.text, tuple(phone.text for phone in word.phones)) for word in guessed))
+
+    @cached_property
+    def overlaps(self) -> tuple[bool, ...]:
+        """For each of `words`, whether it was spoken while someone else's word was."""
+        spoken = sorted(
+            (*entry[:2], number)
+            for number, word in enumerate(self.words)
+            if word.status == "aligned" and (entry := word.entry)
+        )
+        latest_ends = accumulate((end for _, end, _ in spoken), max, initial=0.0)
+        following = [*spoken[1:], (self.duration, self.duration, -1)]
+        flags = [False] * len(self.words)
+        for (start, end, number), latest_end, later in zip(spoken, latest_ends, following, strict=False):
+            shared = max(min(end, latest_end) - start, min(end, later[1]) - later[0])
+            flags[number] = round(shared, 4) >= MIN_OVERLAP_SECONDS
+        return tuple(flags)
 
     def by_speaker(self) -> dict[str | None, list[Word]]:
         """Return each speaker's words, the speakers in the order of the transcript."""
@@ -120,6 +157,12 @@ class Alignment:
         if time > self.duration - 1e-4:
             return self.duration
         return round(time * 1e4) / 1e4 if time > 0 else 0.0
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what the JSON format holds, as plain dictionaries, lists, strings and numbers."""
+        from phonograph.annotation.formats.json import to_dict
+
+        return to_dict(self)
 
     def save(self, path: StrPath, *, format: str | None = None, **options: Any) -> None:
         """Write the alignment atomically.

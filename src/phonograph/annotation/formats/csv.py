@@ -8,7 +8,7 @@ from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.formats.options import WriteOptions
 from phonograph.files.tables import FORMULA_SIGNS
 
-COLUMNS = ("tier", "text", "start", "end", "word", "speaker", "status", "confidence", "guessed")
+COLUMNS = ("tier", "text", "start", "end", "word", "speaker", "status", "confidence", "guessed", "overlap", "kind")
 
 
 def render(alignment: Alignment, options: WriteOptions) -> str:
@@ -21,15 +21,17 @@ def render(alignment: Alignment, options: WriteOptions) -> str:
 def _rows(alignment: Alignment) -> Iterator[tuple[object, ...]]:
     clip = alignment.clip
     yield COLUMNS
-    for number, word in enumerate(alignment.words, 1):
+    for number, (word, overlap) in enumerate(zip(alignment.words, alignment.overlaps, strict=True), 1):
         times = (None if time is None else clip(time) for time in (word.start, word.end))
         confidence = None if word.confidence is None else f"{word.confidence:.4f}"
-        shared = str(number), as_text(word.speaker or ""), word.status, confidence, str(word.guessed).lower()
+        flags = str(word.guessed).lower(), str(overlap).lower()
+        shared = str(number), as_text(word.speaker or ""), word.status, confidence, *flags, ""
         yield "word", as_text(word.text), *times, *shared
         for phone in word.phones:
             yield "phone", as_text(phone.text), clip(phone.start), clip(phone.end), *shared
     for gap in alignment.untranscribed:
-        yield "untranscribed", "", clip(gap.start), clip(gap.end), "", as_text(gap.speaker or ""), "", "", ""
+        speaker = as_text(gap.speaker or "")
+        yield "untranscribed", "", clip(gap.start), clip(gap.end), "", speaker, "", "", "", "", gap.kind
 
 
 def as_text(cell: str) -> str:

@@ -51,8 +51,10 @@ def _timeline(alignment: Alignment) -> Iterator[tuple[str, float]]:
             f"{alignment.audio}: speakers overlap at {overlap[0]:.2f} s, which durations cannot express."
             " Choose one with --tier, or another format."
         )
+    # A voice is trained to breathe in its pauses.
+    sounds = [(gap.start, gap.end, UNTRANSCRIBED) for gap in alignment.untranscribed if gap.kind != "breath"]
     reached = 0.0
-    for start, end, label in sorted(spoken + [(gap.start, gap.end, UNTRANSCRIBED) for gap in alignment.untranscribed]):
+    for start, end, label in sorted(spoken + sounds):
         if start > reached + _TOLERANCE:
             yield PAUSE_LABEL, reached
         yield label, start

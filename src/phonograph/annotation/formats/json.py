@@ -1,16 +1,14 @@
 """JSON, the one format that holds everything an alignment knows."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from phonograph.annotation.alignment import Alignment, Interval, Phone, Word
+from phonograph.annotation.alignment import Alignment, Interval, Word
+from phonograph.annotation.formats.json_records import field_types, from_plain, to_plain
 from phonograph.annotation.formats.options import WriteOptions
-from phonograph.annotation.transcript import Cue, Segment, Span, Tier, Transcript, as_time
+from phonograph.annotation.transcript import Transcript
 from phonograph.errors import InputError
-
-T = TypeVar("T")
 
 VERSION = 2
 
@@ -19,46 +17,46 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 def render(alignment: Alignment, options: WriteOptions) -> str:
     """Write one object, with a line for each word."""
-    head = {
+    data = to_dict(alignment)
+    words = ",\n  ".join(map(_encode, data.pop("words")))
+    last = [f'"{name}": {_encode(data.pop(name))}' for name in ("untranscribed", "transcript")]
+    return ",\n ".join([_encode(data)[:-1], f'"words": [\n  {words}\n ]', *last]) + "}\n"
+
+
+def to_dict(alignment: Alignment) -> dict[str, Any]:
+    """Return the object that `render` writes."""
+    words = zip(alignment.words, alignment.overlaps, strict=True)
+    return {
         "version": VERSION,
         "audio": alignment.audio and str(alignment.audio),
+        "track": alignment.track,
         "duration": alignment.duration,
         "language": alignment.language,
         "confidence": _rounded(alignment.confidence),
+        "remarks": list(alignment.remarks),
         "text": alignment.transcript.text,
+        "words": [_word_object(word, overlap, alignment) for word, overlap in words],
+        "untranscribed": [
+            {"start": alignment.clip(gap.start), "end": alignment.clip(gap.end), "kind": gap.kind}
+            | ({"speaker": gap.speaker} if gap.speaker is not None else {})
+            for gap in alignment.untranscribed
+        ],
+        "transcript": _transcript_object(alignment.transcript),
     }
-    words = ",\n  ".join(_encode(_word_object(word, alignment)) for word in alignment.words)
-    gaps = [
-        {"start": alignment.clip(gap.start), "end": alignment.clip(gap.end)}
-        | ({"speaker": gap.speaker} if gap.speaker is not None else {})
-        for gap in alignment.untranscribed
-    ]
-    parts = [
-        _encode(head)[:-1],
-        f'"words": [\n  {words}\n ]',
-        f'"untranscribed": {_encode(gaps)}',
-        f'"transcript": {_encode(_transcript_object(alignment.transcript))}',
-    ]
-    return ",\n ".join(parts) + "}\n"
 
 
 def _transcript_object(transcript: Transcript) -> dict[str, Any]:
-    """Return what the transcript's file said besides its text."""
-    return {
-        "segments": [{name: getattr(segment, name) for name in Segment.__slots__} for segment in transcript.segments],
-        "rough": transcript.rough,
-        "asides": transcript.asides,
-        "tiers": [tier._asdict() for tier in transcript.tiers],
-        "cues": [cue._asdict() for cue in transcript.cues],
-        "preamble": transcript.preamble,
-    }
+    """Return what the transcript's file said besides its text. Of its path, only the name outlasts a move."""
+    names = [name for name in field_types(Transcript) if name not in ("text", "path")]
+    file = transcript.path and Path(transcript.path).name
+    return {"path": file} | {name: to_plain(getattr(transcript, name)) for name in names}
 
 
-def _word_object(word: Word, alignment: Alignment) -> dict[str, Any]:
+def _word_object(word: Word, overlap: bool, alignment: Alignment) -> dict[str, Any]:
     clip = alignment.clip
     return {
         "text": word.text,
-        "span": word.span,
+        "span": list(word.span),
         "status": word.status,
         "start": None if word.start is None else clip(word.start),
         "end": None if word.end is None else clip(word.end),
@@ -66,6 +64,7 @@ def _word_object(word: Word, alignment: Alignment) -> dict[str, Any]:
         "guessed": bool(word.guessed),
         "speaker": word.speaker,
         "channel": word.channel,
+        "overlap": overlap,
         "phones": [{"text": phone.text, "start": clip(phone.start), "end": clip(phone.end)} for phone in word.phones],
     }
 
@@ -80,11 +79,7 @@ def parse(text: str, path: Path) -> Alignment:
         data = json.loads(text)
         if data.get("version", VERSION) > VERSION:
             raise InputError.at(path, f"a later release wrote this file (version {data['version']}). Please upgrade.")
-        words = tuple(map(_word, data["words"]))
-        gaps = tuple(Interval(*_times(gap), _speaker(gap)) for gap in data["untranscribed"])
-        transcript = _transcript(str(data.get("text", "")), data.get("transcript", {}))
-        confidence, language = float(data.get("confidence", 1.0)), _optional(str, data.get("language"))
-        return Alignment(data["audio"], as_time(data["duration"]), words, gaps, transcript, confidence, None, language)
+        return _alignment(data)
     except json.JSONDecodeError as error:
         raise InputError.at(path, f"this is not JSON ({error.msg}).", error.lineno) from error
     except InputError:
@@ -93,48 +88,16 @@ def parse(text: str, path: Path) -> Alignment:
         raise InputError.at(path, f"this JSON is not an alignment ({type(error).__name__}: {error}).") from error
 
 
-def _word(data: dict[str, Any]) -> Word:
-    start, end = (None, None) if data["start"] is None else _times(data)
-    phones = tuple(Phone(str(phone["text"]), *_times(phone)) for phone in data["phones"])
-    details = data["confidence"], data["guessed"], _speaker(data)
-    channel = _optional(int, data.get("channel"))
-    return Word(str(data["text"]), _span(data["span"]), data["status"], start, end, *details, phones, channel)
-
-
-def _transcript(text: str, data: dict[str, Any]) -> Transcript:
-    """Version 1 kept only the text, so each of the other parts may be absent."""
-    return Transcript(
-        text,
-        tuple(map(_segment, data.get("segments", ()))),
-        bool(data.get("rough")),
-        tuple(map(_span, data.get("asides", ()))),
-        tuple(map(_tier, data.get("tiers", ()))),
-        tuple(Cue(*_times(cue), *(str(cue[name]) for name in Cue._fields[2:])) for cue in data.get("cues", ())),
-        str(data.get("preamble", "")),
+def _alignment(data: dict[str, Any]) -> Alignment:
+    """Version 1 lacks the track, the language, the remarks, and all of the transcript but its text."""
+    return Alignment(
+        words=from_plain(tuple[Word, ...], data["words"]),
+        audio=from_plain(str | None, data["audio"]),
+        duration=from_plain(float, data["duration"]),
+        untranscribed=from_plain(tuple[Interval, ...], data["untranscribed"]),
+        transcript=from_plain(Transcript, data.get("transcript", {}) | {"text": data.get("text", "")}),
+        confidence=from_plain(float | None, data.get("confidence")),
+        language=from_plain(str | None, data.get("language")),
+        remarks=from_plain(tuple[str, ...], data.get("remarks", ())),
+        track=from_plain(int | None, data.get("track")),
     )
-
-
-def _segment(data: dict[str, Any]) -> Segment:
-    start, end = _optional(as_time, data["start"]), _optional(as_time, data["end"])
-    return Segment(_span(data["span"]), start, end, _speaker(data), _optional(int, data["channel"]))
-
-
-def _tier(data: dict[str, Any]) -> Tier:
-    entries = tuple((as_time(start), as_time(end), str(label)) for start, end, label in data["entries"])
-    return Tier(str(data["name"]), entries, bool(data["points"]))
-
-
-def _span(data: list[int]) -> Span:
-    return int(data[0]), int(data[1])
-
-
-def _optional(convert: Callable[[Any], T], value: Any) -> T | None:
-    return None if value is None else convert(value)
-
-
-def _times(data: dict[str, Any]) -> tuple[float, float]:
-    return as_time(data["start"]), as_time(data["end"])
-
-
-def _speaker(data: dict[str, Any]) -> str | None:
-    return _optional(str, data.get("speaker"))
