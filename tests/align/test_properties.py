@@ -54,13 +54,13 @@ def converse(sentences, rng):
 def check_words(alignment, text):
     assert [word.span for word in alignment.words] == [token.span for token in tokenize(text)]
     assert all(word.text == text[slice(*word.span)] for word in alignment.words)
-    assert all((word.status == "aligned") == (word.start is not None) for word in alignment.words)
-    assert all(0 <= word.confidence <= 1 for word in alignment.words if word.status != "note")
+    words = [word for word in alignment.words if word.status != "note"]
+    assert all((word.status == "aligned") == (word.start is not None) and 0 <= word.confidence <= 1 for word in words)
 
 
 def check_intervals(alignment):
     for speaker, words in alignment.by_speaker().items():
-        timed = [word for word in words if word.status == "aligned"]
+        timed = [word for word in words if word.entry]
         extra = [each for each in alignment.untranscribed if each.speaker == speaker]
         intervals = sorted((each.start, each.end) for each in (*timed, *extra))
         assert all(0 <= start < end <= alignment.duration for start, end in intervals)

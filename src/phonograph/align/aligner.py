@@ -13,9 +13,9 @@ from phonograph.align.long_audio.chunks import align_in_chunks
 from phonograph.align.long_audio.score_buffer import ScoreBuffer
 from phonograph.align.passages import Passage, split_passages
 from phonograph.align.results.confidence import rate_file
-from phonograph.align.results.loud_pauses import PowerMeter, find_sounds
+from phonograph.align.results.loud_pauses import PowerMeter
 from phonograph.align.results.merge_speakers import Voice, join_voices
-from phonograph.align.results.words import Clock, find_untranscribed, make_words
+from phonograph.align.results.words import Clock, read_path
 from phonograph.align.search.chunk import ChunkSearch
 from phonograph.align.settings import Settings
 from phonograph.annotation import TRANSCRIPT_SUFFIXES, Alignment, Transcript, parse_text, read_transcript
@@ -65,7 +65,7 @@ class Aligner:
         units = Units.of(self.model, lexicon, encoding=encoding, language=language)
         self.language, self.pronouncer = units.language, units.pronouncer
         self._search = ChunkSearch(self.model.topology, self.model.step, self.settings)
-        self._choices = WordChoices(units, self.model.topology.ids, self._search.filler)
+        self._choices = WordChoices(units, self._search)
 
     def align(
         self,
@@ -88,7 +88,7 @@ class Aligner:
         """
         sound, transcript = Sound(audio, sample_rate), self._read(transcript)
         written = self._choices.of(transcript)
-        if not any(word.choices for word in written):
+        if not any(word.is_speech for word in written):
             raise InputError(f"{transcript.path or sound.name}: the transcript has no words to align.")
         passages = split_passages(transcript, written, channels or {})
         voices: defaultdict[object, Voice] = defaultdict(Voice)
@@ -137,10 +137,9 @@ class Aligner:
         clock = Clock(self.model.step, *passage.within(duration))
         frames = range(*(min(round(time / clock.step), buffer.frames) for time in (clock.start, clock.end)))
         steps = align_in_chunks(self._search, [word.choices for word in passage.words if word.choices], buffer, frames)
-        sounds = find_sounds(steps, self._search, powers, frames)
-        words = make_words(passage.words, passage.speakers, steps, self._search, clock)
+        words, untranscribed = read_path(passage.words, passage.speakers, steps, self._search, clock, powers, frames)
         voice.words += words if passage.channel is None else [replace(word, channel=passage.channel) for word in words]
-        voice.untranscribed += find_untranscribed(steps, self._search, sounds, clock, passage.speaker)
+        voice.untranscribed += untranscribed
 
 
 def _names_a_file(text: str) -> bool:
@@ -149,13 +148,9 @@ def _names_a_file(text: str) -> bool:
 
 def _check_length(passages: list[Passage], sound: Sound, transcript: Transcript) -> None:
     """Refuse a text that cannot fit. Where only some of its segments cannot, their words are marked missing."""
-    needs = [
-        SHORTEST_UNIT_SECONDS
-        * sum(min(len(choice.units) for choice in word.choices) for word in passage.words if word.choices)
-        for passage in passages
-    ]
+    needs = [SHORTEST_UNIT_SECONDS * sum(word.fewest_units for word in passage.words) for passage in passages]
     spans = [end - start for start, end in (passage.within(sound.duration) for passage in passages)]
-    if all(needed > span for needed, span in zip(needs, spans, strict=True) if needed):
+    if any(needs) and all(needed > span for needed, span in zip(needs, spans, strict=True) if needed):
         has = "the audio lasts" if sum(spans) == sound.duration else "its times leave it"
         advice = f" Is {transcript.path} the right text?" if transcript.path else " Is it the right text?"
         raise InputError(

@@ -20,6 +20,10 @@ class Settings:
         extra_speech_weight: Of each stretch of speech that the text lacks.
         omission_weight: Of each stretch of text that is not spoken.
         omitted_word_weight: Of each word in such a stretch.
+        optional_weight: Of taking what may not be speech, such as a bracket's words, for speech.
+        named_sound_weight: Of a sound where a note names one.
+        hesitation_weight, laughter_weight, breath_weight, noise_weight: Of such a sound in any gap between words.
+        shortest_event_seconds: Of a sound that a note names.
         score_floor: The least that a frame can score, so that no one frame vetoes a word.
         brief_filler_score: For each frame of the filler, which stands for any sound.
         long_filler_score: The same in a long filler. Right words may fit badly for a moment, but seldom for long.
@@ -49,6 +53,14 @@ class Settings:
     extra_speech_weight: float = -25.0
     omission_weight: float = -30.0
     omitted_word_weight: float = -1.5
+
+    optional_weight: float = -3.0
+    named_sound_weight: float = -6.0
+    hesitation_weight: float = -12.0
+    laughter_weight: float = -20.0
+    breath_weight: float = -12.0
+    noise_weight: float = -20.0
+    shortest_event_seconds: float = 0.08
 
     score_floor: float = -10.0
     brief_filler_score: float = -3.4

@@ -41,7 +41,7 @@ class Findings:
             missing=len(missing),
             examples=" ".join(word.text[:40] for word in missing[:_EXAMPLE_WORDS]),
             doubtful=sum(word.is_doubtful for word in alignment.words),
-            untranscribed=round(sum(gap.end - gap.start for gap in alignment.untranscribed), 2),
+            untranscribed=round(sum(gap.end - gap.start for gap in alignment.untranscribed if gap.kind == "speech"), 2),
         )
 
     @property

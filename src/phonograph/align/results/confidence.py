@@ -32,9 +32,9 @@ def rate_words(steps: UnitPath, num_words: int, filler: int, settings: Settings)
 
 def rate_file(words: Sequence[Word], untranscribed: Sequence[Interval]) -> float:
     """Return the words' mean confidence, lowered by up to a half for the share of the speech that the text lacks."""
-    lacking = sum(interval.end - interval.start for interval in untranscribed)
+    lacking = sum(interval.end - interval.start for interval in untranscribed if interval.kind == "speech")
     spoken = sum(end - start for start, end, _ in filter(None, (word.entry for word in words)))
-    mean = fmean(word.confidence for word in words if word.confidence is not None)
+    mean = fmean([word.confidence for word in words if word.confidence is not None] or [not lacking])
     return round(mean * (1 - lacking / (lacking + spoken) / 2 if lacking else 1), 3)
 
 

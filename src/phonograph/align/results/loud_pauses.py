@@ -24,7 +24,7 @@ class PowerMeter:
             samples = np.concatenate([rest, block])
             whole, rest = np.split(samples, [len(samples) // self._hop * self._hop])
             frames = whole.reshape(-1, self._hop)
-            offsets = frames @ np.full(self._hop, 1 / self._hop, np.float32)
+            offsets = np.einsum("ij->i", frames) / self._hop
             self._powers.append(np.einsum("ij,ij->i", frames, frames) / self._hop - offsets**2)
             yield block
 
@@ -40,7 +40,7 @@ def find_sounds(steps: UnitPath, search: ChunkSearch, powers: Floats, frames: ra
     shortest = count_frames(settings.shortest_sound_seconds, search.step)
     nearby = count_frames(settings.nearby_speech_seconds, search.step)
     spoken = _frames_of(steps[steps["choice"] != BETWEEN])
-    heard = steps[(steps["word"] != BETWEEN) | (steps["unit"] == search.filler)]
+    heard = steps[(steps["word"] != BETWEEN) | (steps["unit"] != search.pause)]
     for start, stop in _pauses(heard, frames, shortest):
         place = spoken.searchsorted(start)
         sides = spoken[max(place - nearby, 0) : place], spoken[place : place + nearby]

@@ -1,6 +1,7 @@
 """From the steps of a path to the words, phones and untranscribed stretches that users see."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,13 @@ from numpy.typing import NDArray
 
 from phonograph.align.choices import TranscriptWord
 from phonograph.align.results.confidence import rate_words
+from phonograph.align.results.loud_pauses import find_sounds
+from phonograph.align.results.notes import settle_optional, time_named_sounds
 from phonograph.align.search.chunk import ChunkSearch
 from phonograph.align.search.graph import BETWEEN, UnitPath
+from phonograph.align.settings import Settings
 from phonograph.annotation import Interval, Phone, Word
+from phonograph.models.native.features import Floats
 
 
 class Clock(NamedTuple):
@@ -22,6 +27,29 @@ class Clock(NamedTuple):
 
     def seconds(self, frames: NDArray[np.float64]) -> list[float]:
         return np.clip(np.round(frames * self.step, 4), self.start, self.end).tolist()
+
+
+def read_path(
+    written: Sequence[TranscriptWord],
+    speakers: Sequence[str | None],
+    steps: UnitPath,
+    search: ChunkSearch,
+    clock: Clock,
+    powers: Floats,
+    frames: range,
+) -> tuple[list[Word], list[Interval]]:
+    """Return the words and notes of a passage, and the sounds in it that none of them accounts for.
+
+    Args:
+        steps: A path over `frames`, which counts only the words that have choices.
+        powers: The power in each frame of the recording.
+    """
+    speaker = speakers[0] if len(set(speakers)) == 1 else None
+    if any(word.note for word in written):
+        written, speakers, steps = settle_optional(written, speakers, steps)
+    words = make_words(written, speakers, steps, search, clock)
+    untranscribed = find_untranscribed(steps, search, find_sounds(steps, search, powers, frames), clock, speaker)
+    return time_named_sounds(words, [word.sound for word in written], untranscribed)
 
 
 def make_words(
@@ -58,19 +86,30 @@ def make_words(
 def find_untranscribed(
     steps: UnitPath, search: ChunkSearch, sounds: Iterable[tuple[float, float]], clock: Clock, speaker: str | None
 ) -> list[Interval]:
-    """Return the stretches that the filler took between words, joined with those of `sounds`, which are in frames."""
-    taken = steps[(steps["unit"] == search.filler) & (steps["word"] == BETWEEN)]
-    starts, ends = np.reshape(sorted([*taken[["start", "end"]].tolist(), *sounds]), (-1, 2)).T
+    """Return the stretches between words that are no pause, joined with those of `sounds`, which are in frames."""
+    between = steps[(steps["word"] == BETWEEN) & (steps["unit"] != search.pause)]
+    found = [(start, end, search.events.kinds[unit]) for start, end, unit in between[["start", "end", "unit"]].tolist()]
+    found = sorted([*found, *((start, end, "speech") for start, end in sounds)])
+    if not found:
+        return []
+    starts, ends, kinds = zip(*found, strict=True)
     gaps = np.searchsorted(steps["start"][steps["word"] != BETWEEN], starts)
     stretches: list[Interval] = []
     last_gap = -1
-    for start, end, gap in zip(clock.seconds(starts), clock.seconds(ends), gaps, strict=True):
-        if gap == last_gap and start - stretches[-1].end < search.settings.bridged_seconds:
-            start = stretches.pop().start
-        stretches.append(Interval(start, end, speaker))
+    for start, end, kind, gap in zip(*map(clock.seconds, np.array([starts, ends])), kinds, gaps, strict=True):
+        stretch = Interval(start, end, speaker, kind)
+        if gap == last_gap and (joined := _join(stretches[-1], stretch, search.settings)):
+            stretches[-1] = joined
+        else:
+            stretches.append(stretch)
         last_gap = gap
-    return [
-        stretch
-        for stretch in stretches
-        if stretch.end - stretch.start >= search.settings.shortest_untranscribed_seconds
-    ]
+    shortest = search.settings.shortest_untranscribed_seconds
+    return [stretch for stretch in stretches if stretch.end - stretch.start >= shortest]
+
+
+def _join(first: Interval, second: Interval, settings: Settings) -> Interval | None:
+    """Return one stretch for two close ones of a kind. Unknown speech and a hesitation take the longer one's kind."""
+    kinds = {first.kind, second.kind}
+    if second.start - first.end >= settings.bridged_seconds or (len(kinds) > 1 and kinds != {"speech", "hesitation"}):
+        return None
+    return replace(max(first, second, key=lambda each: each.end - each.start), start=first.start, end=second.end)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phonograph.align.search.filler import Scores, detour_units, filler_lead, relative_scores
-from phonograph.align.search.graph import PATH_STEP, Choice, Detours, Unfolder, UnitPath, build_transcript_graph
+from phonograph.align.search.events import Events
+from phonograph.align.search.filler import Scores, filler_lead, relative_scores
+from phonograph.align.search.graph import PATH_STEP, Choice, Unfolder, UnitPath, build_transcript_graph
 from phonograph.align.search.posterior_means import BoundaryRefiner
 from phonograph.align.settings import Settings
 from phonograph.emissions import Topology
@@ -26,36 +27,43 @@ class ChunkSearch:
     Attributes:
         step: Seconds per frame.
         filler: The id of an added unit that stands for any speech.
+        pause: The id of the model's unit for a pause, if it has one.
     """
 
     def __init__(self, topology: Topology, step: float, settings: Settings) -> None:
         self.topology, self.step, self.settings = topology, step, settings
-        added = detour_units(topology.num_tokens, settings)
-        self.filler, self._skip = len(topology.units) + 1, len(topology.units) + 2
+        self.events = Events(topology, step, settings)
+        self.filler = self.events.filler
         self._blank = topology.blank
-        self._pause = None if topology.pause is None else topology.ids[topology.pause]
+        self.pause = None if topology.pause is None else topology.ids[topology.pause]
         self._silence = silent_token(topology)
-        self._unfold = Unfolder(replace(topology, units=topology.units + added))
-        self._refine = BoundaryRefiner(topology.units + added, self._pause, step, settings.acoustic_scale)
-        self._detours = Detours(self.filler, self._skip)
+        self._unfold = Unfolder(self.events.topology)
+        self._refine = BoundaryRefiner(self.events.topology.units, self.pause, step, settings.acoustic_scale)
 
-    def align(self, words: Sequence[Sequence[Choice]], scores: Scores, *, open_end: bool = False) -> UnitPath:
+    def align(
+        self, words: Sequence[Sequence[Choice]], scores: Scores, *, open_end: bool = False, edge_pauses: bool = True
+    ) -> UnitPath:
         """Return the steps of the best path. A word that was not spoken has none.
 
         Args:
             open_end: Whether the audio may stop before the words do.
+            edge_pauses: If false, the words fill the frames from the first to the last, however badly they fit.
         """
         relative = relative_scores(scores, self._silence, self.step, self.settings)
-        with suppress(NoPathError):
-            strict = build_transcript_graph(words, self._pause, self.settings, open_end=open_end)
-            steps, tokens = self._search(strict, relative, self.settings.beam)
-            if filler_lead(relative, tokens) <= self.settings.max_filler_lead:
-                return self._finish(steps, tokens, relative)
-        tolerant = build_transcript_graph(words, self._pause, self.settings, self._detours, open_end=open_end)
+        build = partial(build_transcript_graph, words, self.events, self.settings, open_end=open_end)
+        if edge_pauses:
+            with suppress(NoPathError):
+                steps, tokens = self._search(build(), relative, self.settings.beam)
+                if filler_lead(relative, tokens) <= self.settings.max_filler_lead:
+                    return self._finish(steps, tokens, relative)
         try:
-            return self._finish(*self._search(tolerant, relative, np.inf), relative)
+            graph = build(tolerant=edge_pauses, edge_pauses=edge_pauses)
+            steps = self._finish(*self._search(graph, relative, np.inf), relative)
         except NoPathError:  # There are too few frames even to pass over the words.
             return np.zeros(0, PATH_STEP)
+        if len(steps) and not edge_pauses:  # CTC's blanks are no steps.
+            steps["start"][0], steps["end"][-1] = 0, len(scores)
+        return steps
 
     def _search(self, units: Fsa, scores: Scores, beam: float) -> tuple[UnitPath, NDArray[np.int32]]:
         """Return the best path's steps, to the frame, and its token at each frame."""
@@ -78,11 +86,13 @@ class ChunkSearch:
         own = scores[np.arange(len(tokens)), tokens]
         steps["mean_log_gap"] = -np.add.reduceat(own * heard, starts) / frames
         steps["margin_over_silence"] = np.add.reduceat((own - scores[:, self._silence]) * heard, starts) / frames
-        kept = steps["unit"] != self._skip
+        kept = steps["unit"] != self.events.skip
         if self._blank is not None:
             steps["end"] = np.minimum(steps["end"], starts + frames + HELD_FRAMES)
-            return steps[kept]
-        # Two pauses in a row would have more timings than one, and so draw frames from their neighbours.
-        steps = steps[kept]
-        steps = steps[(steps["unit"] != self._pause) | (np.diff(steps["unit"], prepend=0) != 0)]
-        return self._refine(steps, scores) if len(steps) else steps
+            steps = steps[kept]
+        elif len(steps := steps[kept]):
+            # Two pauses in a row would have more timings than one, and so draw frames from their neighbours.
+            steps = steps[(steps["unit"] != self.pause) | (np.diff(steps["unit"], prepend=0) != 0)]
+            steps = self._refine(steps, scores)
+        steps["unit"][steps["unit"] == self.events.sound] = self.filler
+        return steps

@@ -1,21 +1,13 @@
-"""The unit that stands for any sound, and the scores with which it competes against a text's words."""
+"""The scores with which the filler, a unit that stands for any sound, competes against a text's words."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.align.settings import Settings, count_frames
-from phonograph.emissions import Unit
 
 Scores = NDArray[np.float32]
 
 HELD_SILENCE_PENALTY = 0.3  # For each frame, so that long silence goes to the pause and not to the filler.
-
-
-def detour_units(num_tokens: int, settings: Settings) -> tuple[Unit, Unit]:
-    """Return the filler, and the skip of one frame. They read the columns that `relative_scores` adds."""
-    brief, long = num_tokens, num_tokens + 1
-    moves = ((0, 0, 0.0), (0, 2, 0.0), (0, 1, settings.long_filler_weight), (1, 1, 0.0), (1, 2, 0.0))
-    return Unit("<filler>", (brief, long, brief), moves), Unit("<skip>", (brief,), ())
 
 
 def relative_scores(scores: Scores, silence: int, step: float, settings: Settings) -> Scores:

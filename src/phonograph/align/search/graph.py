@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from phonograph.align.search.events import Events
 from phonograph.align.settings import Settings
 from phonograph.emissions import Topology
 from phonograph.fsa import Fsa
@@ -34,27 +36,18 @@ class Choice(NamedTuple):
     Attributes:
         units: Ids of a topology's units.
         phrase: Whether it stands for several spoken words, as "$43,000" does, so that a pause may fall inside it.
+        stretch: If not 0, the word is optional. Neighbours with the same number are all spoken, or none of them.
     """
 
     units: tuple[int, ...]
     weight: float = 0.0
     phrase: bool = False
-
-
-class Detours(NamedTuple):
-    """The units on which a path leaves the transcript.
-
-    Attributes:
-        filler: Stands for any speech.
-        skip: Takes one frame, in which a path passes over words.
-    """
-
-    filler: int
-    skip: int
+    stretch: int = 0
 
 
 BETWEEN = -1  # In place of a word's or a choice's index, for what lies between words.
 GAPS_PER_HUB = 8
+MOST_STRETCHES_PASSED = 16  # At one place. More optional stretches in a row are passed as an omission.
 MOST_PREBUILT_UNITS = 200
 
 
@@ -69,48 +62,73 @@ class _Arc(NamedTuple):
 
 def build_transcript_graph(
     words: Sequence[Sequence[Choice]],
-    pause: int | None,
+    events: Events,
     settings: Settings,
-    detours: Detours | None = None,
     *,
+    tolerant: bool = False,
     open_end: bool = False,
+    edge_pauses: bool = True,
 ) -> Fsa:
     """Return an acceptor of units, without epsilons, in which state `i` lies just before word `i`.
 
     The attributes `word` and `choice` say what each arc is part of, or hold `BETWEEN`.
 
     Args:
-        pause: The unit that may stand between words.
-        detours: Let a path leave the transcript. Without them the graph is strict.
+        tolerant: Let a path leave the transcript.
         open_end: Let a path end after any word, for audio that stops before the text does.
+        edge_pauses: Let pauses and other sounds stand before the first word and after the last.
     """
-    gaps = range(len(words) + 1)
-    arcs = (
-        [_Arc(gap, gap, pause, settings.pause_weight if 0 < gap < len(words) else 0.0) for gap in gaps] if pause else []
-    )
-    num_states = len(gaps)
+    gaps, pause = range(len(words) + 1), events.topology.ids.get(events.topology.pause or "")
+    entries, arcs, num_states = _find_entries(words), [], len(gaps)
+
+    def add_chain(sources: Sequence[int], goal: int, units: Sequence[int], weight: float, *place: int) -> range:
+        """Add arcs that read the units on the way from any source to the goal, and return the states between them."""
+        nonlocal num_states
+        inner = range(num_states, num_states + len(units) - 1)
+        num_states, stops = inner.stop, (*inner, goal)
+        arcs.extend(_Arc(source, stops[0], units[0], weight, *place) for source in sources)
+        arcs.extend(_Arc(*link, 0.0, *place) for link in zip(inner, stops[1:], units[1:], strict=True))
+        return inner
+
+    for gap in gaps if edge_pauses else gaps[1:-1]:
+        if pause:
+            arcs.append(_Arc(gap, gap, pause, settings.pause_weight if 0 < gap < len(words) else 0.0))
+        for units, weight in events.in_gaps:
+            add_chain([gap], gap, units, weight)
+        # Any words fit unknown speech better than a pause does, so optional ones have to beat a rival.
+        if gap < len(words) and words[gap][0].stretch:
+            arcs.append(_Arc(gap, gap, events.sound, settings.extra_speech_weight))
     for word, choices in enumerate(words):
-        for number, (units, weight, phrase) in enumerate(choices):
-            inner = range(num_states, num_states + len(units) - 1)
-            num_states = inner.stop
-            for source, destination, unit in zip((word, *inner), (*inner, word + 1), units, strict=True):
-                arcs.append(_Arc(source, destination, unit, weight if source == word else 0.0, word, number))
-            if phrase and pause:
+        for number, choice in enumerate(choices):
+            inner = add_chain(entries[word], word + 1, choice.units, choice.weight, word, number)
+            if choice.phrase and pause:
                 arcs += [_Arc(state, state, pause, settings.inner_pause_weight, word, BETWEEN) for state in inner]
-    if detours:
-        arcs += _detour_arcs(len(gaps), num_states, detours, settings)
+    if tolerant:
+        arcs += _detour_arcs(len(gaps), num_states, events, settings)
         num_states += len(gaps[::GAPS_PER_HUB])
-    arcs += [_Arc(gap, num_states, -1, 0.0) for gap in (gaps if open_end else gaps[-1:])]
+    arcs += [_Arc(gap, num_states, -1, 0.0) for gap in (gaps if open_end else entries[-1])]
     sources, destinations, labels, scores, word_of, choice_of = map(np.array, zip(*arcs, strict=True))
     return Fsa.from_arcs(num_states + 1, sources, destinations, labels, scores, word=word_of, choice=choice_of)[0]
 
 
-def _detour_arcs(num_gaps: int, first_hub: int, detours: Detours, settings: Settings) -> list[_Arc]:
+def _find_entries(words: Sequence[Sequence[Choice]]) -> list[list[int]]:
+    """Return for each gap the gaps that lead to it without a frame: itself, and those before optional stretches."""
+    entries = [[gap] for gap in range(len(words) + 1)]
+    start = 0
+    for stretch, members in groupby(choices[0].stretch for choices in words):
+        stop = start + len(list(members))
+        if stretch:
+            entries[stop] += entries[start][:MOST_STRETCHES_PASSED]
+        start = stop
+    return entries
+
+
+def _detour_arcs(num_gaps: int, first_hub: int, events: Events, settings: Settings) -> list[_Arc]:
     """Return a filler in each gap, and skips from each gap to every later one.
 
     To keep the arcs few, a skip that leaves its block of gaps goes by way of the blocks' hubs, in up to three frames.
     """
-    filler, skip = detours
+    filler, skip = events.filler, events.skip
     omit, omit_word = settings.omission_weight, settings.omitted_word_weight
     hubs = {gap: first_hub + gap // GAPS_PER_HUB for gap in range(0, num_gaps, GAPS_PER_HUB)}
     arcs = [_Arc(gap, gap, filler, settings.extra_speech_weight) for gap in range(num_gaps)]
