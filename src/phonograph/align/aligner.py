@@ -52,13 +52,15 @@ class Aligner:
 
     def __init__(
         self,
-        model: StrPath | AcousticModel = DEFAULT_MODEL,
+        model: StrPath | AcousticModel | None = None,
         lexicon: "StrPath | Entries | None" = None,
         *,
         language: str | Language | None = None,
         encoding: str | None = None,
         settings: Settings | None = None,
+        threads: int | None = None,
     ) -> None:
+        model = DEFAULT_MODEL if model is None else model
         self.model = load_model(model) if isinstance(model, str | os.PathLike) else model
         self.encoding = encoding
         self.settings = settings or Settings.from_stored(getattr(self.model, "alignment_settings", {}))
@@ -74,6 +76,8 @@ class Aligner:
         *,
         sample_rate: int | None = None,
         channels: Mapping[str, int] | None = None,
+        channel: int | None = None,
+        track: int | None = None,
     ) -> Alignment:
         """Align a recording of any length. Words that are not spoken are marked missing, and extra speech is listed.
 
@@ -86,7 +90,7 @@ class Aligner:
         Raises:
             InputError: If a file cannot be read, the text has no words, or it is too long for the audio.
         """
-        sound, transcript = Sound(audio, sample_rate), self._read(transcript)
+        sound, transcript = Sound(audio, sample_rate, channel=channel, track=track), self._read(transcript)
         written = self._choices.of(transcript)
         if not any(word.is_speech for word in written):
             raise InputError(f"{transcript.path or sound.name}: the transcript has no words to align.")

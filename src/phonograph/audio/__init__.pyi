@@ -5,5 +5,7 @@ from .load import convert_audio as convert_audio
 from .load import load_audio as load_audio
 from .load import resample_blocks as resample_blocks
 from .load import stream_audio as stream_audio
+from .praat import copy_to_flac as copy_to_flac
+from .praat import praat_mismatch as praat_mismatch
 from .sources import Audio as Audio
 from .sources import AudioSource as AudioSource

@@ -1,6 +1,7 @@
 """MP3, m4a, video and whatever else libsndfile does not read, through FFmpeg's libraries."""
 
 import math
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import IO, Any
@@ -8,7 +9,7 @@ from typing import IO, Any
 import av
 import numpy as np
 
-from phonograph.audio.info import AudioInfo, Samples, check_finite
+from phonograph.audio.info import AudioInfo, Samples, Track, check_finite
 from phonograph.errors import InputError
 
 # Only containers that hold their own audio: a playlist would make FFmpeg open other files and addresses.
@@ -25,14 +26,21 @@ _SUBTYPES = {"mp3": "MPEG_LAYER_III", "pcm_f32": "FLOAT", "pcm_f64": "DOUBLE", "
 _SUBTYPES |= {f"pcm_s{bits}": f"PCM_{bits}" for bits in (16, 24, 32)}
 _BLOCK_FRAMES = 1 << 15
 _LEAD_IN_SECONDS = 1.0
-# A smaller jump in the time stamps is rounding; a larger one is a clock that was set, and no pause.
-_MIN_GAP_SECONDS, _MAX_GAP_SECONDS = 0.02, 600.0
+_MIN_GAP_SECONDS = 0.02  # A smaller jump in the time stamps is rounding.
+_MAX_BROADCAST_GAP_SECONDS = 600.0  # In a container whose clock may be set anew, a larger jump is that, and no pause.
+_MAX_GAP_SECONDS = 24 * 3600.0
+# These have no time stamps. Nor have MP3 and ADTS, whose holes are filled before they come here.
+_UNSTAMPED = ("AC3", "EAC3", "DTS", "LOAS", "AMR")
 
 
 class FFmpegDecoder:
-    """The main audio track of a file, on the clock of its video: where the track has a hole, there is silence."""
+    """An audio track of a file, on the clock of its video: where the track has a hole, there is silence.
 
-    def __init__(self, file: IO[bytes], name: str, *, overlong_wav: bool = False) -> None:
+    Attributes:
+        tracks: Those that can be decoded, this one first.
+    """
+
+    def __init__(self, file: IO[bytes], name: str, *, track: int | None = None, overlong_wav: bool = False) -> None:
         self.name = name
         options = _CONFINED | ({"ignore_length": "1"} if overlong_wav else {})
         file.seek(0)
@@ -40,11 +48,19 @@ class FFmpegDecoder:
             self._container = av.open(_Unnamed(file), "r", container_options=options, **_ANY_TAGS)
         except (av.FFmpegError, OSError) as error:
             raise InputError.at(name, "this is not audio or video in any known format, or it is damaged.") from error
-        stream = self._container.streams.best("audio")
+        streams = list(self._container.streams.audio)
+        if track is not None and not 0 <= track < len(streams):
+            self.close()
+            finding = f"it has {len(streams)} audio track(s), counted from 0, so there is no track {track}."
+            raise InputError.at(name, finding)
+        stream = self._container.streams.best("audio") if track is None else streams[track]
         if not isinstance(stream, av.AudioStream) or not (codec := stream.codec_context) or not codec.channels:
             self.close()
             raise InputError.at(name, "this file has no audio track that can be decoded.")
         self._stream, self._layout = stream, codec.layout
+        usable = (each for each in streams if each.codec_context and each.codec_context.channels)
+        in_order = sorted(usable, key=lambda each: each.index != stream.index)
+        self.tracks = [Track(streams.index(each), each.language) for each in in_order]
         self._origin = (self._container.start_time or 0) / av.time_base
         coding = codec.codec.canonical_name.removesuffix("le").removesuffix("be")
         subtype, container = _SUBTYPES.get(coding, coding.upper()), self._container.format.name.split(",")[0].upper()
@@ -84,11 +100,13 @@ class FFmpegDecoder:
     def _placed_blocks(self, jumped: bool) -> Iterator[tuple[int, Samples]]:
         """Yield each block with the number of its first frame."""
         rate, position = self.info.sample_rate, 0
+        may_be_set = self._container.format.flags & av.format.Flags.ts_discont.value
         for seconds, run in _unbroken_runs(self._frames()):
             gap, silence = round((seconds - self._origin) * rate) - position, 0
+            longest = _MAX_BROADCAST_GAP_SECONDS if may_be_set and position else _MAX_GAP_SECONDS
             if jumped:
                 position, jumped = gap, False
-            elif _MIN_GAP_SECONDS * rate < gap < _MAX_GAP_SECONDS * rate:
+            elif _MIN_GAP_SECONDS * rate < gap < longest * rate:
                 silence = gap
             for block in chain(self._silence(silence), self._as_float(run)):
                 yield position, block
@@ -100,7 +118,10 @@ class FFmpegDecoder:
         for packet in self._container.demux(self._stream):
             try:
                 frames = self._stream.decode(packet)
-            except av.InvalidDataError as error:
+            except (av.InvalidDataError, av.error.UndefinedError) as error:
+                if decoded and not damage and self.info.format in _UNSTAMPED:
+                    finding = f"this audio is damaged at {float((packet.pts or 0) * packet.time_base):,.1f} s"
+                    warnings.warn(f"{self.name}: {finding}, so later times may be early.", stacklevel=2)
                 damage = error
             else:
                 decoded = decoded or bool(frames)

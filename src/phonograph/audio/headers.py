@@ -6,7 +6,7 @@ from typing import IO
 
 _LONGEST_OGG_PAGE = 65_307
 # An MP3 encoder's note in the first frame: flags, frames, bytes, a seek table, a quality, and its own name.
-_MP3_NOTE = re.compile(rb"(?:Xing|Info)\0\0\0\x0f.{4}(?P<bytes>.{4}).{104}(?:LAME|Lav)", re.DOTALL)
+_MP3_NOTE = re.compile(rb"(?:Xing|Info)\0\0\0\x0f(?P<frames>.{4})(?P<bytes>.{4}).{104}(?:LAME|Lav)", re.DOTALL)
 _MP3_FRAME_HEAD, _MP3_END_TAG = 38, 128
 # After a WAV's samples may come a byte of padding, and a tag or any chunk but another file's first.
 _AFTER_SAMPLES = re.compile(rb"\0?(?:ID3|TAG|(?!RIFF)[A-Za-z_][A-Za-z0-9 ]{3})")
@@ -14,12 +14,13 @@ _STRAY_BYTES = 1024
 _MAX_CHUNKS = 64
 
 
-def is_whole_mp3(file: IO[bytes], head: bytes) -> bool:
-    """Say whether the encoder noted the length of this very file. Any other MP3's length is an estimate."""
+def noted_mp3_frames(file: IO[bytes], head: bytes) -> int:
+    """Return how many MP3 frames the encoder noted for this very file, or 0. Any other MP3's length is an estimate."""
     if not (note := head.startswith((b"ID3", b"\xff")) and _MP3_NOTE.search(head)):
-        return False
+        return 0
     surplus = file.seek(0, os.SEEK_END) - note.start() - int.from_bytes(note["bytes"])
-    return -_MP3_FRAME_HEAD <= surplus <= _MP3_END_TAG
+    # The note's own frame is not in its count.
+    return int.from_bytes(note["frames"]) + 1 if -_MP3_FRAME_HEAD <= surplus <= _MP3_END_TAG else 0
 
 
 def is_joined_ogg(file: IO[bytes], head: bytes) -> bool:

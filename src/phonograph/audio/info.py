@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,13 @@ class AudioInfo:
         """The bit depth, or 0 for a lossy format."""
         depths = {"PCM_S8": 8, "PCM_U8": 8, "ULAW": 8, "ALAW": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
         return (depths | {"FLOAT": 32, "DOUBLE": 64}).get(self.subtype, 0)
+
+
+class Track(NamedTuple):
+    """One of a file's audio tracks, with the language that its tags name, if any."""
+
+    number: int
+    language: str | None = None
 
 
 class AudioDecoder(Protocol):

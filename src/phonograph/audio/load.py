@@ -10,54 +10,53 @@ from numpy.typing import NDArray
 
 from phonograph.audio.backends import MAX_HOURS, audio_info, open_audio, read_frames
 from phonograph.audio.info import Samples, check_finite, check_rate
+from phonograph.audio.mixing import Mixer
 from phonograph.audio.sources import Audio, AudioSource
 from phonograph.errors import InputError
 from phonograph.runtime.tensors import is_tensor
 
 
 def load_audio(
-    source: Audio, sample_rate: int, *, channel: int | None = None, start: float = 0.0, end: float | None = None
+    source: Audio,
+    sample_rate: int,
+    *,
+    channel: int | None = None,
+    track: int | None = None,
+    start: float = 0.0,
+    end: float | None = None,
 ) -> Samples:
     """Return the samples of an audio or video file, of shape (n,), at `sample_rate`.
 
     Args:
         source: A path, a `Recording.audio`, bytes or an open file. Its content decides the format.
-        channel: Counted from 0. By default all channels are mixed.
+        channel: Counted from 0. By default all channels are averaged, but one in opposite phase is inverted first,
+            and one that would bury another's speech, such as a time code, is turned down.
+        track: Among the audio tracks of a video, from 0. By default the main one.
         start, end: In seconds. They are clamped to the samples that are really there.
 
     Raises:
         InputError: If the content is not audio, or is damaged.
         OSError: If the file cannot be opened.
     """
-    return join_blocks(stream_audio(source, sample_rate, channel=channel, start=start, end=end))
+    return join_blocks(stream_audio(source, sample_rate, channel=channel, track=track, start=start, end=end))
 
 
 def stream_audio(
-    source: Audio, sample_rate: int, *, channel: int | None = None, start: float = 0.0, end: float | None = None
+    source: Audio,
+    sample_rate: int,
+    *,
+    channel: int | None = None,
+    track: int | None = None,
+    start: float = 0.0,
+    end: float | None = None,
 ) -> Generator[Samples, None, float]:
-    """Yield what `load_audio` returns, in blocks of any length, holding only one at a time.
+    """Yield what `load_audio` returns, in blocks of any length, holding only a few at a time.
 
     The generator returns the seconds that it read, counted at the file's own rate.
     """
-    if not 0 <= start < math.inf or not (end is None or start <= end):
-        raise InputError(f"A stretch of audio cannot run from {start} s to {end} s.")
-    if channel is None and isinstance(source, AudioSource):
-        channel = source.channel
-    with open_audio(source, seeks=start > 0) as decoder:
-        rate = decoder.info.sample_rate
-        check_rate(sample_rate, decoder.name)
-        _check_channel(channel, decoder.info.channels, decoder.name)
-        stop = None if end is None or end > MAX_HOURS * 3600 else round(end * rate)
-        frames = 0
-
-        def mono() -> Iterator[Samples]:
-            nonlocal frames
-            for block in read_frames(decoder, round(min(start, MAX_HOURS * 3600) * rate), stop):
-                frames += len(block)
-                yield _to_mono(block, channel)
-
-        yield from resample_blocks(mono(), rate, sample_rate)
-        return frames / rate
+    reader = MonoReader(sample_rate, channel)
+    yield from reader.read_file(source, track=track, start=start, end=end)
+    return reader.seconds
 
 
 def convert_audio(array: Any, from_rate: int, to_rate: int, *, channel: int | None = None) -> Samples:
@@ -65,15 +64,58 @@ def convert_audio(array: Any, from_rate: int, to_rate: int, *, channel: int | No
 
     Integers are scaled by their type's range. Of two axes, the shorter is the channels.
     """
-    samples = as_float_samples(array)
-    for rate in (from_rate, to_rate):
+    return join_blocks(MonoReader(to_rate, channel).read_array(array, from_rate))
+
+
+class MonoReader:
+    """Reads one file or array as one channel at `sample_rate`, and tells afterwards what it read.
+
+    Attributes:
+        seconds: Counted at the audio's own rate.
+        distinct_channels: How many channels were mixed, or 1 if they were copies of one sound.
+    """
+
+    def __init__(self, sample_rate: int, channel: int | None) -> None:
+        self._sample_rate, self._channel = sample_rate, channel
+        self.seconds, self.distinct_channels = 0.0, 1
+
+    def read_file(
+        self, source: Audio, *, track: int | None = None, start: float = 0.0, end: float | None = None
+    ) -> Iterator[Samples]:
+        """Yield the blocks of a stretch of a file."""
+        if not 0 <= start < math.inf or not (end is None or start <= end):
+            raise InputError(f"A stretch of audio cannot run from {start} s to {end} s.")
+        if self._channel is None and isinstance(source, AudioSource):
+            self._channel = source.channel
+        with open_audio(source, seeks=start > 0, track=track) as decoder:
+            rate = decoder.info.sample_rate
+            stop = None if end is None or end > MAX_HOURS * 3600 else round(end * rate)
+            blocks = read_frames(decoder, round(min(start, MAX_HOURS * 3600) * rate), stop)
+            yield from self._convert(blocks, rate, decoder.info.channels, decoder.name)
+
+    def read_array(self, array: Any, rate: int, *, end: float | None = None) -> Iterator[Samples]:
+        """Yield the blocks of an array or tensor, up to the second `end`."""
+        samples = as_float_samples(array)
         check_rate(rate, "the array")
-    if samples.ndim == 1:
-        samples = samples[:, None]
-    elif 0 < samples.shape[0] < samples.shape[1]:
-        samples = samples.T
-    _check_channel(channel, samples.shape[1], "the array")
-    return join_blocks(resample_blocks([_to_mono(samples, channel)], from_rate, to_rate))
+        if samples.ndim == 1:
+            samples = samples[:, None]
+        elif 0 < samples.shape[0] < samples.shape[1]:
+            samples = samples.T
+        yield from self._convert([samples[: end and round(end * rate)]], rate, samples.shape[1], "the array")
+
+    def _convert(self, blocks: Iterable[Samples], rate: int, channels: int, name: str) -> Iterator[Samples]:
+        check_rate(self._sample_rate, name)
+        _check_channel(self._channel, channels, name)
+        return resample_blocks(self._to_mono(blocks, rate, channels), rate, self._sample_rate)
+
+    def _to_mono(self, blocks: Iterable[Samples], rate: int, channels: int) -> Iterator[Samples]:
+        mixer = Mixer(channels, rate) if self._channel is None and channels > 1 else None
+        chosen = (np.ascontiguousarray(block[:, self._channel or 0]) for block in blocks)
+        frames = 0
+        for block in mixer.mix(blocks) if mixer else chosen:
+            frames += len(block)
+            yield block
+        self.seconds, self.distinct_channels = frames / rate, channels if mixer and mixer.channels_differ else 1
 
 
 def audio_duration(source: Audio, *, decode: bool = False) -> float:
@@ -136,10 +178,3 @@ def _scale_integers(samples: NDArray[np.integer], bits: int) -> Samples:
 def _check_channel(channel: int | None, channels: int, name: str) -> None:
     if channel is not None and not 0 <= channel < channels:
         raise InputError.at(name, f"it has {channels} channel(s), counted from 0, so there is no channel {channel}.")
-
-
-def _to_mono(frames: Samples, channel: int | None) -> Samples:
-    channels = frames.shape[1]
-    if channel is not None or channels == 1:
-        return np.ascontiguousarray(frames[:, channel or 0])
-    return sum((frames[:, other] for other in range(1, channels)), frames[:, 0]) / np.float32(channels)

@@ -8,7 +8,7 @@ from typing import IO
 
 import soundfile
 
-from phonograph.audio.headers import is_joined_ogg, is_whole_mp3
+from phonograph.audio.headers import is_joined_ogg, noted_mp3_frames
 from phonograph.audio.info import AudioInfo, Samples, check_finite, warn_cut_short
 from phonograph.errors import InputError
 
@@ -21,7 +21,7 @@ _TAG_BYTES = 1 << 15
 
 def open_exact(file: IO[bytes], head: bytes, name: str, *, seeks: bool) -> "SndfileDecoder | None":
     """Return a decoder if libsndfile reads all of this file. MP3 is declined if it `seeks`, which prints errors."""
-    whole_mp3 = not seeks and is_whole_mp3(file, head)
+    whole_mp3 = not seeks and noted_mp3_frames(file, head) > 0
     if not (whole_mp3 or head.startswith(_SIGNATURES)) or is_joined_ogg(file, head):
         return None
     try:
