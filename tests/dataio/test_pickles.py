@@ -3,6 +3,7 @@ import datetime
 import io
 import os
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -99,3 +100,34 @@ def test_a_tensor_cannot_reach_outside_its_storage(tmp_path):
     save_pkl(Calls(function, storage, 1000, *rest), tmp_path / "a.pkl")
     with pytest.raises(InputError, match="damaged"):
         load_pkl(tmp_path / "a.pkl")
+
+
+ODD_ARRAYS = [
+    np.array([[1], None, "x"], object),
+    np.arange(3, dtype=">i4"),
+    np.zeros(2, np.dtype([(("title", "a"), "u1"), ("b", "O"), ("c", "f4", (2,))], align=True)),
+    np.array(["2020-01-01"], "M8[D]"),
+    np.array([3], "m8[5ms]"),
+    np.float32(2.5),
+]
+
+
+@pytest.mark.parametrize("protocol", [2, 4, 5])
+def test_arrays_of_every_kind_of_dtype_come_back_the_same(tmp_path, protocol):
+    (path := tmp_path / "a.pkl").write_bytes(pickle.dumps(ODD_ARRAYS * 2, protocol))
+    for found, expected in zip(load_pkl(path), pickle.loads(path.read_bytes()), strict=True):
+        assert found.dtype == expected.dtype and repr(found) == repr(expected)
+
+
+def test_no_flipped_bit_does_worse_than_an_input_error(tmp_path):
+    content, path, refused = pickle.dumps([ODD_ARRAYS[0], np.arange(3.0)], 5), tmp_path / "a.pkl", 0
+    for bit in range(8 * len(content)):
+        damaged = bytearray(content)
+        damaged[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(damaged)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                repr(load_pkl(path))
+        except InputError:
+            refused += 1
+    assert refused > 4 * len(content)

@@ -2,9 +2,10 @@
 
 import hashlib
 import io
+import math
 import pickle
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ from phonograph.runtime.tensors import import_torch
 if TYPE_CHECKING:
     from torch import Tensor
 
+_ALIGNED_STRUCT = 0x80  # Among the flags of a NumPy dtype.
+_NATIVE_ORDER = "<" if sys.byteorder == "little" else ">"
 _DTYPES = {
     "BFloat16Storage": "bfloat16",
     "BoolStorage": "bool",
@@ -49,7 +52,7 @@ _DATA_TYPES = {
 }
 
 
-class _Description(pickle.Unpickler):
+class _Description(pickle._Unpickler):
     """Gives the name of a dtype for a class of storage, and refuses every other class and function."""
 
     def find_class(self, module: str, name: str) -> str:
@@ -144,7 +147,35 @@ class _Refused(pickle.UnpicklingError):
     pass
 
 
-class _DataUnpickler(pickle.Unpickler):
+class _DataUnpickler(pickle._Unpickler):
+    """Python's own unpickler, whose steps can be checked. The one in C trusts every size and state that it reads."""
+
+    stack: list[Any]
+    memo: dict[int, Any]
+    read: Callable[[int], bytes]
+    dispatch = dict(pickle._Unpickler.dispatch)  # noqa: RUF012
+
+    def load_build(self) -> None:
+        """NumPy does not check the state that a pickle gives it, so a dtype is made anew from that description."""
+        made, state = self.stack[-2:]
+        numpy = sys.modules.get("numpy")
+        if numpy and isinstance(made, numpy.dtype):
+            self.stack[-2:] = [rebuilt := _describe_dtype(made, state)]
+            self.memo[next((key for key in reversed(self.memo) if self.memo[key] is made), -1)] = rebuilt
+            return
+        if numpy and isinstance(made, numpy.ndarray):
+            _, shape, dtype, _, content = state
+            if made.size or (dtype.hasobject and len(content) != math.prod(shape)):
+                raise pickle.UnpicklingError("an array's items do not fit its shape")
+        super().load_build()  # type: ignore[misc]
+
+    def load_bytearray8(self) -> None:
+        """Python would first fill as much memory as the length says, however little of it the file holds."""
+        self.stack.append(bytearray(self.read(int.from_bytes(self.read(8), "little"))))
+
+    dispatch[pickle.BUILD[0]] = load_build
+    dispatch[pickle.BYTEARRAY8[0]] = load_bytearray8
+
     def find_class(self, module: str, name: str) -> Any:
         module = module.replace("numpy.core.", "numpy._core.")
         if (module, name) in _STAND_INS:
@@ -156,6 +187,28 @@ class _DataUnpickler(pickle.Unpickler):
         if name not in _DATA_TYPES.get(module, "").split():
             raise _Refused(f"{module}.{name}")
         return super().find_class(module.removesuffix("._local"), name)
+
+
+def _describe_dtype(bare: Any, state: tuple[Any, ...]) -> Any:
+    """Return the dtype of a pickled state, made by NumPy's constructor, which checks what it is given."""
+    import numpy as np
+
+    _, byte_order, subarray, names, fields, size, _, flags, *extras = state
+    metadata = extras[0] if extras else None
+    if subarray:
+        dtype = np.dtype(subarray)
+    elif names is not None:
+        columns = [fields[name] for name in names]
+        layout = {"formats": [column[0] for column in columns], "offsets": [column[1] for column in columns]}
+        titles = [column[2] if len(column) > 2 else None for column in columns]
+        description: Any = {"names": names, **layout, "titles": titles, "itemsize": size}
+        dtype = np.dtype(description, align=bool(flags & _ALIGNED_STRUCT))
+    elif bare.kind in "mM":
+        metadata, (unit, count, *_) = extras[0]
+        dtype = np.dtype(f"{byte_order}{bare.char}8" + ("" if unit == b"generic" else f"[{count}{unit.decode()}]"))
+    else:
+        dtype = bare if bare.byteorder == "|" or byte_order == _NATIVE_ORDER else bare.newbyteorder(byte_order)
+    return np.dtype(dtype, metadata=metadata) if metadata else dtype
 
 
 def _latin1_bytes(text: str, encoding: str) -> bytes:
