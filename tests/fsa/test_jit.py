@@ -45,4 +45,17 @@ def test_a_read_only_install_runs_with_or_without_a_home(package, tmp_path):
     (blocked := package / "__pycache__").touch()  # A file in the folder's place stops even root from writing there.
     assert start(package, XDG_CACHE_HOME=str(blocked)).communicate()[0] == "1 compiled\n"
     assert start(package, XDG_CACHE_HOME=str(tmp_path / "home")).communicate()[0] == "1 compiled\n"
-    assert list(Path(tmp_path, "home").rglob("*outer*.nbi"))
+    assert list(Path(tmp_path, "home").rglob("outer*.kernel"))
+
+
+def test_a_cache_that_is_damaged_or_cannot_be_written_only_costs_a_compilation(package):
+    start(package).communicate()
+    kernels = list(package.rglob("*.kernel"))
+    for path in kernels:
+        path.write_bytes(path.read_bytes()[:-9])
+    assert start(package).communicate()[0] == "1 compiled\n"
+    for path in kernels:
+        path.unlink()
+        path.mkdir()
+    assert kernels and start(package).communicate()[0] == "1 compiled\n"
+    assert not list(package.rglob("*.partial"))
