@@ -18,6 +18,11 @@ def fingerprint(*settings: object) -> str:
     return digest(version("phonograph"), *(part for setting in settings for part in _describe(setting)))
 
 
+def fingerprint_files(paths: Iterable[Path]) -> str:
+    """Return a digest of the content of small files, and of the size, time and middle of large ones."""
+    return digest(*(part for path in paths for part in _describe(path)))
+
+
 def digest(*parts: object) -> str:
     """Return a digest of values whose `repr` tells them apart."""
     hasher = hashlib.sha256()

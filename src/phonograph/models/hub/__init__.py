@@ -69,6 +69,7 @@ class HubModel:
 def load_hub_model(name: StrPath, *, exact: bool = False, threads: int | None = None) -> HubModel:
     """Load a CTC model by its Hugging Face id, or from a folder that `save_pretrained` wrote.
 
+    An id may end in `@` and a commit, tag or branch, which pins that revision.
     A model's own code is never run. The first use exports the network to the cache, which makes later ones faster.
 
     Args:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phonograph.errors import InputError, needs_extra
+from phonograph.files.digests import digest, fingerprint_files
 
-_HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
+_HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+(?:@\w[\w./-]*)?")
 _SETTINGS = ["*.json", "*.model", "vocab.txt", "merges.txt"]
 _WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # The second is read with torch's `weights_only`.
 
@@ -49,6 +50,17 @@ def locate(name: str) -> Path:
     return folder
 
 
+def split_revision(name: str) -> tuple[str, str | None]:
+    """Return the repository and the commit, tag or branch of "owner/name@revision"; None if it has no revision."""
+    repository, _, revision = name.partition("@")
+    return repository, revision or None
+
+
+def identify(files: list[Path]) -> str:
+    """Return a digest that changes with a model's files, without reading all of its weights."""
+    return digest([path.name for path in files], fingerprint_files(files))
+
+
 def model_files(folder: Path) -> list[Path]:
     """Return the settings and the weights that would be loaded."""
     weights = next(filter(None, (sorted(folder.glob(pattern)) for pattern in _WEIGHTS)), [])
@@ -68,14 +80,15 @@ def _is_complete(folder: Path) -> bool:
 def _fetch(name: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
+    repository, revision = split_revision(name)
     try:
-        config = try_to_load_from_cache(name, "config.json")
+        config = try_to_load_from_cache(repository, "config.json", revision=revision)
         if isinstance(config, str) and _is_complete(Path(config).parent) and _has_tokenizer(Path(config).parent):
             return Path(config).parent
-        folder = Path(snapshot_download(name, allow_patterns=_SETTINGS))
+        folder = Path(snapshot_download(repository, revision=revision, allow_patterns=_SETTINGS))
         for pattern in _WEIGHTS:
             if not _is_complete(folder):
-                snapshot_download(name, allow_patterns=[pattern])
+                snapshot_download(repository, revision=revision, allow_patterns=[pattern])
     except Exception as error:  # The client's errors have no common base but this.
         cause = str(error).strip().partition("\n")[0]
         raise InputError(

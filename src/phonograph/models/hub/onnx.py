@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from phonograph.errors import needs_extra
 from phonograph.files import atomic_folder
 from phonograph.files.digests import cache_entry
-from phonograph.models.hub.download import Card, model_files
+from phonograph.models.hub.download import Card, identify, model_files
 from phonograph.runtime.onnx import open_network
 
 RunNetwork = Callable[[NDArray[np.float32]], NDArray[np.float32]]
@@ -38,11 +38,7 @@ def load_network(folder: Path, name: str, *, exact: bool, threads: int) -> tuple
     """Return the export if there is or can be one, and `exact` allows; otherwise the original."""
     if exact:
         return _load_original(folder, name, None, threads)
-    files = model_files(folder)
-    # In the Hub's own cache, a link's target is named after its content, which saves reading the weights.
-    named = [path for path in files if path.resolve().parent.name == "blobs"]
-    key = repr([VERSION, [path.name for path in files], [path.resolve().name for path in named]])
-    entry = cache_entry("models", files=[path for path in files if path not in named], key=key)
+    entry = cache_entry("models", key=f"{VERSION} {identify(model_files(folder))}")
     with suppress(Exception):  # Absent or damaged; ONNX Runtime's errors have no common base but this.
         card = Card(**json.loads((entry / "card.json").read_bytes()))
         return OnnxNetwork(entry, card, threads), card
