@@ -8,3 +8,4 @@ from .resume import Summary as Summary
 from .resume import export_corpus as export_corpus
 from .runner import Outcome as Outcome
 from .runner import run_corpus as run_corpus
+from .speakers import SpeakerJob as SpeakerJob

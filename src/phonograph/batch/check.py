@@ -65,7 +65,7 @@ def make_inspector(job: AlignJob) -> Task[Contents]:
 
 def _inspect(pronouncer: "Pronouncer | None", recording: Recording) -> Contents:
     transcript = recording.read_transcript()
-    if not (words := sum(not token.is_note for token in tokenize(transcript.spoken))):
+    if not (words := sum(not token.is_note for token in tokenize(transcript.surely_spoken))):
         raise InputError.at(transcript.path, f"the transcript of {recording.audio} has no words.")
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         seconds = audio_duration(recording.audio, decode=True)
@@ -75,7 +75,7 @@ def _inspect(pronouncer: "Pronouncer | None", recording: Recording) -> Contents:
     if late := sum((segment.start or 0) >= seconds for segment in transcript.segments):
         doubts.append(f"{recording.audio}: it lasts {seconds:.1f} s, and {late} segment(s) of its text start later.")
     speakers = transcript.speakers or ((recording.speaker,) if recording.speaker else ())
-    return Contents(seconds, speakers, words, _unknown_words(pronouncer, transcript.spoken), doubts)
+    return Contents(seconds, speakers, words, _unknown_words(pronouncer, transcript.surely_spoken), doubts)
 
 
 def _unknown_words(pronouncer: "Pronouncer | None", text: str) -> list[tuple[str, tuple[str, ...]]]:

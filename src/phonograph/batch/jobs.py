@@ -22,13 +22,11 @@ DEFAULT_MODEL = "english"
 
 
 class CorpusJob(Protocol):
-    """All that a result depends on but its recording.
+    """All that a result depends on but its recording."""
 
-    Attributes:
-        reads_text: Whether the corpus's transcripts are among its inputs.
-    """
-
-    reads_text: ClassVar[bool]
+    @property
+    def reads_text(self) -> bool:
+        """Whether the corpus's transcripts are among its inputs."""
 
     @property
     def encoding(self) -> str | None:

@@ -1,5 +1,7 @@
 """The `phonograph` command. Each subcommand is the `command` of one module, imported only when it is asked for."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +20,13 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"phonograph.cli.{cmd_name.replace('-', '_')}").command if cmd_name in COMMANDS else None
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        """On Windows, a pipe would not take IPA, and click would expand the wildcards in a text to pronounce."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+        return super().main(*args, **{"windows_expand_args": sys.argv[1:2] != ["g2p"], **options})
 
     def invoke(self, ctx: click.Context) -> Any:
         print_warnings_plainly()

@@ -11,6 +11,7 @@ from phonograph.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_ANY_CHANNEL = "N|NAME=N"
 PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -34,12 +35,17 @@ def _known_language(ctx: click.Context, param: click.Parameter, code: str | None
 
 
 def _channels(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, int]:
+    """Return each speaker's channel. A number alone, which is everybody's, becomes the parameter `channel`."""
     channels = {}
     for value in values:
         tier, _, number = value.rpartition("=")
-        if not tier or not number.strip().isdecimal():
-            raise click.BadParameter(f'"{value}" is not a tier and a channel, such as Guest=1. The first channel is 0.')
+        if not number.strip().isdecimal():
+            raise click.BadParameter(f'"{value}" is not a channel, such as 1 or Guest=1. The first channel is 0.')
         channels[tier.strip()] = int(number)
+    if param.metavar == _ANY_CHANNEL:
+        ctx.params["channel"] = channels.pop("", None)
+    elif "" in channels:
+        raise click.BadParameter("name the speaker too, as in Guest=1.")
     return channels
 
 
@@ -54,7 +60,10 @@ def _hop(ctx: click.Context, param: click.Parameter, value: str) -> float:
 
 
 language_option = click.option(
-    "--language", metavar="CODE", callback=_known_language, help="Of the text, such as en.  [default: the model's]"
+    "--language",
+    metavar="CODE",
+    callback=_known_language,
+    help="Of the text, such as en.  [default: recognised, or the model's]",
 )
 encoding_option = click.option(
     "--encoding", metavar="NAME", callback=_known_encoding, help="Of text files, where it is not recognised."
@@ -78,10 +87,22 @@ reading_options = _together(
     ),
     click.option("--run-commands", is_flag=True, help="Run the shell commands that a Kaldi or Lhotse corpus lists."),
 )
-speaker_options = _together(
+tier_option = click.option(
+    "--tier", "tiers", metavar="NAME", multiple=True, help="Use only this tier of a TextGrid or table; repeatable."
+)
+channel_options = _together(
     click.option(
-        "--tier", "tiers", metavar="NAME", multiple=True, help="Use only this tier of a TextGrid or table; repeatable."
+        "--channel",
+        "channels",
+        metavar=_ANY_CHANNEL,
+        multiple=True,
+        callback=_channels,
+        help="The audio channel to listen to, or a speaker's own: 0 is left and 1 is right; repeatable.",
     ),
+    click.option("--track", metavar="N", type=click.IntRange(0), help="Of a video's audio tracks, from 0."),
+)
+speaker_options = _together(
+    tier_option,
     click.option(
         "--channel",
         "channels",
@@ -90,6 +111,12 @@ speaker_options = _together(
         callback=_channels,
         help="A speaker's own audio channel: 0 is left and 1 is right; repeatable.",
     ),
+)
+rttm_option = click.option(
+    "--speakers",
+    metavar="FILE.rttm",
+    type=PATH,
+    help="A diariser's turns, which give each word its speaker; for a corpus also a folder of them.",
 )
 duration_options = _together(
     click.option(

@@ -63,8 +63,24 @@ def progress(verb: str, count: Callable[[], int] | None = None) -> Iterator[Call
             threading.Thread(target=find_total, daemon=True).start()
         show(done, total)
 
-    with _bar(verb) if sys.stderr.isatty() else nullcontext(_Log(verb).show) as show:
+    with _bar(verb) if sys.stderr.isatty() else nullcontext(_Log(verb, _describe_files).show) as show:
         yield advance
+
+
+@contextmanager
+def progress_in_audio(verb: str, seconds: float | None) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with the seconds of one recording that are done. A quick job shows nothing in a log."""
+
+    def describe(done: int, total: int | None) -> str:
+        return f"{spell_time(done)} of {spell_time(total)}" if total else spell_time(done)
+
+    log = _Log(verb, describe, silent_seconds=_SHORTEST_GAP_SECONDS)
+    with _bar(f"{verb} (seconds)") if sys.stderr.isatty() else nullcontext(log.show) as show:
+        yield lambda done: show(round(done), None if seconds is None else round(seconds))
+
+
+def _describe_files(done: int, total: int | None) -> str:
+    return f"{done:,} of {plural(total, 'file')}" if total else plural(done, "file")
 
 
 @contextmanager
@@ -82,17 +98,18 @@ def _bar(verb: str) -> Iterator[Callable[[int, int | None], None]]:
 class _Log:
     """Prints ever more rarely, so that a run of days does not flood its log."""
 
-    def __init__(self, verb: str) -> None:
-        self._verb, self._first, self._due = verb, 0.0, 0.0
+    def __init__(self, verb: str, describe: Callable[[int, int | None], str], silent_seconds: float = 0.0) -> None:
+        self._verb, self._describe, self._due = verb, describe, silent_seconds
+        self._first: tuple[float, int] | None = None
 
     def show(self, done: int, total: int | None) -> None:
-        self._first = self._first or time.monotonic()
-        elapsed = time.monotonic() - self._first
+        started, done_at_start = self._first = self._first or (time.monotonic(), done)
+        elapsed = time.monotonic() - started
         if elapsed < self._due:
             return
         self._due = elapsed + min(max(elapsed, _SHORTEST_GAP_SECONDS), _LONGEST_GAP_SECONDS)
-        if total and 1 < done <= total:
-            left = spell_time(elapsed * (total - done) / (done - 1))
-            say(f"{self._verb}: {done:,} of {plural(total, 'file')}, about {left} left")
+        if total and done_at_start < done <= total:
+            left = spell_time(elapsed * (total - done) / (done - done_at_start))
+            say(f"{self._verb}: {self._describe(done, total)}, about {left} left")
         else:
-            say(f"{self._verb}: {plural(done, 'file')} so far")
+            say(f"{self._verb}: {self._describe(done, None)} so far")

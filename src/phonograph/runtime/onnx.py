@@ -1,7 +1,10 @@
 """Opening a network in ONNX Runtime."""
 
+import sys
 from pathlib import Path
 from typing import Any
+
+from phonograph.errors import PhonographError
 
 
 def open_network(graph: bytes | Path, *, threads: int = 1) -> Any:
@@ -10,7 +13,11 @@ def open_network(graph: bytes | Path, *, threads: int = 1) -> Any:
     Args:
         threads: One by default: spreading files over the cores beats spreading each call of a small network.
     """
-    import onnxruntime
+    try:
+        import onnxruntime
+    except ImportError as error:
+        cure = "Install Microsoft's Visual C++ Redistributable" if sys.platform == "win32" else "Install it again"
+        raise PhonographError(f"ONNX Runtime cannot be loaded ({error}). {cure}.") from error
 
     onnxruntime.disable_telemetry_events()  # In case the program had loaded it before phonograph.
     options = onnxruntime.SessionOptions()

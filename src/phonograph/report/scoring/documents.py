@@ -47,9 +47,9 @@ def read_document(path: Path, encoding: str | None) -> Document:
         return _of_words([entry for entries in recordings for entry in entries])
     transcript = read_transcript(path, encoding)
     if not transcript.segments:
-        return Document(transcript.spoken, {})
+        return Document(transcript.surely_spoken, {})
     in_time = sorted(transcript.segments, key=lambda segment: segment.start or 0.0)
-    text = " ".join(word for segment in in_time for word in transcript.spoken[slice(*segment.span)].split())
+    text = " ".join(word for segment in in_time for word in transcript.surely_spoken[slice(*segment.span)].split())
     return Document(text, _by_level(transcript.tiers))
 
 
@@ -110,4 +110,4 @@ def list_corpus(path: Path, encoding: str | None, complain: Callable[[str], obje
 
 
 def _of_recording(recording: Recording) -> Document:
-    return Document(" ".join(recording.read_transcript().spoken.split()), {})
+    return Document(" ".join(recording.read_transcript().surely_spoken.split()), {})
