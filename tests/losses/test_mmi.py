@@ -58,6 +58,19 @@ def test_learnable_bigram_passes_finite_differences(backend, lexicon, bigram, hm
     assert torch.autograd.gradcheck(score, (scores, weights), fast_mode=backend == "triton", nondet_tol=1e-12)
 
 
+def test_a_bigram_made_learnable_after_its_compiler_is_read_and_gets_its_gradient(lexicon, bigram, scores):
+    late = LFMMILoss(MmiTrainingGraphCompiler(lexicon, bigram))
+    fixed = late(scores, TEXTS)[0]
+    logits = torch.randn(bigram.num_arcs, requires_grad=True)
+    bigram.set_scores_stochastic_(logits)
+    expected = LFMMILoss(MmiTrainingGraphCompiler(lexicon, bigram))(scores, TEXTS)[0]
+    score = late(scores, TEXTS)[0]
+    assert score != fixed
+    assert_close(*((value, *torch.autograd.grad(value, logits, retain_graph=True)) for value in (score, expected)))
+    bigram.requires_grad_(False)
+    assert_close(late(scores, TEXTS)[0], expected)
+
+
 def test_guide_steers_the_numerator_alone(loss, scores):
     guide, table = torch.randn_like(scores, requires_grad=True), [[1, 1, 3], [0, 0, 4]]
     guided = loss.score_segments(scores, TEXTS, table, posteriors=True, guide=guide)

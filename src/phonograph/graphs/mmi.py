@@ -45,9 +45,9 @@ class MmiTrainingGraphCompiler(TrainingGraphCompiler):
     """Builds the graphs of LF-MMI from transcripts.
 
     Args:
-        P: The bigram over the lexicon's phones or word pieces. It may have back-off arcs, labelled 0 or `#0`. If it
-            requires a gradient, it is learnable: every `compile` reads its current scores, and both graphs pass their
-            gradients to it. Otherwise it is read once, here, and later changes to it have no effect.
+        P: The bigram over the lexicon's phones or word pieces. It may have back-off arcs, labelled 0 or `#0`. Once it
+            requires a gradient, now or later, it is learnable: every `compile` reads its current scores, and both
+            graphs pass their gradients to it. Until then the scores that it has now are used.
         device: Kept for the caller. Graphs are built on the CPU, and a loss moves them to where its input is.
         oov: The word that stands for those without a pronunciation. With None they are an error.
         topology: The model's, whose units are matched to the phones by name. By default CTC, where a phone's id is
@@ -71,6 +71,8 @@ class MmiTrainingGraphCompiler(TrainingGraphCompiler):
     @property
     def ctc_topo_P(self) -> Fsa:
         """The denominator graph: the tokens of frames in, phones out."""
+        if self.P.requires_grad:
+            self._fixed = None  # For good, so that a learnt P that is frozen again keeps what it has learnt.
         return self._fixed or self._structure.with_scores(self.P.scores)
 
     def compile(self, texts: Iterable[Text], replicate_den: bool = True) -> tuple[FsaVec, FsaVec]:
