@@ -97,3 +97,15 @@ def test_without_edge_pauses_a_word_fills_the_frames(planter):
     assert steps["unit"].tolist() == list(words[0][0].units)
     assert (steps["start"][0], steps["end"][-1]) == (0, len(scores))
     assert not len(search.align(words, scores[:1], edge_pauses=False))
+
+
+@pytest.mark.parametrize("copy", [0, 1, 2])
+def test_words_that_were_said_thrice_go_where_they_are_expected(planter, copy):
+    words = planter.words(4)
+    scores, starts = planter.speak(words, pause_share=0)
+    starts += copy * len(scores)
+    expected = np.add.outer(starts, [-5.0, 5.0])
+    expected[1] = np.nan
+    search = ChunkSearch(planter.topology, 0.01, Settings(stray_weight=-50, most_stray_weight=-100))
+    steps = search.align(words, np.tile(scores, (3, 1)), expected=expected)
+    np.testing.assert_allclose([steps["start"][steps["word"] == word][0] for word in range(4)], starts, atol=1)

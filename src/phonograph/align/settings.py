@@ -16,6 +16,7 @@ class Settings:
 
     Attributes:
         pause_weight: Of a pause between two words.
+        edge_pause_weight: Of a pause before the first word or after the last.
         inner_pause_weight: Of a pause inside a token that is several spoken words, as "$43,000" is.
         extra_speech_weight: Of each stretch of speech that the text lacks.
         omission_weight: Of each stretch of text that is not spoken.
@@ -24,6 +25,8 @@ class Settings:
         named_sound_weight: Of a sound where a note names one.
         hesitation_weight, laughter_weight, breath_weight, noise_weight: Of such a sound in any gap between words.
         shortest_event_seconds: Of a sound that a note names.
+        stray_weight: For each second by which a word starts outside the times that a transcript suggests.
+        most_stray_weight: The most that this comes to for one word.
         score_floor: The least that a frame can score, so that no one frame vetoes a word.
         brief_filler_score: For each frame of the filler, which stands for any sound.
         long_filler_score: The same in a long filler. Right words may fit badly for a moment, but seldom for long.
@@ -32,6 +35,7 @@ class Settings:
         beam: Of the strict search.
         max_filler_lead: If the filler beats the strict path by more over any stretch, the tolerant search runs.
         acoustic_scale: Multiplies the scores when boundaries are averaged, since neighbouring frames share evidence.
+        boundary_reach_seconds: They are averaged over the timings within so much of the best one.
         even_odds_gap: The mean log gap at which a word's confidence is a half.
         even_odds_margin: The margin over silence at which it is a half.
         confidence_slope: How fast the confidence changes around those two.
@@ -49,6 +53,7 @@ class Settings:
     """
 
     pause_weight: float = -2.0
+    edge_pause_weight: float = 0.0
     inner_pause_weight: float = -6.0
     extra_speech_weight: float = -25.0
     omission_weight: float = -30.0
@@ -61,6 +66,8 @@ class Settings:
     breath_weight: float = -12.0
     noise_weight: float = -20.0
     shortest_event_seconds: float = 0.08
+    stray_weight: float = -15.0
+    most_stray_weight: float = -10.0
 
     score_floor: float = -10.0
     brief_filler_score: float = -3.4
@@ -71,6 +78,7 @@ class Settings:
     beam: float = 60.0
     max_filler_lead: float = 30.0
     acoustic_scale: float = 0.5
+    boundary_reach_seconds: float = 0.25
 
     even_odds_gap: float = 2.2
     even_odds_margin: float = 0.5

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from phonograph.align.search.events import Events
 from phonograph.align.search.filler import Scores, filler_lead, relative_scores
-from phonograph.align.search.graph import PATH_STEP, Choice, Unfolder, UnitPath, build_transcript_graph
-from phonograph.align.search.posterior_means import BoundaryRefiner
-from phonograph.align.settings import Settings
+from phonograph.align.search.graph import PATH_STEP, Choice, UnitGraph, UnitPath, build_transcript_graph
+from phonograph.align.search.posterior_means import average_boundaries
+from phonograph.align.search.unfold import Unfolder, UnitArcs
+from phonograph.align.settings import Settings, count_frames
 from phonograph.emissions import Topology
 from phonograph.errors import NoPathError
 from phonograph.fsa import Fsa
+from phonograph.fsa.ragged import Ints
 from phonograph.fsa.search import best_path
 from phonograph.models.base import silent_token
 
@@ -33,50 +35,78 @@ class ChunkSearch:
     def __init__(self, topology: Topology, step: float, settings: Settings) -> None:
         self.topology, self.step, self.settings = topology, step, settings
         self.events = Events(topology, step, settings)
-        self.filler = self.events.filler
+        self.filler, self.pause = self.events.filler, self.events.pause
         self._blank = topology.blank
-        self.pause = None if topology.pause is None else topology.ids[topology.pause]
         self._silence = silent_token(topology)
         self._unfold = Unfolder(self.events.topology)
-        self._refine = BoundaryRefiner(self.events.topology.units, self.pause, step, settings.acoustic_scale)
 
     def align(
-        self, words: Sequence[Sequence[Choice]], scores: Scores, *, open_end: bool = False, edge_pauses: bool = True
+        self,
+        words: Sequence[Sequence[Choice]],
+        scores: Scores,
+        *,
+        open_end: bool = False,
+        edge_pauses: bool = True,
+        expected: NDArray[np.floating] | None = None,
     ) -> UnitPath:
         """Return the steps of the best path. A word that was not spoken has none.
 
         Args:
             open_end: Whether the audio may stop before the words do.
             edge_pauses: If false, the words fill the frames from the first to the last, however badly they fit.
+            expected: For each word, the earliest and the latest frame at which it is likely to start, or NaN.
         """
         relative = relative_scores(scores, self._silence, self.step, self.settings)
         build = partial(build_transcript_graph, words, self.events, self.settings, open_end=open_end)
         if edge_pauses:
             with suppress(NoPathError):
-                steps, tokens = self._search(build(), relative, self.settings.beam)
+                steps, tokens = self._search(build(), relative, self.settings.beam, expected)
                 if filler_lead(relative, tokens) <= self.settings.max_filler_lead:
                     return self._finish(steps, tokens, relative)
         try:
             graph = build(tolerant=edge_pauses, edge_pauses=edge_pauses)
-            steps = self._finish(*self._search(graph, relative, np.inf), relative)
+            steps = self._finish(*self._search(graph, relative, np.inf, expected), relative)
         except NoPathError:  # There are too few frames even to pass over the words.
             return np.zeros(0, PATH_STEP)
         if len(steps) and not edge_pauses:  # CTC's blanks are no steps.
             steps["start"][0], steps["end"][-1] = 0, len(scores)
         return steps
 
-    def _search(self, units: Fsa, scores: Scores, beam: float) -> tuple[UnitPath, NDArray[np.int32]]:
+    def _search(
+        self, units: UnitGraph, scores: Scores, beam: float, expected: NDArray[np.floating] | None
+    ) -> tuple[UnitPath, Ints]:
         """Return the best path's steps, to the frame, and its token at each frame."""
         graph, started = self._unfold(units)
+        tokens = graph.labels
+        if expected is not None:
+            graph, scores = self._prefer(expected, units, graph, started, scores)
         arcs = best_path(graph, scores, beam=beam).arcs
         starts = np.flatnonzero(started[arcs] >= 0)
         taken = started[arcs[starts]]
         steps = np.zeros(len(starts), PATH_STEP)
         steps["unit"], steps["word"], steps["choice"] = units.labels[taken], units.word[taken], units.choice[taken]
-        steps["start"], steps["end"] = starts, np.append(starts, len(arcs))[1:]
-        return steps, graph.labels[arcs]
+        steps["start"], steps["end"][:-1], steps["end"][-1:] = starts, starts[1:], len(arcs)
+        return steps, tokens[arcs]
 
-    def _finish(self, steps: UnitPath, tokens: NDArray[np.int32], scores: Scores) -> UnitPath:
+    def _prefer(
+        self, expected: NDArray[np.floating], units: UnitGraph, graph: Fsa, started: Ints, scores: Scores
+    ) -> tuple[Fsa, Scores]:
+        """Return a graph whose words read their first frame from new columns, which fall off around expected times."""
+        has_opinion = np.append(~np.isnan(expected).any(axis=1), False)
+        opens_word = has_opinion[units.word] & (units.sources <= len(expected))
+        arcs = np.flatnonzero(np.append(opens_word, False)[started])
+        pairs = units.word[started[arcs]].astype(np.int64) * scores.shape[1] + graph.labels[arcs]
+        distinct, columns = np.unique(pairs, return_inverse=True)
+        words, tokens = np.divmod(distinct, scores.shape[1])
+        frames, (earliest, latest) = np.arange(len(scores), dtype=np.float32)[:, None], expected[words].T.astype("f")
+        stray_seconds = np.maximum(np.maximum(earliest - frames, frames - latest), 0) * self.step
+        priors = np.maximum(self.settings.stray_weight * stray_seconds, self.settings.most_stray_weight)
+        labels = graph.labels.copy()
+        labels[arcs] = scores.shape[1] + columns
+        graph = Fsa(graph.num_states, graph.sources, graph.destinations, labels, graph.scores)
+        return graph, np.hstack([scores, scores[:, tokens] + priors], dtype=np.float32)
+
+    def _finish(self, steps: UnitPath, tokens: Ints, scores: Scores) -> UnitPath:
         """Return the steps without skips, each with its goodness of fit and its refined times."""
         if not len(steps):
             return steps
@@ -87,12 +117,22 @@ class ChunkSearch:
         steps["mean_log_gap"] = -np.add.reduceat(own * heard, starts) / frames
         steps["margin_over_silence"] = np.add.reduceat((own - scores[:, self._silence]) * heard, starts) / frames
         kept = steps["unit"] != self.events.skip
-        if self._blank is not None:
+        if self._unfold.hmm is None:
             steps["end"] = np.minimum(steps["end"], starts + frames + HELD_FRAMES)
             steps = steps[kept]
         elif len(steps := steps[kept]):
-            # Two pauses in a row would have more timings than one, and so draw frames from their neighbours.
-            steps = steps[(steps["unit"] != self.pause) | (np.diff(steps["unit"], prepend=0) != 0)]
-            steps = self._refine(steps, scores)
+            steps = self._refine(steps, self._unfold.hmm, scores, own)
         steps["unit"][steps["unit"] == self.events.sound] = self.filler
+        return steps
+
+    def _refine(self, steps: UnitPath, hmm: UnitArcs, scores: Scores, own: Scores) -> UnitPath:
+        """Return the steps with each boundary at its posterior mean. They cover all the frames."""
+        # Two pauses in a row would have more timings than one, and so draw frames from their neighbours.
+        is_pause = steps["unit"] == self.pause
+        steps = steps[np.append(True, ~(is_pause[1:] & is_pause[:-1]))]
+        edges = np.concatenate([[0], steps["start"][1:], [len(scores)]]).astype(np.int64)
+        reach = count_frames(self.settings.boundary_reach_seconds, self.step)
+        means, spreads = average_boundaries(steps["unit"], edges, hmm, scores, own, self.settings.acoustic_scale, reach)
+        steps["start"], steps["end"] = means[:-1], means[1:]
+        steps["seconds"], steps["spread"] = (means[1:] - means[:-1]) * self.step, spreads[:-1] * self.step
         return steps

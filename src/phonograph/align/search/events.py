@@ -17,6 +17,7 @@ class Events:
 
     Attributes:
         topology: The model's, with the added units.
+        pause: The model's own unit for a pause, if it has one.
         filler: Stands for any speech. It is dear for a moment, and cheap once it has lasted.
         skip: Takes one frame, in which a path passes over words.
         sound: Stands for any sound where the text gives reason to expect one, and so is cheap from the start.
@@ -36,6 +37,7 @@ class Events:
         self.filler, self.skip, self.sound = range(len(topology.units) + 1, len(self.topology.units) + 1)
 
         ids = topology.ids
+        self.pause = None if topology.pause is None else ids[topology.pause]
         self._own = {cast(SoundKind, kind): ids[name] for kind, name in EVENT_UNITS.items() if name in ids}
         self.kinds: dict[int, SoundKind] = {self.filler: "speech"} | {unit: kind for kind, unit in self._own.items()}
         self.in_gaps = [((unit,), getattr(settings, f"{kind}_weight")) for kind, unit in self._own.items()]

@@ -1,8 +1,7 @@
 """The graph of one transcript: its pronunciations in order, with pauses, and with room for the text to be wrong."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,7 @@ from numpy.typing import NDArray
 
 from phonograph.align.search.events import Events
 from phonograph.align.settings import Settings
-from phonograph.emissions import Topology
-from phonograph.fsa import Fsa
-from phonograph.fsa.ops.product import Operand, compose_operands
-from phonograph.graphs.topologies import build_topo
+from phonograph.fsa.ragged import Ints
 
 PATH_STEP = np.dtype(
     [
@@ -25,6 +21,8 @@ PATH_STEP = np.dtype(
         # Goodness of pronunciation: how far the unit scores below the best token, in a mean frame.
         ("mean_log_gap", np.float32),
         ("margin_over_silence", np.float32),  # How far it scores above silence, in a mean frame.
+        ("seconds", np.float32),  # How long it lasts; 0 under CTC, which does not tell.
+        ("spread", np.float32),  # The standard deviation of its start over all timings, in seconds.
     ]
 )
 UnitPath = NDArray[np.void]
@@ -45,19 +43,30 @@ class Choice(NamedTuple):
     stretch: int = 0
 
 
+class UnitGraph(NamedTuple):
+    """An acceptor of units without epsilons, its arcs in any order. State `i` lies just before word `i`.
+
+    Attributes:
+        labels: Units, or -1 for an arc into the last state, which is final.
+        word, choice: What each arc is part of, or `BETWEEN`.
+    """
+
+    num_states: int
+    sources: Ints
+    destinations: Ints
+    labels: Ints
+    scores: NDArray[np.float32]
+    word: Ints
+    choice: Ints
+
+
 BETWEEN = -1  # In place of a word's or a choice's index, for what lies between words.
 GAPS_PER_HUB = 8
 MOST_STRETCHES_PASSED = 16  # At one place. More optional stretches in a row are passed as an omission.
-MOST_PREBUILT_UNITS = 200
+_FINAL = -1  # In place of the last state, until the states are counted.
 
-
-class _Arc(NamedTuple):
-    source: int
-    destination: int
-    label: int
-    score: float
-    word: int = BETWEEN
-    choice: int = BETWEEN
+_Chain = tuple[int, int, Sequence[int], float, int, int, bool]
+"""Arcs in a row: their source, goal, units and weight, their word and choice, and whether they may pause."""
 
 
 def build_transcript_graph(
@@ -68,47 +77,27 @@ def build_transcript_graph(
     tolerant: bool = False,
     open_end: bool = False,
     edge_pauses: bool = True,
-) -> Fsa:
-    """Return an acceptor of units, without epsilons, in which state `i` lies just before word `i`.
-
-    The attributes `word` and `choice` say what each arc is part of, or hold `BETWEEN`.
+) -> UnitGraph:
+    """Return the graph of all ways to say the words.
 
     Args:
         tolerant: Let a path leave the transcript.
         open_end: Let a path end after any word, for audio that stops before the text does.
         edge_pauses: Let pauses and other sounds stand before the first word and after the last.
     """
-    gaps, pause = range(len(words) + 1), events.topology.ids.get(events.topology.pause or "")
-    entries, arcs, num_states = _find_entries(words), [], len(gaps)
-
-    def add_chain(sources: Sequence[int], goal: int, units: Sequence[int], weight: float, *place: int) -> range:
-        """Add arcs that read the units on the way from any source to the goal, and return the states between them."""
-        nonlocal num_states
-        inner = range(num_states, num_states + len(units) - 1)
-        num_states, stops = inner.stop, (*inner, goal)
-        arcs.extend(_Arc(source, stops[0], units[0], weight, *place) for source in sources)
-        arcs.extend(_Arc(*link, 0.0, *place) for link in zip(inner, stops[1:], units[1:], strict=True))
-        return inner
-
-    for gap in gaps if edge_pauses else gaps[1:-1]:
-        if pause:
-            arcs.append(_Arc(gap, gap, pause, settings.pause_weight if 0 < gap < len(words) else 0.0))
-        for units, weight in events.in_gaps:
-            add_chain([gap], gap, units, weight)
-        # Any words fit unknown speech better than a pause does, so optional ones have to beat a rival.
-        if gap < len(words) and words[gap][0].stretch:
-            arcs.append(_Arc(gap, gap, events.sound, settings.extra_speech_weight))
-    for word, choices in enumerate(words):
-        for number, choice in enumerate(choices):
-            inner = add_chain(entries[word], word + 1, choice.units, choice.weight, word, number)
-            if choice.phrase and pause:
-                arcs += [_Arc(state, state, pause, settings.inner_pause_weight, word, BETWEEN) for state in inner]
-    if tolerant:
-        arcs += _detour_arcs(len(gaps), num_states, events, settings)
-        num_states += len(gaps[::GAPS_PER_HUB])
-    arcs += [_Arc(gap, num_states, -1, 0.0) for gap in (gaps if open_end else entries[-1])]
-    sources, destinations, labels, scores, word_of, choice_of = map(np.array, zip(*arcs, strict=True))
-    return Fsa.from_arcs(num_states + 1, sources, destinations, labels, scores, word=word_of, choice=choice_of)[0]
+    gaps, entries = range(len(words) + 1), _find_entries(words)
+    chains: list[_Chain] = [
+        (source, word + 1, units, weight, word, number, phrase)
+        for word, choices in enumerate(words)
+        for number, (units, weight, phrase, _) in enumerate(choices)
+        for source in entries[word]
+    ]
+    between = list(_gap_loops(words, gaps if edge_pauses else gaps[1:-1], events, settings))
+    between += [(gap, _FINAL, (-1,), 0.0) for gap in (gaps if open_end else entries[-1])]
+    between += _detours(len(gaps), events, settings) if tolerant else []
+    chains += [(*each, BETWEEN, BETWEEN, False) for each in between]
+    num_hubs = len(gaps[::GAPS_PER_HUB]) if tolerant else 0
+    return _link(chains, len(gaps) + num_hubs, events.pause, settings.inner_pause_weight)
 
 
 def _find_entries(words: Sequence[Sequence[Choice]]) -> list[list[int]]:
@@ -123,42 +112,56 @@ def _find_entries(words: Sequence[Sequence[Choice]]) -> list[list[int]]:
     return entries
 
 
-def _detour_arcs(num_gaps: int, first_hub: int, events: Events, settings: Settings) -> list[_Arc]:
-    """Return a filler in each gap, and skips from each gap to every later one.
+def _gap_loops(
+    words: Sequence[Sequence[Choice]], gaps: range, events: Events, settings: Settings
+) -> Iterator[tuple[int, int, Sequence[int], float]]:
+    """Yield the source, goal, units and weight of all that may stand between words which are spoken as written."""
+    for gap in gaps:
+        if events.pause:
+            yield (
+                gap,
+                gap,
+                (events.pause,),
+                settings.pause_weight if 0 < gap < len(words) else settings.edge_pause_weight,
+            )
+        for units, weight in events.in_gaps:
+            yield gap, gap, units, weight
+        # Any words fit unknown speech better than a pause does, so optional ones have to beat a rival.
+        if gap < len(words) and words[gap][0].stretch:
+            yield gap, gap, (events.sound,), settings.extra_speech_weight
+
+
+def _detours(num_gaps: int, events: Events, settings: Settings) -> Iterator[tuple[int, int, Sequence[int], float]]:
+    """Yield a filler in each gap, and skips from each gap to every later one.
 
     To keep the arcs few, a skip that leaves its block of gaps goes by way of the blocks' hubs, in up to three frames.
     """
-    filler, skip = events.filler, events.skip
-    omit, omit_word = settings.omission_weight, settings.omitted_word_weight
-    hubs = {gap: first_hub + gap // GAPS_PER_HUB for gap in range(0, num_gaps, GAPS_PER_HUB)}
-    arcs = [_Arc(gap, gap, filler, settings.extra_speech_weight) for gap in range(num_gaps)]
+    skip, omit, omit_word = (events.skip,), settings.omission_weight, settings.omitted_word_weight
+    hubs = {gap: num_gaps + gap // GAPS_PER_HUB for gap in range(0, num_gaps, GAPS_PER_HUB)}
+    yield from ((gap, gap, (events.filler,), settings.extra_speech_weight) for gap in range(num_gaps))
     for start, hub in hubs.items():
         block = range(start, min(start + GAPS_PER_HUB, num_gaps))
-        arcs += [_Arc(hub, gap, skip, (gap - start) * omit_word) for gap in block]
-        arcs += [_Arc(hub, later, skip, (gap - start) * omit_word) for gap, later in hubs.items() if gap > start]
+        yield from ((hub, gap, skip, (gap - start) * omit_word) for gap in block)
+        yield from ((hub, later, skip, (gap - start) * omit_word) for gap, later in hubs.items() if gap > start)
         for gap in block:
             goals = range(gap + 1, min(block.stop + 1, num_gaps))
-            arcs += [_Arc(gap, hubs.get(goal, goal), skip, omit + (goal - gap) * omit_word) for goal in goals]
-    return arcs
+            yield from ((gap, hubs.get(goal, goal), skip, omit + (goal - gap) * omit_word) for goal in goals)
 
 
-class Unfolder:
-    """Turns a graph of units into a graph of frames.
-
-    CTC's topology has an arc for each pair of units, so where those are many it is built for each graph's own.
-    """
-
-    def __init__(self, topology: Topology) -> None:
-        self._topology = topology
-        self._whole = Operand.on_outputs(build_topo(topology)) if len(topology.units) <= MOST_PREBUILT_UNITS else None
-
-    def __call__(self, units: Fsa) -> tuple[Fsa, NDArray[np.int32]]:
-        """Return the graph of frames, and for each of its arcs the arc of `units` that it starts, or -1."""
-        topo, labels = self._whole, units.labels
-        if topo is None:
-            used = np.unique(labels[labels > 0])
-            own = replace(self._topology, units=tuple(self._topology.units[unit - 1] for unit in used))
-            topo, labels = Operand.on_outputs(build_topo(own)), np.where(labels > 0, used.searchsorted(labels) + 1, -1)
-        bare = Fsa(units.num_states, units.sources, units.destinations, labels, units.scores)
-        graph, _, started = compose_operands(topo, Operand.on_inputs(bare))
-        return graph, started
+def _link(chains: list[_Chain], num_states: int, pause: int | None, pause_weight: float) -> UnitGraph:
+    """Return the graph that has an arc for each unit of the chains, and new states between those of one chain."""
+    sources, goals, units, weights, word, choice, may_pause = zip(*chains, strict=True)
+    lengths = np.fromiter(map(len, units), np.intp, len(units))
+    lasts = lengths.cumsum() - 1
+    firsts, owner = lasts - lengths + 1, np.arange(len(chains)).repeat(lengths)
+    inner = np.arange(num_states, num_states + len(owner)) - owner  # The state after each arc but a chain's last.
+    arcs = np.empty((5, len(owner)), np.int32)
+    arcs[0], arcs[1], arcs[2] = inner - 1, inner, list(chain.from_iterable(units))
+    arcs[0, firsts], arcs[1, lasts], arcs[3:] = sources, goals, np.array([word, choice])[:, owner]
+    scores, final = np.zeros(len(owner), np.float32), int(inner[-1])
+    scores[firsts], arcs[1, arcs[1] == _FINAL] = weights, final
+    if pause and any(may_pause):
+        loops = arcs[:, np.array(may_pause)[owner] & (arcs[1] >= num_states)]
+        loops[0], loops[2], loops[4] = loops[1], pause, BETWEEN
+        arcs, scores = np.hstack([arcs, loops]), np.append(scores, np.full(loops.shape[1], pause_weight, np.float32))
+    return UnitGraph(final + 1, arcs[0], arcs[1], arcs[2], scores, arcs[3], arcs[4])

@@ -1,70 +1,87 @@
-"""Putting each boundary at its mean over all timings of the chosen units, which is finer than a frame."""
+"""The mean and the spread of each boundary over all timings of the chosen units. The mean is finer than a frame.
 
-from collections.abc import Sequence
-from itertools import pairwise
+This is the forward-backward algorithm on a chain, a unit at a time. Each boundary keeps within a reach of where the
+best path has it, so time and memory are linear.
+"""
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.align.search.filler import Scores
-from phonograph.align.search.graph import UnitPath
-from phonograph.align.settings import count_frames
-from phonograph.emissions import Unit
-from phonograph.fsa import Fsa
-from phonograph.fsa.search import total_score
+from phonograph.align.search.unfold import OUTSIDE, UnitArcs
+from phonograph.fsa.kernel_tools import kernel
+from phonograph.fsa.ragged import Doubles, Ints
 
-# The work grows with the square of a stretch's length, so a long stretch is ended at the next long pause.
-LONG_STRETCH_SECONDS = 3.0
-LONG_PAUSE_SECONDS = 0.3
-_FINAL_ARC = np.array([(0, 1, -1, 0.0)])
+Frames = NDArray[np.int64]
 
 
-class BoundaryRefiner:
-    """Refines the times of steps through HMM units, which follow one another without a blank."""
+def average_boundaries(
+    units: Ints, edges: Frames, hmm: UnitArcs, scores: Scores, best: Scores, scale: float, reach: int
+) -> tuple[Doubles, Doubles]:
+    """Return the mean and the standard deviation of each edge, in frames. An edge without a timing stays as it is.
 
-    def __init__(self, units: Sequence[Unit], pause: int | None, step: float, acoustic_scale: float) -> None:
-        self._acoustic_scale = np.float32(acoustic_scale)
-        self._long_stretch, self._long_pause = (
-            count_frames(LONG_STRETCH_SECONDS, step),
-            count_frames(LONG_PAUSE_SECONDS, step),
-        )
-        self._pause, self._arcs = pause, [_arcs_of(unit) for unit in units]
-        self._sizes = np.array([(len(unit.tokens), len(unit.transitions) + 1) for unit in units])
-
-    def __call__(self, steps: UnitPath, scores: Scores) -> UnitPath:
-        """Return the steps with their new times. They cover all the frames."""
-        edges = np.array([0, *steps["start"][1:], len(scores)], float)
-        for (first, start), (last, stop) in pairwise([(0, 0), *self._cuts(steps), (len(steps) - 1, len(scores))]):
-            durations = self._mean_durations(steps["unit"][first : last + 1], scores[start:stop])
-            if durations is not None:
-                edges[first + 1 : last + 1] = start + durations[:-1].cumsum()
-        steps["start"], steps["end"] = edges[:-1], edges[1:]
-        return steps
-
-    def _cuts(self, steps: UnitPath) -> list[tuple[int, int]]:
-        """Return some long pauses, each with its middle frame. The boundaries on its two sides are independent."""
-        cuts = [(0, 0)]
-        is_long_pause = (steps["unit"] == self._pause) & (steps["end"] - steps["start"] >= self._long_pause)
-        for pause in np.flatnonzero(is_long_pause).tolist():
-            middle = int(steps["start"][pause] + steps["end"][pause]) // 2
-            if middle - cuts[-1][1] >= self._long_stretch and 0 < pause < len(steps) - 1:
-                cuts.append((pause, middle))
-        return cuts[1:]
-
-    def _mean_durations(self, units: NDArray[np.int32], scores: Scores) -> NDArray[np.float64] | None:
-        num_states, num_arcs = self._sizes[units - 1].T
-        arcs = np.concatenate([self._arcs[unit - 1] for unit in units.tolist()] + [_FINAL_ARC])
-        arcs[:, :2] += np.append(0, num_states).cumsum().repeat(np.append(num_arcs, 1))[:, None]
-        sources, destinations, tokens = arcs[:, :3].T.astype(np.int32, order="C")
-        chain = Fsa(num_states.sum() + 2, sources, destinations, tokens, arcs[:, 3])
-        total = total_score(chain, scores * self._acoustic_scale, arc_counts=True)
-        # Each arc takes one frame, so a unit lasts as long as its arcs are expected to be taken.
-        return (
-            np.add.reduceat(total.arc_counts[:-1], num_arcs.cumsum() - num_arcs) if np.isfinite(total.score) else None
-        )
+    Args:
+        edges: On the best path, the frame at which each unit starts, and then the number of frames.
+        best: That path's score at each frame. Scores are measured from it, which keeps probabilities in range.
+        scale: Multiplies the scores.
+    """
+    likelihoods = np.subtract(scores, best[:, None])
+    np.exp(np.multiply(likelihoods, np.float32(scale), out=likelihoods), out=likelihoods)
+    moments = _moments(np.ascontiguousarray(units), edges, hmm, likelihoods, reach)
+    return moments[0], moments[1]
 
 
-def _arcs_of(unit: Unit) -> NDArray[np.float64]:
-    """Return the source, destination, token and weight of each arc. State 0 is the last of the unit before."""
-    moves = sorted([(-1, 0, 0.0), *unit.transitions])
-    return np.array([(source + 1, goal + 1, unit.tokens[goal], weight) for source, goal, weight in moves])
+@kernel
+def _moments(units: Ints, edges: Frames, hmm: UnitArcs, likelihoods: Scores, reach: int) -> Doubles:
+    # Row `i` of each table is for the frames from `edges[i] - reach` to `edges[i] + reach`.
+    forward, backward = np.zeros((len(edges), 2 * reach + 1)), np.zeros((len(edges), 2 * reach + 1))
+    forward[0, reach] = backward[-1, reach] = 1.0
+    odds = np.empty(len(hmm.weights))
+    for arc in range(len(odds)):
+        odds[arc] = math.exp(hmm.weights[arc])
+    for index in range(len(units)):
+        _cross(hmm, odds, units[index], likelihoods, forward, edges, index, index + 1)
+        last = len(units) - index
+        _cross(hmm, odds, units[last - 1], likelihoods, backward, edges, last, last - 1)
+
+    moments = np.zeros((2, len(edges)))
+    for edge in range(len(edges)):
+        total = mean = square = 0.0
+        for column in range(2 * reach + 1):
+            weight = forward[edge, column] * backward[edge, column]
+            total += weight
+            mean += weight * (column - reach)
+            square += weight * (column - reach) ** 2
+        moments[0, edge] = edges[edge]
+        if 0 < total < math.inf:
+            moments[0, edge] += mean / total
+            moments[1, edge] = math.sqrt(max(square / total - (mean / total) ** 2, 0.0))
+    return moments
+
+
+@kernel
+def _cross(
+    hmm: UnitArcs, odds: Doubles, unit: int, likelihoods: Scores, table: Doubles, edges: Frames, near: int, far: int
+) -> None:
+    """Fill the row of a unit's far edge from that of its near edge, forwards or backwards in time."""
+    direction, reach = far - near, table.shape[1] // 2
+    sources, destinations = (hmm.sources, hmm.destinations) if direction > 0 else (hmm.destinations, hmm.sources)
+    # The last cell, which `OUTSIDE` indexes, is the near edge before a frame and the far edge after it.
+    before, after = np.zeros(hmm.sizes[unit] + 1), np.zeros(hmm.sizes[unit] + 1)
+    total = 0.0
+    for time in range(edges[near] - direction * reach, edges[far] + direction * reach, direction):
+        frame = min(time, time + direction)
+        if not 0 <= frame < len(likelihoods):
+            continue
+        before[OUTSIDE] = table[near, time - edges[near] + reach] if abs(time - edges[near]) <= reach else 0.0
+        for arc in range(hmm.offsets[unit], hmm.offsets[unit + 1]):
+            after[destinations[arc]] += before[sources[arc]] * odds[arc] * likelihoods[frame, hmm.tokens[arc]]
+        if abs(time + direction - edges[far]) <= reach:
+            table[far, time + direction - edges[far] + reach] = after[OUTSIDE]
+            total += after[OUTSIDE]
+        for state in range(len(after)):
+            before[state], after[state] = after[state], 0.0
+    for column in range(table.shape[1] if total > 0 else 0):
+        table[far, column] /= total
