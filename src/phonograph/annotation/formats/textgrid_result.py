@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from phonograph.annotation.alignment import Alignment, Interval, Phone, SoundKind, Word
+from phonograph.annotation.formats.mfa import UNKNOWN_PHONE
 from phonograph.annotation.formats.textgrid import INPUT_MARK
 from phonograph.annotation.formats.textgrid_syntax import parse_tiers
 from phonograph.annotation.formats.tier_roles import level_of, speaker_of
@@ -17,9 +18,8 @@ from phonograph.annotation.transcript import Entry, Tier, Transcript
 from phonograph.errors import InputError, list_some
 from phonograph.text import tokenize
 
-# What MFA, FAVE and Kaldi call a pause, and a sound whose phones are unknown.
+# What MFA, FAVE and Kaldi call a pause.
 PAUSE_LABELS = ("sil", "sp", "<eps>", "<sil>")
-UNKNOWN_PHONE = "spn"
 
 _MIN_SHARED_WORDS = 0.8  # A tier that holds this share of the aligned words is the one that they came from.
 _KINDS: dict[str, SoundKind] = {kind: kind for kind in get_args(SoundKind)}

@@ -1,13 +1,14 @@
 """Which module writes which kind of file."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from phonograph.annotation.alignment import Alignment
-from phonograph.annotation.formats import csv, ctm, durations, json, textgrid
+from phonograph.annotation.formats import csv, ctm, durations, eaf_writer, json, mfa, smil, textgrid
 from phonograph.annotation.formats.options import WriteOptions
-from phonograph.annotation.formats.subtitles import srt_vtt_writer
+from phonograph.annotation.formats.subtitles import ass_writer, lrc_writer, srt_vtt_writer
 from phonograph.errors import InputError
 from phonograph.files import StrPath, check_not_input, write_text
 
@@ -31,6 +32,11 @@ FORMATS = {
     "srt": Format(".srt", srt_vtt_writer.render_srt),
     "vtt": Format(".vtt", srt_vtt_writer.render_vtt),
     "durations": Format(".durations", durations.render),
+    "mfa": Format(".TextGrid", mfa.render),
+    "eaf": Format(".eaf", eaf_writer.render),
+    "lrc": Format(".lrc", lrc_writer.render),
+    "ass": Format(".ass", ass_writer.render),
+    "smil": Format(".smil", smil.render),
     "text": Format(".txt", _render_text),
 }
 
@@ -56,4 +62,5 @@ def render(alignment: Alignment, format: str, options: WriteOptions) -> str:
 def save(alignment: Alignment, path: StrPath, format: str | None, options: WriteOptions) -> None:
     """Write `alignment` atomically, but never over its own recording or transcript."""
     check_not_input(path, [alignment.audio, alignment.transcript.path])
+    options = replace(options, folder=options.folder or Path(path).parent)
     write_text(path, render(alignment, format or format_of(path), options))

@@ -6,10 +6,15 @@ from collections.abc import Iterator
 
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.formats.options import WriteOptions
-from phonograph.annotation.formats.subtitles.new_cues import make_captions
+from phonograph.annotation.formats.subtitles.ass_writer import SCRIPT_START
+from phonograph.annotation.formats.subtitles.captions import make_captions
 from phonograph.annotation.formats.subtitles.retiming import retime
+from phonograph.annotation.formats.subtitles.shown_words import Caption, to_ticks, word_ticks
 from phonograph.annotation.formats.subtitles.srt_vtt import JOINER, TIME_TAG, plain_text
 from phonograph.annotation.transcript import Cue
+
+_VTT_START = "WEBVTT"
+_TICKS_PER_SECOND = 1000
 
 
 def render_srt(alignment: Alignment, options: WriteOptions) -> str:
@@ -21,33 +26,53 @@ def render_srt(alignment: Alignment, options: WriteOptions) -> str:
 
 
 def render_vtt(alignment: Alignment, options: WriteOptions) -> str:
-    """Write cues, with a voice tag for each of several speakers."""
-    blocks = [alignment.transcript.preamble or "WEBVTT"]
+    """Write cues, with a voice tag for each of several speakers, and on request a time stamp before each word."""
+    preamble = alignment.transcript.preamble
+    blocks = [preamble if preamble.startswith(_VTT_START) else _VTT_START]
     for cue in _cues(alignment, options, as_vtt=True):
         blocks += [cue.comment, "\n".join(filter(None, [cue.identifier, _times(cue, "."), cue.text]))]
     return "".join(f"{block}\n\n" for block in blocks if block)
 
 
 def _cues(alignment: Alignment, options: WriteOptions, *, as_vtt: bool) -> Iterator[Cue]:
-    escape = _escape_vtt if as_vtt else _escape_srt
-    if alignment.transcript.cues:
-        from_vtt = bool(alignment.transcript.preamble)
-        for cue in retime(alignment):
-            # The times inside a karaoke cue are as stale as those around it.
-            cue = cue._replace(text=TIME_TAG.sub("", cue.text))
-            yield cue if from_vtt == as_vtt else Cue(cue.start, cue.end, _convert(cue.text, as_vtt))
+    word_times, preamble = as_vtt and options.word_times, alignment.transcript.preamble
+    if alignment.transcript.cues and options.cues != "sentences" and not word_times:
+        yield from (_convert(cue, preamble, as_vtt) for cue in retime(alignment))
         return
+    escape = _escape_vtt if as_vtt else _escape_srt
     voices = as_vtt and len(alignment.by_speaker()) > 1
-    for caption in make_captions(alignment, options.line_length):
+    for caption in make_captions(alignment, options):
         voice = f"<v {escape(' '.join(caption.speaker.split()))}>" if voices and caption.speaker else ""
-        yield Cue(caption.start, caption.end, voice + escape(caption.text))
+        text = "".join(_timed_words(caption)).rstrip() if word_times and caption.found else escape(caption.text)
+        own = caption.cue if preamble.startswith(_VTT_START) else None
+        yield (own or Cue(caption.start, caption.end, ""))._replace(text=voice + text)
 
 
-def _convert(text: str, to_vtt: bool) -> str:
-    """Carry a cue from one format to the other, with the italics, bold and underlining that both know."""
-    escape = _escape_vtt if to_vtt else _escape_srt
-    parts = re.split(r"(</?[ibuIBU]>)", text)
-    return "".join(part.lower() if odd % 2 else escape(plain_text(part, not to_vtt)) for odd, part in enumerate(parts))
+def _timed_words(caption: Caption) -> Iterator[str]:
+    """WebVTT allows only stamps that rise, and that lie after the cue's start and before its end."""
+    reached, last = (to_ticks(time, _TICKS_PER_SECOND) for time in (caption.start, caption.end))
+    for word, (start, _) in zip(caption.words, word_ticks(caption, _TICKS_PER_SECOND), strict=True):
+        if reached < start < last:
+            yield f"<{clock(start, '.')}>"
+            reached = start
+        yield _escape_vtt(word.text) + word.gap
+
+
+def _convert(cue: Cue, preamble: str, to_vtt: bool) -> Cue:
+    """Carry a cue from its own format, with the italics, bold and underlining that SRT and WebVTT both know."""
+    escape, from_vtt = _escape_vtt if to_vtt else _escape_srt, preamble.startswith(_VTT_START)
+    if preamble.startswith(SCRIPT_START):
+        from phonograph.annotation.formats.subtitles import ass
+
+        lines = filter(str.strip, ass.plain_text(cue.text).split("\n"))
+        return Cue(cue.start, cue.end, escape("\n".join(lines)))
+    # The times inside a karaoke cue are as stale as those around it.
+    text = TIME_TAG.sub("", cue.text)
+    if from_vtt == to_vtt:
+        return cue._replace(text=text)
+    parts = enumerate(re.split(r"(</?[ibuIBU]>)", text))
+    text = "".join(part.lower() if odd % 2 else escape(plain_text(part, from_vtt)) for odd, part in parts)
+    return Cue(cue.start, cue.end, text)
 
 
 def _escape_vtt(text: str) -> str:
@@ -59,8 +84,11 @@ def _escape_srt(text: str) -> str:
 
 
 def _times(cue: Cue, decimal_mark: str) -> str:
-    def clock(time: float) -> str:
-        seconds, thousandths = divmod(int(time * 1000 + 1e-6), 1000)
-        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{thousandths:03}"
+    start, end = (clock(to_ticks(time, _TICKS_PER_SECOND), decimal_mark) for time in (cue.start, cue.end))
+    return f"{start} --> {end} {cue.settings}".rstrip()
 
-    return f"{clock(cue.start)} --> {clock(cue.end)} {cue.settings}".rstrip()
+
+def clock(milliseconds: int, decimal_mark: str) -> str:
+    """Return a time such as `01:02:03.450`."""
+    seconds, thousandths = divmod(milliseconds, 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{thousandths:03}"
