@@ -59,7 +59,7 @@ class Survey:
 
 def make_inspector(job: AlignJob) -> Task[Contents]:
     """Return a job for `run_corpus` that reads a recording as aligning it would."""
-    units = Units.of(load_model(job.model), job.lexicon, encoding=job.encoding, language=job.language)
+    units = Units.of(load_model(job.model or "english"), job.lexicon, encoding=job.encoding, language=job.language)
     return partial(_inspect, units.pronouncer)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from phonograph.annotation import Alignment
-from phonograph.batch.jobs import DEFAULT_MODEL, AlignJob, TranscribeJob, run_job
+from phonograph.batch.jobs import AlignJob, TranscribeJob, run_job
 from phonograph.batch.runner import Outcome
 from phonograph.corpus import Recording
 from phonograph.files import StrPath
@@ -32,12 +32,14 @@ class AlignResult:
 def align_corpus(
     corpus: StrPath,
     *,
-    model: StrPath = DEFAULT_MODEL,
+    model: StrPath | None = None,
     lexicon: Any = None,
     encoding: str | None = None,
     channels: Mapping[str, int] | None = None,
     tiers: Collection[str] = (),
     language: str | None = None,
+    channel: int | None = None,
+    track: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **reading: Any,
@@ -48,12 +50,13 @@ def align_corpus(
         corpus: A folder of audio and transcripts, or any other layout that `dataio.read_corpus` takes.
         model, lexicon, encoding, language: As for `Aligner`.
         channels: The audio channel, from 0, of each speaker who has one to themselves.
+        channel, track: As for `Aligner.align`.
         tiers: The tiers of TextGrids that hold speech; by default all that seem to.
         jobs: The most processes to use; by default one for each core.
         scheduler: The address of a Dask scheduler whose workers see the same files.
         reading: Further options of `read_corpus`, such as `audio_root`.
     """
-    job = AlignJob(model, lexicon, encoding, dict(channels or {}), tuple(tiers), language)
+    job = AlignJob(model, lexicon, encoding, dict(channels or {}), tuple(tiers), language, channel, track)
     for outcome in run_job(job, corpus, jobs, scheduler, **reading):
         name = outcome.item.id if isinstance(outcome.item, Recording) else None
         yield AlignResult(name, outcome.path, outcome.value, outcome.error)

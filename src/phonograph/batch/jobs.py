@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from phonograph.batch.runner import Outcome, Task
     from phonograph.decode import Recognizer, Transcription
 
-DEFAULT_MODEL = "english"
+_BUILT_IN = ("english", "multilingual")  # These names mean the same in any working folder.
 
 
 class CorpusJob(Protocol):
@@ -50,12 +50,14 @@ class CorpusJob(Protocol):
 class AlignJob:
     """Aligns each recording to its transcript. The fields are as for `align_corpus`."""
 
-    model: StrPath = DEFAULT_MODEL
+    model: StrPath | None = None
     lexicon: Any = None
     encoding: str | None = None
     channels: Mapping[str, int] = field(default_factory=dict)
     tiers: Collection[str] = ()
     language: str | None = None
+    channel: int | None = None
+    track: int | None = None
     reads_text: ClassVar[bool] = True
 
     @property
@@ -68,20 +70,28 @@ class AlignJob:
         aligner = self.load_aligner()
         return lambda recording: self.align(aligner, recording.audio, recording.read_transcript())
 
-    def load_aligner(self) -> "Aligner":
+    def load_aligner(self, threads: int | None = 1) -> "Aligner":
         """Return the aligner. Only a process that aligns pays for importing it."""
         from phonograph.align import Aligner
 
-        return Aligner(self.model, self.lexicon, language=self.language, encoding=self.encoding)
+        return Aligner(self.model, self.lexicon, language=self.language, encoding=self.encoding, threads=threads)
 
     def align(self, aligner: "Aligner", audio: Audio, transcript: Transcript) -> Alignment:
         """Align the chosen tiers, each speaker on their channel."""
         transcript = select_tiers(transcript, self.tiers)
-        return aligner.align(audio, transcript, channels=select_channels(transcript, self.channels) or None)
+        channels = select_channels(transcript, self.channels) or None
+        return aligner.align(audio, transcript, channels=channels, channel=self.channel, track=self.track)
 
     def fingerprint(self) -> str:
         """Return a digest of the model, the lexicon and the options."""
-        options = self.encoding, sorted(self.channels.items()), sorted(self.tiers), self.language
+        options = (
+            self.encoding,
+            sorted(self.channels.items()),
+            sorted(self.tiers),
+            self.language,
+            self.channel,
+            self.track,
+        )
         return fingerprint(_absolute(self.model), _absolute(self.lexicon), options)
 
     def with_absolute_paths(self) -> Self:
@@ -155,5 +165,5 @@ def _files(settings: list[Any]) -> list[Path]:
 
 def _absolute(setting: Any) -> Any:
     """Return a setting that names a file or folder as its absolute path, and any other as it is."""
-    is_path = isinstance(setting, str | Path) and setting not in (DEFAULT_MODEL, "") and Path(setting).exists()
+    is_path = isinstance(setting, str | Path) and setting not in (*_BUILT_IN, "") and Path(setting).exists()
     return Path(setting).absolute() if is_path else setting

@@ -4,7 +4,7 @@ Workers write both a result and its receipt, so a run that is stopped in any way
 """
 
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from phonograph.annotation import FORMATS, Alignment, Findings, WriteOptions, render
-from phonograph.audio import AudioSource
+from phonograph.audio import Audio, AudioSource
 from phonograph.batch.jobs import CorpusJob, read_for
 from phonograph.batch.runner import Outcome, Task, run_corpus
 from phonograph.corpus import Recording
@@ -42,12 +42,14 @@ class Summary(NamedTuple):
         skipped: Whether an earlier run wrote the result.
         backup: The copy of an earlier file that had been edited, or that another input or program produced.
         alignment: The whole result, if it was asked for.
+        corrected: Then also the result as a person has since edited it, if they have and it can be read back.
     """
 
     findings: Findings
     skipped: bool = False
     backup: Path | None = None
     alignment: Alignment | None = None
+    corrected: Alignment | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Export:
     keep_alignments: bool
     force: bool
     base: Path | None
+    copy_audio: bool = False
 
     def load(self) -> Task[Summary]:
         """Load the job, and return the function that saves a recording's result."""
@@ -80,24 +83,31 @@ class Export:
         source, receipt = self._source(recording), find_receipt(target)
         earlier = receipt if receipt and not self.force and target.stat().st_size else None
         is_done = earlier is not None and earlier.notes.get("source") == source
-        if earlier and is_done and not self.keep_alignments:
+        lacks_copy = self.copy_audio and not target.with_suffix(".flac").exists()
+        if earlier and is_done and not (self.keep_alignments or lacks_copy):
             with suppress(KeyError, TypeError):
                 return Summary(Findings(**earlier.notes["findings"]), skipped=True)
         alignment = self._run(job, recording)
         text = render(alignment, self.format, replace(self.options, name=recording.id))
-        findings, written, backup = Findings.of(alignment), digest_result(text.encode()), None
+        findings, written = Findings.of(alignment), digest_result(text.encode())
+        backup = corrected = None
         notes = {"source": source, "findings": _numbers_of(vars(findings))}
         origins = origins_of(target, recording.inputs)
         # Corrections stay in place while the result comes out the same, as it does after the corpus has moved.
         if earlier and (is_done or earlier.written == written):
             earlier._replace(origins=origins, notes=notes).save()
+            corrected = _read_if_edited(target, earlier) if self.keep_alignments else None
         else:
             if receipt is None:
                 self._check_not_protected(target, written)
             elif _is_old_receipt_of(receipt, findings):
                 receipt._replace(origins=origins).save()
             backup = write_result(target, text, recording.inputs, root=self.folder, notes=notes)
-        return Summary(findings, is_done, backup, alignment if self.keep_alignments else None)
+        if lacks_copy or (self.copy_audio and not is_done):
+            backup = (
+                copy_audio_beside(target, recording.audio, recording.inputs, alignment.track, self.folder) or backup
+            )
+        return Summary(findings, is_done, backup, alignment if self.keep_alignments else None, corrected)
 
     def _source(self, recording: Recording) -> str:
         """Of a manifest, only this recording's lines count: the others are no reason to redo it."""
@@ -126,6 +136,7 @@ def export_corpus(
     *,
     options: WriteOptions | None = None,
     keep_alignments: bool = False,
+    copy_audio: bool = False,
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -137,6 +148,7 @@ def export_corpus(
     Args:
         format: A key of `annotation.FORMATS`.
         keep_alignments: Put the whole result in each summary, as a report needs.
+        copy_audio: Write the sound that was aligned as a FLAC beside each result.
         force: Redo the files that an earlier run finished.
         jobs, scheduler: As for `run_corpus`.
         around_loading: Called in each worker with the function that loads the job, to call it in its own way.
@@ -152,15 +164,43 @@ def export_corpus(
     _migrate_receipts(folder)
     protected = tuple(path.absolute() for path in (corpus, *job.inputs))
     export = Export(
-        job, folder, format, job.fingerprint(), options or WriteOptions(), protected, keep_alignments, force, base
+        job,
+        folder,
+        format,
+        job.fingerprint(),
+        options or WriteOptions(),
+        protected,
+        keep_alignments,
+        force,
+        base,
+        copy_audio,
     )
     load = partial(around_loading, export.load) if around_loading else export.load
     return run_corpus(load, recordings, jobs=jobs, scheduler=scheduler)
 
 
+def copy_audio_beside(
+    result: Path, audio: Audio, inputs: Sequence[Path | None], track: int | None, root: Path | None = None
+) -> Path | None:
+    """Write a recording as a FLAC with the name of its result, and return any backup. It may be that file already."""
+    from phonograph.audio import copy_to_flac
+
+    copy = result.with_suffix(".flac")
+    if isinstance(audio, Path) and copy.exists() and copy.samefile(audio):
+        return None
+    return write_result(copy, partial(copy_to_flac, audio, track=track), inputs, root=root)
+
+
+def _read_if_edited(target: Path, receipt: Receipt) -> Alignment | None:
+    if digest_result(target) != receipt.written:
+        with suppress(InputError):  # Not every format holds an alignment.
+            return Alignment.load(target)
+    return None
+
+
 def _numbers_of(findings: dict[str, Any]) -> dict[str, Any]:
-    """Return the findings with their texts emptied, since a receipt may outlive both the result and its source."""
-    return {name: value if isinstance(value, int | float | None) else type(value)() for name, value in findings.items()}
+    """Return the findings without their texts, since a receipt may outlive both the result and its source."""
+    return {name: value for name, value in findings.items() if isinstance(value, int | float | None)} | {"examples": ""}
 
 
 def _is_old_receipt_of(receipt: Receipt, findings: Findings) -> bool:

@@ -4,15 +4,19 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from phonograph.annotation.findings import CorpusDoubts, Findings
 from phonograph.cli._progress import plural, progress, say, spell_time, tell_of_backup
 from phonograph.cli._startup import loading_in_workers
 
 if TYPE_CHECKING:
     from phonograph.annotation import WriteOptions
     from phonograph.batch import CorpusJob, Outcome, Summary
+
+_MOST_REMARKS = 1000  # That are remembered.
 
 
 def write_corpus(
@@ -49,7 +53,8 @@ def write_corpus(
                 tally.add(outcome)
                 observe(outcome)
                 advance()
-    say(tally.describe(verbs[1]))
+    for line in (*tally.closing_lines(), tally.describe(verbs[1])):
+        say(line)
     return not tally.counts["failed"]
 
 
@@ -58,7 +63,8 @@ class _Tally:
 
     def __init__(self, *, findings: bool) -> None:
         self.counts: Counter[str] = Counter()
-        self._findings = findings
+        self._findings, self._doubts = findings, CorpusDoubts()
+        self._remarks: set[str] = set()
         self._seconds, self._started = 0.0, time.monotonic()
 
     def add(self, outcome: "Outcome[Summary]") -> None:
@@ -69,11 +75,22 @@ class _Tally:
             return
         self.counts["skipped" if summary.skipped else "done"] += 1
         self._seconds += 0.0 if summary.skipped else summary.findings.duration
-        if summary.backup:
-            tell_of_backup(summary.backup)
-        if self._findings and (finding := summary.findings.describe()):
-            self.counts.update(doubtful=int(summary.findings.is_doubtful), missing=summary.findings.missing)
-            say(f"{outcome.path}: {finding}")
+        tell_of_backup(summary.backup)
+        if self._findings:
+            self._tell_findings(outcome.path, summary.findings)
+
+    def _tell_findings(self, path: str, findings: Findings) -> None:
+        """Doubtful words wait for the end, and a remark that holds for many files, as their language, is said once."""
+        self.counts.update(doubtful=int(findings.is_doubtful), missing=findings.missing)
+        self._doubts.add(path, findings)
+        new = tuple(remark for remark in findings.remarks if remark not in self._remarks)
+        self._remarks.update(new if len(self._remarks) < _MOST_REMARKS else ())
+        if finding := replace(findings, remarks=new).describe(doubts=False):
+            say(f"{path}: {finding}")
+
+    def closing_lines(self) -> list[str]:
+        """Return what is told once for the whole corpus."""
+        return self._doubts.describe().splitlines()
 
     def describe(self, verb: str) -> str:
         counts, elapsed = self.counts, time.monotonic() - self._started

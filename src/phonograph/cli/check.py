@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 @click.command("check", no_args_is_help=True)
 @click.argument("corpus", type=PATH)
-@click.option("--model", metavar="M", default="english", show_default=True, help="Whose dictionary knows the words.")
+@click.option("--model", metavar="M", help="Whose dictionary knows the words.  [default: that of each text's language]")
 @click.option("--lexicon", metavar="FILE", type=PATH, help="More words that count as known.")
 @language_option
 @reading_options
 @click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="Processes to use.  [default: all cores]")
 def command(
-    corpus: Path, model: str, lexicon: Path | None, language: str | None, jobs: int | None, **reading: Any
+    corpus: Path, model: str | None, lexicon: Path | None, language: str | None, jobs: int | None, **reading: Any
 ) -> None:
     """Find what is unpaired, unreadable or unknown, before a long job.
 
