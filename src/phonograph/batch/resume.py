@@ -88,7 +88,7 @@ class Export:
             with suppress(KeyError, TypeError):
                 return Summary(Findings(**earlier.notes["findings"]), skipped=True)
         alignment = self._run(job, recording)
-        text = render(alignment, self.format, replace(self.options, name=recording.id))
+        text = render(alignment, self.format, replace(self.options, name=recording.id, folder=target.parent))
         findings, written = Findings.of(alignment), digest_result(text.encode())
         backup = corrected = None
         notes = {"source": source, "findings": _numbers_of(vars(findings))}
@@ -118,7 +118,8 @@ class Export:
 
     def _run(self, job: Task[Alignment], recording: Recording) -> Alignment:
         alignment = job(recording)
-        if self.base and alignment.audio:
+        # Only JSON holds the path as it is. The formats that link to the audio must be able to find it.
+        if self.base and alignment.audio and self.format == "json":
             return replace(alignment, audio=alignment.audio.removeprefix(f"{self.base}{os.sep}"))
         return alignment
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Destination(NamedTuple):
 
     def write(self, alignment: Alignment, options: WriteOptions) -> None:
         """Write or print the result."""
+        options = replace(options, folder=self.path and self.path.parent)
         text = render(alignment, self.format, options) if self.format else format_table(alignment)
         if self.path:
             tell_of_backup(write_result(self.path, text, self.sources))

@@ -87,6 +87,19 @@ reading_options = _together(
     ),
     click.option("--run-commands", is_flag=True, help="Run the shell commands that a Kaldi or Lhotse corpus lists."),
 )
+subtitle_options = _together(
+    line_length_option,
+    click.option(
+        "--cues",
+        type=click.Choice(["sentences", "lines"]),
+        help="Cut a script at its sentences, or give each of its lines a cue.  [default: lines for LRC and ASS]",
+    ),
+    click.option(
+        "--word-times/--no-word-times",
+        default=None,
+        help="Time each word inside its cue.  [default: in LRC and ASS, not in WebVTT]",
+    ),
+)
 tier_option = click.option(
     "--tier", "tiers", metavar="NAME", multiple=True, help="Use only this tier of a TextGrid or table; repeatable."
 )

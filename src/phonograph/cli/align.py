@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from phonograph.audio import Audio
     from phonograph.batch import AlignJob, CorpusJob, Outcome, Summary
 
-FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations"]
+FORMATS = ["textgrid", "json", "ctm", "csv", "srt", "vtt", "durations", "mfa", "eaf", "lrc", "ass", "smil"]
 _JOB_OPTIONS = ("model", "lexicon", "encoding", "channels", "tiers", "language", "channel", "track")
-_WRITE_OPTIONS = ("hop", "framing", "line_length")
+_WRITE_OPTIONS = ("hop", "framing", "line_length", "cues", "word_times")
 
 
 @click.command("align", no_args_is_help=True)
@@ -42,7 +42,7 @@ _WRITE_OPTIONS = ("hop", "framing", "line_length")
 @_options.channel_options
 @_options.rttm_option
 @_options.duration_options
-@_options.line_length_option
+@_options.subtitle_options
 @_options.reading_options
 @_options.worker_options
 def command(source: Path, transcript: Path | None, output: str | None, format: str | None, **options: Any) -> None:
