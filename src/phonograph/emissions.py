@@ -1,6 +1,7 @@
 """What a model hands to a search: frame scores, and how phones or letters unfold over those frames."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,8 @@ from phonograph.errors import InputError
 
 EVENT_UNITS = {"hesitation": "<hesitation>", "laughter": "<laughter>", "breath": "<breath>", "noise": "<noise>"}
 """The units that a model may have for sounds that are no words, by the kind of sound. "Um" is a hesitation and an M."""
+HESITATION_WORD = re.compile(r"\W*(?:u+h+m*|u+m+|erm?|[aeäö]+h+m?|euh)\W*", re.IGNORECASE)
+"""How hesitations are written. Some of these are ordinary words too, in some language."""
 
 
 class Unit(NamedTuple):
@@ -63,15 +66,19 @@ class Topology:
 
         The middle token has two looping states, which favours durations near the usual one; a quick phone skips them
         at a cost. The pause, one of `phones`, has one token, so that it cannot learn the bursts and breaths beside it,
-        and lasts six frames or more, so that it cannot pass for the closure of a stop.
+        and lasts six frames or more, so that it cannot pass for the closure of a stop. Laughter, breath and noise are
+        shaped like the pause. A hesitation has edges like a phone, but lasts eight frames or more.
         """
         forward = ((0, 1, 0.0), (1, 1, 0.0), (1, 2, 0.0), (2, 2, 0.0), (2, 3, 0.0), (1, 3, -2.0), (0, 3, -4.0))
-        waiting = (*((state, state + 1, 0.0) for state in range(5)), (3, 3, 0.0))
         units, first = [], 0
         for name in phones:
-            tokens = (first,) * 6 if name == pause else (first, first + 1, first + 1, first + 2)
-            units.append(Unit(name, tokens, waiting if name == pause else forward))
-            first = tokens[-1] + 1
+            if name == EVENT_UNITS["hesitation"]:
+                units.append(_chain(name, (first, *[first + 1] * 6, first + 2)))
+            elif name == pause or name in EVENT_UNITS.values():
+                units.append(_chain(name, (first,) * 6))
+            else:
+                units.append(Unit(name, (first, first + 1, first + 1, first + 2), forward))
+            first = units[-1].tokens[-1] + 1
         return cls(tuple(units), None, pause)
 
     @cached_property
@@ -83,6 +90,14 @@ class Topology:
     def num_tokens(self) -> int:
         """How many columns the scores have."""
         return 1 + max(self.blank or 0, *(token for unit in self.units for token in unit.tokens))
+
+    @cached_property
+    def unit_of_token(self) -> NDArray[np.intp]:
+        """The id of the unit that reads each token, or 0 if none does."""
+        units = np.zeros(self.num_tokens, np.intp)
+        for number, unit in enumerate(self.units, 1):
+            units[list(unit.tokens)] = number
+        return units
 
 
 @dataclass(frozen=True)
@@ -97,6 +112,11 @@ class Emissions:
     scores: NDArray[np.float32]
     topology: Topology
     step: float
+
+
+def _chain(name: str, tokens: tuple[int, ...]) -> Unit:
+    """Return a unit that takes a frame in each state, and any more in the fourth."""
+    return Unit(name, tokens, (*((state, state + 1, 0.0) for state in range(len(tokens) - 1)), (3, 3, 0.0)))
 
 
 def _is_index(value: object, stop: float = math.inf) -> bool:

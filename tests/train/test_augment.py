@@ -7,6 +7,7 @@ from phonograph.dataio import load_audio
 from phonograph.models.native.features import Filterbank
 from phonograph.train import Config
 from phonograph.train.data.augment import Augmenter
+from phonograph.train.data.sounds import Sounds
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +16,7 @@ def power(examples):
 
 
 def versions(power, **settings):
-    augment = Augmenter(Filterbank(), replace(Config(), uneven=0, **settings), lambda rng: power)
+    augment = Augmenter(Filterbank(), replace(Config(), uneven=0, **settings), lambda rng: power, Sounds())
     return [augment(power, np.random.default_rng(seed)) for seed in range(40)]
 
 
@@ -24,7 +25,7 @@ def loudness(power):
 
 
 def test_what_is_heard_stays_in_step_with_the_frames_that_give_its_boundaries(power):
-    for heard, clean in versions(power, augment=1):
+    for heard, clean, _ in versions(power, augment=1):
         assert heard.shape == clean.shape and np.isfinite(heard).all() and (heard >= 0).all()
         fits = [np.corrcoef(loudness(heard), np.roll(loudness(clean), lag))[0, 1] for lag in (-8, 0, 8)]
         assert fits[1] > fits[0] and fits[1] > fits[2] - 0.1  # An echo comes late, and never early.

@@ -19,6 +19,8 @@ from phonograph.models.native.model import TrainedModel
 from phonograph.report import score
 from phonograph.train import Config, Job, Observer, loop, train
 from phonograph.train.data import prepare
+from phonograph.train.data.workspace import Workspace, prepare_workspace
+from phonograph.train.output import occupy
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -101,14 +103,13 @@ def test_the_command_adapts_a_model_for_a_time_in_place_of_a_number_of_steps(cor
 
 def test_a_teacher_gives_its_boundaries_to_a_model_of_the_same_units(corpus, examples, tiny, tmp_path, monkeypatch):
     config = replace(tiny, steps=120, batch_seconds=5, learning_rate=0.02, augment=0)
-    teacher, score = FIXTURES / "model-1", TrainedModel.score
+    teacher, score = FIXTURES / "model-1", TrainedModel.score_all
 
     def score_late(*given):
-        emissions = score(*given)
-        return replace(emissions, scores=np.roll(emissions.scores, 3, axis=0))
+        return np.roll(score(*given), 3, axis=0)
 
     with monkeypatch.context() as patch:  # No model would put its boundaries 30 ms late by itself.
-        patch.setattr(TrainedModel, "score", score_late)
+        patch.setattr(TrainedModel, "score_all", score_late)
         train(Job((corpus,), tmp_path / "taught", teacher=teacher, config=config))
     taught, own = (
         np.array([phone.end for word in align_hello(model, examples).words for phone in word.phones])
@@ -258,10 +259,10 @@ def test_a_tone_mark_is_part_of_its_letter(corpus, tiny, tmp_path):
     assert model.spell("Bɛ́bɛ̂") == ("b", "ɛ́", "b", "ɛ")
 
 
-def test_a_transcript_in_another_encoding_is_listed(corpus, tiny, tmp_path, monkeypatch):
+def test_a_transcript_in_another_script_is_listed(corpus, tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(prepare, "RARE_SHARE", 0.2)
     rewrite(corpus, "привет мир")
-    (corpus / "3.txt").write_text("привет мир", encoding="cp1251")
+    (corpus / "3.txt").write_text("hello world")
     remarks = train(Job((corpus,), tmp_path / "model", config=tiny)).remarks
     assert [remark.name for remark in remarks if remark.verdict == "odd letters"] == ["3"]
 
@@ -277,3 +278,46 @@ def test_a_corpus_with_nothing_to_train_on_leaves_no_folder(corpus, tiny, tmp_pa
     with pytest.raises(InputError, match="no utterance can be trained on"):
         train(Job((corpus,), tmp_path / "model", config=tiny))
     assert not (tmp_path / "model").exists()
+
+
+def test_a_long_recording_without_times_is_aligned_and_cut_at_pauses(examples, tiny, tmp_path):
+    samples, rate = soundfile.read(examples / "hello.flac")
+    (tmp_path / "corpus").mkdir()
+    soundfile.write(tmp_path / "corpus/long.flac", np.tile(np.pad(samples, (0, 9 * rate - len(samples))), 8), rate)
+    text = (examples / "hello.txt").read_text().strip()
+    (tmp_path / "corpus/long.txt").write_text(f"{text}\n" * 8)
+    job = Job((tmp_path / "corpus",), tmp_path / "model", "english", config=tiny)
+    prepare_workspace(job, Observer())
+    clips = Workspace.open(job.work).clips
+    assert len(clips) >= 4 and clips.frames.max() < 1600
+    assert sum(len(clips.words(number)) for number in range(len(clips))) == 8 * len(text.split())
+
+
+def test_a_second_training_into_one_folder_is_refused_and_the_first_goes_on(corpus, tiny, tmp_path):
+    job = Job((corpus,), tmp_path / "model", config=tiny)
+
+    class Intruder(Observer):
+        def stepped(self, step, progress, held_out):
+            with pytest.raises(InputError, match="another training"):
+                train(replace(job, config=replace(tiny, seed=1)))
+
+    assert train(job, Intruder()).steps == tiny.steps
+
+
+def test_a_killed_training_frees_its_folder(tmp_path):
+    code = "import os, sys, pathlib; from phonograph.train.output import occupy\n"
+    subprocess.run([sys.executable, "-c", f"{code}with occupy(pathlib.Path(sys.argv[1])): os._exit(0)", tmp_path])
+    assert list(tmp_path.iterdir())
+    with occupy(tmp_path):
+        pass
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_finished_model_is_copied_before_another_replaces_it(corpus, examples, tiny, tmp_path, no_gpu):
+    job = Job((corpus,), tmp_path / "model", config=tiny)
+    train(job)
+    first = weights(job.output)
+    assert train(job).backup is None
+    backup = train(replace(job, config=replace(tiny, seed=1))).backup
+    assert (weights(backup) == first).all() and (weights(job.output) != first).any()
+    assert align_hello(backup, examples).words

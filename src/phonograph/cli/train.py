@@ -20,8 +20,10 @@ _QUIET_SECONDS = 10.0
 @click.option("-o", "--output", required=True, type=PATH, metavar="MODEL_DIR", help="The folder to write.")
 @click.option("--lexicon", metavar="FILE", help='Pronunciations, or "english".  [default: letters are the units]')
 @click.option("--loss", type=click.Choice(["mmi", "ctc", "mbr"], case_sensitive=False), help="[default: mmi]")
-@click.option("--from", "base", metavar="MODEL", help='Adapt this model, such as "english".')
+@click.option("--from", "base", metavar="MODEL", help='Adapt this model, such as "english" or "multilingual".')
 @click.option("--teacher", metavar="MODEL", help="Learn to put boundaries where this model does.")
+@click.option("--rooms", metavar="DIR", type=PATH, help="Impulse responses of rooms to train in.")
+@click.option("--noises", metavar="DIR", type=PATH, help="Recordings of noise or music to train under.")
 @click.option("--minutes", metavar="N", type=click.FloatRange(0, min_open=True), help="Finish in about this time.")
 @click.option("--steps", metavar="N", type=click.IntRange(1), help="Train this many steps, repeatably.")
 @click.option("--seed", metavar="N", type=click.IntRange(0, 2**32 - 1), help="Of the random numbers.  [default: 0]")
@@ -47,6 +49,8 @@ def command(config: Path | None, loss: str, minutes: float, steps: int, seed: in
         return
     verdicts = Counter(remark.verdict for remark in summary.remarks)
     say(f"Wrote {job.output} after {plural(summary.steps, 'step')}.")
+    if summary.backup:
+        say(f"The model that was there is kept in {summary.backup}.")
     if summary.reviewed < summary.utterances:
         say(f"There was time to check the fit of {summary.reviewed:,} of the {summary.utterances:,} utterances.")
     if verdicts:

@@ -20,6 +20,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "wide": (8, 4096),
     "augment": (0, 1),
     "uneven": (0, 1),
+    "events": (0, 1),
     "held_out": (0, 0.5),
 }
 
@@ -36,6 +37,8 @@ class Config:
             keeps its own.
         augment: The share of utterances to which noise, reverberation or a poor channel is added.
         uneven: The share of utterances of which a part is made far quieter, as a distant second speaker is.
+        events: The share of utterances between whose words hesitations, laughter and noises are put, when a model
+            that has units for them is adapted.
         held_out: The share of utterances that are only measured.
         precision: "auto" uses bfloat16 where the hardware has it.
         licence, credits: For the model's card.
@@ -52,6 +55,7 @@ class Config:
     dilations: tuple[int, ...] = (1, 1, 2)
     augment: float = 0.3
     uneven: float = 0.2
+    events: float = 0.2
     held_out: float = 0.02
     precision: str = "auto"
     licence: str = ""

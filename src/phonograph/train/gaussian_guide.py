@@ -47,9 +47,7 @@ class GaussianGuide(nn.Module):
 
     def __init__(self, topology: Topology) -> None:
         super().__init__()
-        units = torch.zeros(topology.num_tokens)
-        for number, unit in enumerate(topology.units):
-            units[list(unit.tokens)] = number
+        units = torch.from_numpy(topology.unit_of_token)
         self.register_buffer("same_unit", (units[:, None] == units).double())
         self.register_buffer("counts", torch.zeros(len(units), 1, dtype=torch.float64))
         self.register_buffer("sums", torch.zeros(len(units), SIZE, dtype=torch.float64))

@@ -23,6 +23,7 @@ from phonograph.models.native.folder import (
     find_folder,
 )
 from phonograph.train.config import Config
+from phonograph.train.data.sounds import list_sounds
 
 WORK, LOGS, REMARKS = ".training", "logs", "remarks.csv"
 WRITTEN = (DESCRIPTION, GRAPH, WEIGHTS, CARD, G2P, LEXICON, WORDS, REMARKS)
@@ -41,6 +42,8 @@ class Job:
         encoding, audio_root, run_commands: As for `read_corpus`.
         tiers, channels: As for `align_corpus`.
         language: The code of the transcripts' language, which the model will name.
+        languages: For some of the corpora, the code of their own language, as a model of many languages needs.
+        rooms, noises: Folders of impulse responses, and of noises or music, to train under.
     """
 
     corpora: tuple[Path, ...]
@@ -55,6 +58,9 @@ class Job:
     tiers: Collection[str] = ()
     channels: Mapping[str, int] = field(default_factory=dict)
     language: str | None = None
+    rooms: Path | None = None
+    noises: Path | None = None
+    languages: Mapping[Path, str] = field(default_factory=dict)
 
     @property
     def work(self) -> Path:
@@ -81,9 +87,9 @@ class Job:
         """The lexicon, if it is a file."""
         return None if self.lexicon in (None, *BUILT_IN_PRONOUNCERS) else Path(str(self.lexicon))
 
-    def recordings(self) -> Iterator[Recording | Problem]:
-        """Yield what all the corpora hold."""
-        for corpus in self.corpora:
+    def recordings(self, corpora: Collection[Path] | None = None) -> Iterator[Recording | Problem]:
+        """Yield what these corpora hold, or all of them."""
+        for corpus in self.corpora if corpora is None else corpora:
             yield from read_corpus(
                 corpus,
                 encoding=self.encoding,
@@ -92,11 +98,17 @@ class Job:
                 exclude=self.output,
             )
 
+    def language_of(self, corpus: Path) -> str | None:
+        """Return the code of a corpus's language, if one is given."""
+        return self.languages.get(corpus, self.language)
+
     def check(self) -> None:
         """Refuse an output whose files might be the user's, and a base or teacher that is none of our models."""
         for folder in (self.base_folder, self.teacher_folder):
             if folder and not (folder / DESCRIPTION).is_file():
-                raise InputError.at(folder, 'this is neither "english" nor a folder that `phonograph train` wrote.')
+                raise InputError.at(
+                    folder, "this is neither a built-in model nor a folder that `phonograph train` wrote."
+                )
         check_not_input(self.output, [self.base_folder, self.teacher_folder, *self.corpora])
         if self.output.is_file():
             raise InputError.at(self.output, "this is a file, and a model needs a folder. Give another name.")
@@ -115,10 +127,15 @@ class Job:
 
     def signature(self) -> str:
         """Return a digest that changes with any input or setting, so that only the same training is resumed."""
-        reading = self.encoding, self.language, sorted(self.tiers), sorted(self.channels.items())
+        languages = [self.language, *map(self.language_of, self.corpora)]
+        reading = self.encoding, languages, sorted(self.tiers), sorted(self.channels.items())
         signature = fingerprint(
             self.config, reading, self.lexicon_path or self.lexicon, self.base_folder, self.teacher_folder
         )
+        sounds = [
+            [(path.name, path.stat().st_size) for path in list_sounds(each)] for each in (self.rooms, self.noises)
+        ]
+        signature = digest(signature, sounds)
         for item in self.recordings():
             paths = [path for path in getattr(item, "inputs", ()) if path.exists()]
             states = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, paths)]

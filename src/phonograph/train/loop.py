@@ -3,6 +3,7 @@
 import io
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,19 @@ class Schedule(NamedTuple):
 
     steps: int
     seconds: float = 0.0
+
+
+@contextmanager
+def _fast_arithmetic() -> Iterator[None]:
+    """Avoid two things that slow a CPU: denormal gradients, and oneDNN's convolutions where it has only AVX2."""
+    uses_onednn = torch.backends.mkldnn.enabled
+    torch.backends.mkldnn.enabled = uses_onednn and torch.backends.cpu.get_cpu_capability() != "AVX2"  # type: ignore[assignment]
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.backends.mkldnn.enabled = uses_onednn
 
 
 class Trainer:
@@ -77,10 +91,11 @@ class Trainer:
     def take_step(self, batch: Batch) -> float:
         """Update the network on one batch, and return the loss for each frame."""
         trust = 1.0 if self._adapting else max(self.step / TRUSTED_AT_STEP, self.progress / TRUSTED_AT_PROGRESS)
-        loss = self.objective(self._score(self._shared, batch), batch, self.progress, min(trust, 1.0))
         self._optimizer.zero_grad()
-        # Processes average their gradients, so each scales by its share of the batch.
-        (loss * self._processes.size / self.batches.frames).backward()
+        with _fast_arithmetic():
+            loss = self.objective(self._score(self._shared, batch), batch, self.progress, min(trust, 1.0))
+            # Processes average their gradients, so each scales by its share of the batch.
+            (loss * self._processes.size / self.batches.frames).backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         factor = min(0.04 + self.progress / WARM_UP, (1 - self.progress) / (1 - WARM_UP))
         self._optimizer.param_groups[0]["lr"] = self._rate * factor

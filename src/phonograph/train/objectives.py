@@ -1,6 +1,6 @@
 """What a training minimises: LF-MMI held by the Gaussian guide, with or without expected errors; or CTC."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -9,15 +9,15 @@ from torch import Tensor, nn
 from phonograph.emissions import Topology
 from phonograph.fsa.search import total_score
 from phonograph.fsa.search.arrays import beside
-from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, MmiTrainingGraphCompiler, estimate_bigram_phone_lm
-from phonograph.graphs.numerator import WordIds
+from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler
 from phonograph.losses import LFMMILoss, MBRLoss, ctc_loss
 from phonograph.train.data.batches import Batch
+from phonograph.train.data.events import pin_scores
+from phonograph.train.data.word_graphs import WordGraphs
 from phonograph.train.data.word_table import Variants
 from phonograph.train.distributed import ProcessGroup
 from phonograph.train.gaussian_guide import GaussianGuide
 
-PAUSE_PROBABILITY = 0.3
 PRIOR_WEIGHT = 0.3
 GUIDE_WEIGHT = 0.3
 CROSS_ENTROPY_WEIGHT = 0.3
@@ -86,29 +86,16 @@ class Ctc(Objective):
 
 
 class Mmi(Objective):
-    """LF-MMI whose numerator the Gaussian guide guides, and cross-entropy towards that numerator's posteriors.
-
-    Args:
-        texts: A sample of the transcripts, for the denominator's bigram.
-    """
+    """LF-MMI whose numerator the Gaussian guide guides, and cross-entropy towards that numerator's posteriors."""
 
     settling_steps = 150
+    pin_scores: Tensor
 
-    def __init__(
-        self, topology: Topology, vocabulary: Sequence[Variants], texts: Iterable[list[int]], processes: ProcessGroup
-    ) -> None:
+    def __init__(self, graphs: WordGraphs, processes: ProcessGroup) -> None:
         super().__init__()
-        self._topology, self._processes, self.gaussians = topology, processes, GaussianGuide(topology)
-        self._lexicon = Lexicon.from_pronunciations(
-            {f"w{number}": variants for number, variants in enumerate(vocabulary)},
-            topology.ids,
-            topology.pause,
-            pause_probability=PAUSE_PROBABILITY,
-        )
-        self._word_ids = [self._lexicon.words[f"w{number}"] for number in range(len(vocabulary))]
-        self._bigram = estimate_bigram_phone_lm(self._lexicon, self._with_ids(texts), oov=None)
-        self._compiler = MmiTrainingGraphCompiler(self._lexicon, self._bigram, oov=None, topology=topology)
-        self._loss = LFMMILoss(self._compiler)
+        self._compiler, self._with_ids, self._processes = graphs.compiler, graphs.with_ids, processes
+        self.gaussians, self._loss = GaussianGuide(graphs.topology), LFMMILoss(graphs.compiler)
+        self.register_buffer("pin_scores", torch.from_numpy(pin_scores(graphs.topology)), persistent=False)
 
     def forward(self, scores: Tensor, batch: Batch, progress: float, trust: float) -> Tensor:
         guide = self._judge(scores.detach(), batch, trust) - scores.detach()
@@ -133,12 +120,10 @@ class Mmi(Objective):
     def describe(self, utterances: int, frames: int) -> str:
         return str(self._loss.footprint(utterances, frames, self._processes.device))
 
-    def _with_ids(self, texts: Iterable[list[int]]) -> list[WordIds]:
-        return [WordIds(self._word_ids[word] for word in words) for words in texts]
-
     def _judge(self, scores: Tensor | float, batch: Batch, trust: float) -> Tensor:
         """Return the scores by which the numerator places the phones: a teacher's, or ours and the guide's."""
-        return trust * scores + GUIDE_WEIGHT * self.gaussians(batch.cepstra) if batch.taught is None else batch.taught
+        judged = trust * scores + GUIDE_WEIGHT * self.gaussians(batch.cepstra) if batch.taught is None else batch.taught
+        return judged + self.pin_scores[batch.pins]
 
     def _update_gaussians(self, batch: Batch, posteriors: Tensor, memory: float) -> None:
         spoken = beside(posteriors, np.array([bool(words) for words in batch.words]))
@@ -148,22 +133,15 @@ class Mmi(Objective):
 class Mbr(Mmi):
     """Adds the expected number of frames in a wrong phone, over all phone sequences that the bigram allows."""
 
-    def __init__(
-        self, topology: Topology, vocabulary: Sequence[Variants], texts: Iterable[list[int]], processes: ProcessGroup
-    ) -> None:
-        super().__init__(topology, vocabulary, texts, processes)
+    def __init__(self, graphs: WordGraphs, processes: ProcessGroup) -> None:
+        super().__init__(graphs, processes)
+        topology, lexicon, bigram = graphs.topology, graphs.lexicon, graphs.bigram
         # To the decoding graph each phone is a word. They are numbered alike, so the bigram serves as its grammar.
         loop = Lexicon.from_pronunciations({f"{i:06}": [name] for name, i in topology.ids.items()}, topology.ids)
         compiler = MmiMbrTrainingGraphCompiler(
-            self._lexicon.L_inv,
-            loop.L,
-            self._bigram,
-            self._lexicon.phones,
-            self._lexicon.words,
-            oov=None,
-            topology=topology,
+            lexicon.L_inv, loop.L, bigram, lexicon.phones, lexicon.words, oov=None, topology=topology
         )
-        self._risk = MBRLoss(compiler, self._bigram, criterion="smbr")
+        self._risk = MBRLoss(compiler, bigram, criterion="smbr")
 
     def forward(self, scores: Tensor, batch: Batch, progress: float, trust: float) -> Tensor:
         loss = super().forward(scores, batch, progress, trust)

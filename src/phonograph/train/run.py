@@ -3,7 +3,7 @@
 import shutil
 import time
 import warnings
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +16,17 @@ with needs_extra("train", "Training"):
     from torch.utils.tensorboard import SummaryWriter
 
     from phonograph.train.export import build_network, export_network
+    from phonograph.train.output import back_up_model, occupy, remove_earlier_words
 
 from phonograph.files import atomic_folder, write_text
 from phonograph.losses import InfeasibleWarning
-from phonograph.models.native.folder import CARD, G2P, LEXICON
+from phonograph.models.native.folder import CARD
 from phonograph.models.native.model import TrainedModel
 from phonograph.train.data.batches import Batches
+from phonograph.train.data.events import Splicer, event_words, sprinkle_events
 from phonograph.train.data.prepare import Remark
+from phonograph.train.data.sounds import Sounds
+from phonograph.train.data.word_graphs import WordGraphs
 from phonograph.train.data.workspace import Workspace, prepare_workspace
 from phonograph.train.distributed import ProcessGroup, join_process_group
 from phonograph.train.job import LOGS, WORK, Job, Observer
@@ -42,44 +46,58 @@ class Summary(NamedTuple):
 
     Attributes:
         reviewed: For how many of the `utterances` there was time to measure the fit.
+        backup: Where the model now lies that was in the output folder.
     """
 
     steps: int
     utterances: int
     reviewed: int
     remarks: list[Remark]
+    backup: Path | None = None
 
 
 def train(job: Job, observer: Observer | None = None) -> Summary | None:
     """Train a model, or resume the same job where it stopped. Under `torchrun`, only the first process gets a summary.
 
     Raises:
-        InputError: If no utterance can be trained on, or the output would replace files of another kind.
+        InputError: If no utterance can be trained on, the output would replace files of another kind, or another
+            training is writing to it.
     """
     started = time.monotonic()
     job.check()
-    with join_process_group() as processes, warnings.catch_warnings(action="ignore", category=InfeasibleWarning):
-        observer = observer if observer and processes.is_main else Observer()
-        if processes.is_main:
-            prepare_workspace(job, observer)
-        processes.broadcast(0)
-        workspace = Workspace.open(job.work)
-        trainer = make_trainer(job, workspace, processes)
-        _introduce(job, workspace, trainer, observer)
-        _run(job, trainer, _plan(job, trainer.batches, time.monotonic() - started), observer, processes)
-    return _finish(job, workspace, trainer, time.monotonic() - started) if processes.is_main else None
+    with ExitStack() as held:
+        with join_process_group() as processes, warnings.catch_warnings(action="ignore", category=InfeasibleWarning):
+            observer = observer if observer and processes.is_main else Observer()
+            if processes.is_main:
+                held.enter_context(occupy(job.output))
+                prepare_workspace(job, observer)
+            processes.broadcast(0)
+            workspace = Workspace.open(job.work)
+            trainer = make_trainer(job, workspace, processes)
+            _introduce(job, workspace, trainer, observer)
+            _run(job, trainer, _plan(job, trainer.batches, time.monotonic() - started), observer, processes)
+        return _finish(job, workspace, trainer, time.monotonic() - started) if processes.is_main else None
 
 
 def make_trainer(job: Job, workspace: Workspace, processes: ProcessGroup) -> Trainer:
     """Return a trainer before its first step."""
     config, topology = job.config, workspace.description.topology
-    batches = Batches(workspace.clips, workspace.description, config, processes, _load_teacher(job, workspace))
+    clips, vocabulary = workspace.clips, workspace.vocabulary
+    sounds = Sounds.open(job.work, workspace.description.filterbank.bands)
+    batches = Batches(clips, workspace.description, config, processes, sounds, _load_teacher(job, workspace))
     objective: Objective
     if config.loss == "ctc":
-        objective = Ctc(topology, workspace.vocabulary, processes)
+        objective = Ctc(topology, vocabulary, processes)
     else:
-        texts = map(workspace.clips.words, batches.trained[:: len(batches.trained) // BIGRAM_TEXTS + 1])
-        objective = (Mbr if config.loss == "mbr" else Mmi)(topology, workspace.vocabulary, texts, processes)
+        events = event_words(topology) if job.base and config.events else {}
+        numbers = {kind: number for number, kind in enumerate(events, len(vocabulary))}
+        rng, sample = np.random.default_rng(config.seed), batches.trained[:: len(batches.trained) // BIGRAM_TEXTS + 1]
+        texts = (sprinkle_events(clips.words(number), list(numbers.values()), rng) for number in sample)
+        graphs = WordGraphs(topology, [*vocabulary, *events.values()], texts)
+        objective = (Mbr if config.loss == "mbr" else Mmi)(graphs, processes)
+        if events and job.base_folder:
+            base = TrainedModel(job.base_folder, str(job.base))
+            batches.splice = Splicer(base, graphs, numbers, batches.augment.noise)
     with torch.random.fork_rng([]):
         torch.manual_seed(config.seed)
         network = build_network(workspace.description, job.base_folder)
@@ -157,15 +175,8 @@ def _finish(job: Job, workspace: Workspace, trainer: Trainer, spent: float) -> S
         export_network(trainer.network, workspace.description, samples, folder)
         write_text(folder / CARD, make_card(job, trainer, _hours(workspace), workspace.description))
         write_remarks(folder, remarks)
-    _remove_earlier_words(job.output, workspace.staged)
+        backup = back_up_model(job.output, folder)
+    remove_earlier_words(job.output, workspace.staged)
     for work in job.output.glob(f"{WORK}*"):
         shutil.rmtree(work)
-    return Summary(trainer.step, len(workspace.clips), reviewed, remarks)
-
-
-def _remove_earlier_words(output: Path, staged: Path) -> None:
-    """A model that this one replaces may have had pronunciations, which would be used or shared with it."""
-    if not (staged / LEXICON).exists():
-        (output / LEXICON).unlink(missing_ok=True)
-    if not (staged / G2P).exists():
-        shutil.rmtree(output / G2P, ignore_errors=True)
+    return Summary(trainer.step, len(workspace.clips), reviewed, remarks, backup)

@@ -43,17 +43,25 @@ class Filterbank:
         """In hertz: band `i` rises from `edges[i]`, peaks at `edges[i + 1]` and ends at `edges[i + 2]`."""
         return np.geomspace(700 + 50, 700 + 0.48 * self.sample_rate, self.bands + 2) - 700
 
+    @property
+    def centres(self) -> NDArray[np.float64]:
+        """In hertz, where each band peaks."""
+        return self.edges[1:-1]
+
+    def emphasis(self, hertz: NDArray[np.floating]) -> NDArray[np.float64]:
+        """Return the factor by which the power at each frequency is raised, to even out the spectrum of speech."""
+        return np.abs(1 - 0.97 * np.exp(-2j * np.pi * hertz / self.sample_rate)) ** 2
+
     @cached_property
     def _taper(self) -> Floats:
         return (np.sin(np.pi * (np.arange(self.window) + 0.5) / self.window) ** 2).astype(np.float32)
 
     @cached_property
     def _weights(self) -> Floats:
-        """Has a row for the real and for the imaginary part of each bin. A constant offset reaches no band."""
+        """Bands x bins of the spectrum. A constant offset reaches no band."""
         hertz = np.fft.rfftfreq(self.window, 1 / self.sample_rate)
         triangles = [np.interp(hertz, self.edges[i : i + 3], [0, 1, 0]) for i in range(self.bands)]
-        emphasis = np.abs(1 - 0.97 * np.exp(-2j * np.pi * hertz / self.sample_rate)) ** 2
-        return (np.array(triangles) * emphasis).T.astype(np.float32).repeat(2, axis=0)
+        return (np.array(triangles) * self.emphasis(hertz)).astype(np.float32)
 
     def stream(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
         """Yield frames x bands. The audio's last, partial step makes a frame too."""
@@ -76,12 +84,14 @@ class Filterbank:
         return np.concatenate([np.empty((0, self.bands), np.float32), *self.stream(blocks)])
 
     def _power(self, samples: Floats) -> Floats:
+        from phonograph.models.native.band_sums import sum_bands
+
         frames = sliding_window_view(samples, self.window)[:: self.hop]
         power = np.empty((len(frames), self.bands), np.float32)
         for start in range(0, len(frames), CACHED_FRAMES):
             # Only with a norm does NumPy transform in single precision, which is many times faster.
-            parts = np.fft.rfft(frames[start : start + CACHED_FRAMES] * self._taper, norm="forward").view(np.float32)
-            power[start : start + CACHED_FRAMES] = np.square(parts, out=parts) @ self._weights
+            spectra = np.fft.rfft(frames[start : start + CACHED_FRAMES] * self._taper, norm="forward")
+            sum_bands(spectra, self._weights, power[start : start + CACHED_FRAMES])
         return power
 
 
@@ -95,7 +105,7 @@ def normalise(power: Floats, basis: slice = slice(None)) -> Floats:
     level = max(np.partition(energy, rank)[rank], 1e-4 * energy.max(), TINY)
     logs = np.log(power / level + FLOOR)
     speech = np.clip(np.log10(energy / level + FLOOR) + 3, 0, 1)
-    mean = speech @ logs[basis] / speech.sum() if speech.any() else 0
+    mean = np.einsum("f,fb->b", speech, logs[basis]) / speech.sum() if speech.any() else 0
     return (logs - mean) / SCALE
 
 

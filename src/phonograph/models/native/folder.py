@@ -19,10 +19,10 @@ VERSION = 2
 DESCRIPTION, GRAPH, WEIGHTS, CARD = "model.json", "network.onnx", "weights.safetensors", "README.md"
 G2P, LEXICON = "g2p", "added-words.txt"  # A pronunciation model of its own; the entries that adapting it added.
 WORDS = "words.arpa.gz"  # How common each word of the transcripts is, for transcribing without a language model.
-BUILT_IN = ("english",)
+BUILT_IN = ("english", "multilingual")
 STRIDE = 4
 
-Source = Literal["english", "own", "letters"]
+Source = Literal["english", "multilingual", "own", "letters"]
 
 
 def find_folder(name: StrPath) -> Path:
@@ -48,7 +48,7 @@ class Description:
     """All that is known of a model but its weights.
 
     Attributes:
-        pronunciation: Where the units of a word come from: the built-in English pronouncer, the one in the model's
+        pronunciation: Where the units of a word come from: a built-in pronouncer, the one in the model's
             own folder, or the word's letters.
         language: The code of the language that it was trained on, if one was named.
         alignment: The aligner's settings that were fitted to this model. The others keep their defaults.
@@ -71,7 +71,7 @@ class Description:
 
     def unit_source(self, folder: Path) -> UnitSource:
         """Return where the words of the model in `folder` get their units."""
-        sources: dict[str, StrPath] = {"english": "english", "own": folder / G2P}
+        sources: dict[str, StrPath] = {"english": "english", "multilingual": "multilingual", "own": folder / G2P}
         g2p = sources.get(self.pronunciation)
         if self.language:
             language = find_language(self.language)

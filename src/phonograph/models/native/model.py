@@ -1,12 +1,13 @@
 """Running a model that `phonograph train` made, in ONNX Runtime."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from phonograph.emissions import Emissions
-from phonograph.errors import InputError
+from phonograph.errors import InputError, PhonographError
 from phonograph.models.alphabet import Alphabet
 from phonograph.models.base import silent_token
 from phonograph.models.native.features import Floats, is_steady, network_input
@@ -32,6 +33,8 @@ class TrainedModel:
         try:
             self._session = open_network(graph)
             trial = self.score(np.zeros((1, self.description.filterbank.bands), np.float32), 0, 1)
+        except PhonographError:  # Such as that ONNX Runtime itself cannot be loaded.
+            raise
         except Exception as error:  # ONNX Runtime's errors have no common base.
             raise InputError.at(folder / GRAPH, "this file is damaged, or is not that model's network.") from error
         if trial.scores.shape[1] != self.topology.num_tokens:
@@ -41,17 +44,22 @@ class TrainedModel:
         return self.alphabet.spell(word)
 
     def stream(self, blocks: Iterable[Floats], *, faint: bool = True) -> Iterator[Emissions]:
+        return (job() for job in self.jobs(blocks, faint=faint))
+
+    def jobs(self, blocks: Iterable[Floats], *, faint: bool = True) -> Iterator[Callable[[], Emissions]]:
+        """Yield what `stream` does as calls that are yet to be made, in any order and on any threads."""
+        score = partial(self.score, faint=faint)
         filterbank = self.description.filterbank
         power, done = np.empty((0, filterbank.bands), np.float32), 0
         nothing = Emissions(np.empty((0, self.topology.num_tokens), np.float32), self.topology, self.step)
         for block in filterbank.stream(blocks):
             power = np.concatenate([power, block])
             while len(power) >= done + CHUNK_FRAMES + MARGIN_FRAMES:
-                yield self.score(power[: done + CHUNK_FRAMES + MARGIN_FRAMES], done, done + CHUNK_FRAMES, faint=faint)
+                yield partial(score, power[: done + CHUNK_FRAMES + MARGIN_FRAMES], done, done + CHUNK_FRAMES)
                 power, done = power[done + CHUNK_FRAMES - MARGIN_FRAMES :], MARGIN_FRAMES
-            yield nothing  # So that a caller with live audio has its turn.
+            yield lambda: nothing  # So that a caller with live audio has its turn.
         if len(power) > done:
-            yield self.score(power, done, len(power), faint=faint)
+            yield partial(score, power, done, len(power))
 
     def score(self, power: Floats, start: int, stop: int, *, faint: bool = True) -> Emissions:
         """Score the frames from `start` to `stop` of these band powers."""
@@ -61,6 +69,10 @@ class TrainedModel:
         if faint and self.topology.blank is None:
             renormalise_quiet_speech(scores, silent_token(self.topology), power, start, self._run)
         return Emissions(scores, self.topology, self.step)
+
+    def score_all(self, power: Floats) -> Floats:
+        """Return the network's own scores for an utterance."""
+        return self._run(power, range(len(power)))
 
     def _run(self, power: Floats, frames: range, basis: range | None = None) -> Floats:
         context = self.description.shape.context

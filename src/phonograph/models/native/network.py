@@ -50,6 +50,12 @@ class Network(nn.Module):
         """Set the score that a token starts from."""
         self.back.get_parameter("1.bias").data[token] = score
 
+    def select_tokens(self, tokens: Tensor, handicaps: Tensor) -> None:
+        """Make the outputs copies of these present ones, each with its handicap taken off."""
+        weight, bias = (self.back.get_parameter(name).data[tokens] for name in ("1.weight", "1.bias"))
+        self.back[1] = _convolution(weight.shape[1], len(tokens), 1)
+        self.back[1].load_state_dict({"weight": weight, "bias": bias - handicaps})
+
     def _widen(self, narrow: Tensor) -> Tensor:
         """Run the wide path, each of whose frames gives `STRIDE` narrow ones."""
         batch, width = narrow.shape[:2]

@@ -1,23 +1,36 @@
 """Other speakers, rooms and channels, simulated on mel band powers, where it costs far less than on samples."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from phonograph.models.native.features import TINY, Filterbank, Floats
 from phonograph.train.config import Config
-
-NOISE_FRAMES = 3000
+from phonograph.train.data.sounds import Sounds
+from phonograph.train.data.spectra import (
+    flutter,
+    loop,
+    resample,
+    scale_frequencies,
+    speech_level,
+    wander,
+    white_noise,
+)
 
 
 class Version(NamedTuple):
-    """An utterance as the network hears it, and the same frames undamaged, on which its boundaries are judged."""
+    """An utterance as the network hears it, and the same frames undamaged, on which its boundaries are judged.
+
+    Attributes:
+        sources: For each frame, the one of the original that it came from, or -1 for added silence.
+    """
 
     heard: Floats
     clean: Floats | None
+    sources: NDArray[np.intp] | None = None
 
 
 class Augmenter:
@@ -25,89 +38,123 @@ class Augmenter:
 
     Args:
         draw_speech: Returns the power of some other utterance, for babble.
+        sounds: Recorded rooms and noises, which mostly take the place of simulated ones.
     """
 
-    def __init__(self, filterbank: Filterbank, config: Config, draw_speech: Callable[[Generator], Floats]) -> None:
-        self._filterbank, self._config, self._draw_speech = filterbank, config, draw_speech
-        self._hertz = filterbank.edges[1:-1]
+    def __init__(
+        self, filterbank: Filterbank, config: Config, draw_speech: Callable[[Generator], Floats], sounds: Sounds
+    ) -> None:
+        self._filterbank, self._config, self._draw_speech, self._sounds = filterbank, config, draw_speech, sounds
+        self._hertz = filterbank.centres
 
     def __call__(self, power: Floats, rng: Generator) -> Version:
-        if rng.random() < 0.15:
-            power = _trim(power)
+        places = _trim(power) if rng.random() < 0.15 else np.arange(len(power))
         if rng.random() < 0.6:
-            pace = rng.uniform(0.9, 1.25)
-            power = _resample(power, np.arange(0, len(power), pace), axis=0)
-        level = np.quantile(power.sum(axis=1), 0.9)
-        heard = _resample(power, self._warped_bands(rng), axis=1) if rng.random() < 0.6 else power
+            places = places[0] + _vary_pace(len(places), rng)
+        clean, sources = resample(power, places, axis=0), places.round().astype(np.intp)
+        level = speech_level(clean)
+        heard = scale_frequencies(clean, self._filterbank, rng.uniform(0.89, 1.13)) if rng.random() < 0.6 else clean
+        if rng.random() < 0.15:
+            heard = _slur(heard, rng)
         if rng.random() < 0.05:  # A noise gate, or synthetic speech.
             heard = heard * (heard.sum(axis=1, keepdims=True) > level * 10 ** rng.uniform(-5, -3.5))
-        heard, clean = _add_silence(heard, power, rng) if rng.random() < 0.15 else (heard, power)
+        if rng.random() < 0.15:
+            heard, clean, sources = _add_silence(heard, clean, sources, rng)
+        loudness = self._loudness(heard)
         if self._config.uneven and rng.random() < self._config.uneven:
             heard, quietest = _turn_down(heard, rng)
-            level *= quietest
+            loudness *= quietest
         if rng.random() < self._config.augment:
-            heard = self._damage(heard, level, rng)
-        return Version(heard.astype(np.float32), clean)
+            heard = self._damage(heard, loudness, rng)
+        return Version(heard.astype(np.float32), clean, sources)
 
     def noise_alone(self, rng: Generator) -> Floats:
         """Return a room in which nobody speaks, which features that are measured against their mean make loud."""
-        return self._noise(int(rng.integers(100, 250)), rng).astype(np.float32)
+        noise = self.noise(int(rng.integers(100, 300)), rng)
+        return (self._limit_band(noise, rng) if rng.random() < 0.3 else noise).astype(np.float32)
 
-    def _damage(self, power: Floats, level: float, rng: Generator) -> Floats:
+    def noise(self, frames: int, rng: Generator) -> Floats:
+        """Return a recorded noise in another pitch and colour, or else noise from white to brown."""
+        colour = wander(len(self._hertz), 5, rng.uniform(0, 1), rng)
+        if len(noises := self._sounds.noises) and rng.random() < 0.75:
+            recorded = loop(noises[int(rng.integers(len(noises)))].power, frames, rng)
+            return scale_frequencies(recorded, self._filterbank, rng.uniform(0.7, 1.4)) * colour
+        colour = colour * self._hertz ** -max(rng.uniform(-0.6, 2.2), 0)
+        loudness = wander(frames, 60, max(rng.uniform(-0.8, 0.8), 0), rng)
+        return loop(white_noise(self._filterbank), frames, rng) * colour * loudness[:, None]
+
+    def _loudness(self, power: Floats) -> float:
+        """Return the mean power without the filterbank's emphasis, as signal-to-noise ratios are usually given."""
+        return float(power.mean(axis=0) @ (1 / self._filterbank.emphasis(self._hertz))) + float(TINY)
+
+    def _damage(self, power: Floats, loudness: float, rng: Generator) -> Floats:
+        if rng.random() < 0.4:
+            power = power + _convolve(power, self._echoes(rng)) * flutter(self._filterbank, len(power), rng)
+        if rng.random() < 0.7:
+            voices = int(rng.integers(1, 8)) if rng.random() < 0.3 else 0
+            noise = self._babble(voices, len(power), rng) if voices else self.noise(len(power), rng)
+            decibels = rng.uniform(15 if voices in (1, 2) else 6 if voices else 0, 28)
+            power = power + noise * (loudness / self._loudness(noise) * 10 ** (-decibels / 10))
         if rng.random() < 0.35:
-            power = _reverberate(power, self._filterbank.step, rng)
-        if rng.random() < 0.75:
-            babble = rng.random() < 0.2
-            noise = self._babble(len(power), rng) if babble else self._noise(len(power), rng)
-            decibels = rng.uniform(14, 35) if babble else rng.uniform(0, 30)
-            power = power + noise * (level / (noise.sum(axis=1).mean() + TINY) * 10 ** (-decibels / 10))
-        if rng.random() < 0.3:  # A telephone, or a low sample rate.
-            low, high = rng.choice([1, 300]), rng.choice([3400, 3800, 3800, 5200])
-            power = power / (1 + (low / self._hertz) ** 8) / (1 + (self._hertz / high) ** 120)
-        if rng.random() < 0.2:  # A codec starved of bits rounds the spectrum, and leaves holes where it is faint.
+            power = self._limit_band(power, rng)
+        if rng.random() < 0.15:  # A codec starved of bits rounds the spectrum, and leaves holes where it is faint.
             holes = (power < power.max(axis=1, keepdims=True) * 1e-2) & (rng.random(power.shape) < 0.15)
             power = power * np.where(holes, 0.03, rng.lognormal(0, 0.4, power.shape))
         return power
 
-    def _warped_bands(self, rng: Generator) -> np.ndarray:
-        """Return the band at which to read each band, for a longer or shorter vocal tract."""
-        return np.interp(self._hertz * rng.uniform(0.88, 1.12), self._hertz, np.arange(len(self._hertz)))
+    def _limit_band(self, power: Floats, rng: Generator) -> Floats:
+        """Return the sound as a telephone or a low sample rate leaves it."""
+        low, high = rng.choice([1, 150, 300]), rng.choice([3400, 3600, 3800, 3800, 5200])
+        return power / (1 + (low / self._hertz) ** 8) / (1 + (self._hertz / high) ** 120)
 
-    @cached_property
-    def _white(self) -> Floats:
-        samples = np.random.default_rng(0).standard_normal(NOISE_FRAMES * self._filterbank.hop, np.float32)
-        return self._filterbank(samples)[2:-2]
+    def _echoes(self, rng: Generator) -> Floats:
+        """Return the share of a frame's power that a room adds to it and to each frame after it."""
+        if len(rooms := self._sounds.rooms) and rng.random() < 0.7:
+            room = rooms[int(rng.integers(len(rooms)))].power
+            direct = np.convolve(np.pad(room[0], 4, "edge"), np.ones(9) / 9, "valid")
+            tail = room[1:] / (direct + TINY)
+            strength = np.median(tail.sum(axis=0))  # Many responses were recorded from afar, or lack the direct sound.
+            tail *= min(strength, 4) / (strength + TINY) * 10 ** rng.uniform(-0.7, 0.2)
+        else:  # It falls by 60 dB in the room's time, and sooner in the high bands.
+            lags = np.arange(1, 60)[:, None] * self._filterbank.step
+            tail = 10 ** (-6 * lags / (rng.uniform(0.15, 0.9) * np.linspace(1, rng.uniform(0.5, 1), len(self._hertz))))
+            tail *= 10 ** rng.uniform(-1.2, 0.5) / tail.sum(axis=0)
+        return np.pad(tail, ((1, 0), (0, 0)))
 
-    def _noise(self, frames: int, rng: Generator) -> Floats:
-        """Return noise from white to brown, with a ragged spectrum, whose loudness may wander."""
-        colour = self._hertz ** -max(rng.uniform(-0.6, 2.2), 0) * _wander(len(self._hertz), 5, rng.uniform(0, 1), rng)
-        loudness = _wander(frames, 60, max(rng.uniform(-0.8, 0.8), 0), rng)
-        return _loop(self._white, frames, rng) * colour * loudness[:, None]
-
-    def _babble(self, frames: int, rng: Generator) -> Floats:
-        voices = [_loop(self._draw_speech(rng), frames, rng) for _ in range(4)]
-        return np.sum([voice / (voice.mean() + TINY) for voice in voices], axis=0)
-
-
-def _resample(power: Floats, places: np.ndarray, axis: int) -> Floats:
-    below = places.astype(np.intp)
-    share = np.expand_dims(places - below, 1 - axis).astype(np.float32)
-    logs = np.log(power + TINY)
-    return np.exp(logs.take(below, axis) * (1 - share) + logs.take(below + 1, axis, mode="clip") * share)
+    def _babble(self, voices: int, frames: int, rng: Generator) -> Floats:
+        speech = [loop(self._draw_speech(rng), frames, rng) for _ in range(voices)]
+        babble = np.sum([voice / self._loudness(voice) for voice in speech], axis=0)
+        return babble * flutter(self._filterbank, frames, rng) ** 0.5 if voices > 1 else babble
 
 
-def _trim(power: Floats) -> Floats:
-    energy = power.sum(axis=1)
-    loud = np.flatnonzero(energy >= 1e-3 * np.quantile(energy, 0.9))
-    return power[max(loud[0] - 2, 0) : loud[-1] + 3]
+def _trim(power: Floats) -> np.ndarray:
+    """Return the frames from just before the first loud one to just after the last."""
+    loud = np.flatnonzero(power.sum(axis=1) >= 1e-3 * speech_level(power))
+    return np.arange(max(loud[0] - 2, 0), min(loud[-1] + 3, len(power)))
 
 
-def _add_silence(heard: Floats, clean: Floats, rng: Generator) -> tuple[Floats, Floats]:
+def _vary_pace(frames: int, rng: Generator) -> np.ndarray:
+    """Return the places at which to read the frames, for speech that is mostly faster, and hurries and drawls."""
+    steps = rng.uniform(0.88, 1.35) * wander(2 * frames, 25, rng.uniform(0, 0.25), rng)
+    places = np.cumsum(steps) - steps[0]
+    return places[places <= frames - 1]
+
+
+def _slur(power: Floats, rng: Generator) -> Floats:
+    """Mix each frame's spectrum with its neighbours', as in casual speech, whose sounds fall short of their targets."""
+    logs = np.pad(np.log(power + TINY), ((2, 2), (0, 0)), "edge")
+    around = (logs[:-4] + logs[1:-3] + logs[3:-1] + logs[4:]) / 4
+    return np.exp(logs[2:-2] + rng.uniform(0.2, 0.6) * np.clip(around - logs[2:-2], -3, 3))
+
+
+def _add_silence(
+    heard: Floats, clean: Floats, sources: NDArray[np.intp], rng: Generator
+) -> tuple[Floats, Floats, NDArray[np.intp]]:
     """Add digital silence to what is heard, and to the clean version as much of its own quietest sound."""
     before, after = rng.integers(0, 80, 2)
     quiet = np.quantile(clean, 0.05, axis=0, keepdims=True).astype(np.float32)
     padded = np.concatenate([quiet.repeat(before, axis=0), clean, quiet.repeat(after, axis=0)])
-    return np.pad(heard, ((before, after), (0, 0))), padded
+    return np.pad(heard, ((before, after), (0, 0))), padded, np.pad(sources, (before, after), constant_values=-1)
 
 
 def _turn_down(power: Floats, rng: Generator) -> tuple[Floats, float]:
@@ -120,22 +167,7 @@ def _turn_down(power: Floats, rng: Generator) -> tuple[Floats, float]:
     return power * gains[:: 1 if forwards else -1, None].astype(np.float32), factor
 
 
-def _reverberate(power: Floats, step: float, rng: Generator) -> Floats:
-    """Add a tail that falls by 60 dB in the room's time, and sooner in the high bands."""
-    lags = np.arange(1, 60)[:, None] * step
-    tail = 10 ** (-6 * lags / (rng.uniform(0.15, 0.9) * np.linspace(1, rng.uniform(0.5, 1), power.shape[1])))
-    tail *= 10 ** rng.uniform(-1.5, 0.2) / tail.sum(axis=0)
-    size = 2 ** (len(power) + len(tail)).bit_length()
-    spectrum = np.fft.rfft(power.astype(np.float64), size, axis=0) * np.fft.rfft(tail, size, axis=0)
-    echo = np.maximum(np.fft.irfft(spectrum, size, axis=0)[: len(power) - 1], 0)
-    return power + np.pad(echo * rng.gamma(4, 1 / 4, echo.shape), ((1, 0), (0, 0))).astype(np.float32)
-
-
-def _wander(length: int, period: int, depth: float, rng: Generator) -> np.ndarray:
-    """Return factors around 1 that change smoothly, once in each `period`."""
-    knots = rng.normal(0, depth, length // period + 2)
-    return np.exp(np.interp(np.arange(length) / period, np.arange(len(knots)), knots))
-
-
-def _loop(power: Floats, frames: int, rng: Generator) -> Floats:
-    return power.take(np.arange(frames) + rng.integers(len(power)), axis=0, mode="wrap")
+def _convolve(power: Floats, kernel: Floats) -> Floats:
+    size = 2 ** (len(power) + len(kernel)).bit_length()
+    spectrum = np.fft.rfft(power.T.astype(np.float64), size) * np.fft.rfft(kernel.T.astype(np.float64), size)
+    return np.maximum(np.fft.irfft(spectrum, size)[:, : len(power)].T, 0).astype(np.float32)

@@ -18,14 +18,19 @@ from phonograph.runtime.threads import count_cores
 from phonograph.train.config import Config
 from phonograph.train.data.augment import Augmenter, Version
 from phonograph.train.data.clips import Clips
+from phonograph.train.data.events import FREE, Splicer
+from phonograph.train.data.sounds import Sounds
 from phonograph.train.distributed import ProcessGroup
 from phonograph.train.gaussian_guide import SIZE, cepstral_features
 
 MOST_HELD_OUT = 200
 MOST_PADDED = 4  # In batches. Where lengths differ greatly, fewer clips are taken.
-NOISE_ALONE = 0.03  # The share of utterances that are replaced by an empty room.
+NOISE_ALONE = 0.04  # The share of utterances that are replaced by an empty room.
 MOST_WORKERS = 8
 ROUNDING = 256  # Convolution libraries prepare anew for each length of input, so few lengths are used.
+
+_Utterance = tuple[Version, list[int], NDArray[np.intp] | None]
+"""Its frames, its words, and its pins if it has any."""
 
 
 class Batch(NamedTuple):
@@ -36,21 +41,23 @@ class Batch(NamedTuple):
         places: Utterances x frames: where each frame lies in `features`.
         cepstra: Utterances x frames x what the Gaussian guide reads.
         taught: Utterances x frames x tokens: the teacher's scores for the undamaged audio, if there is a teacher.
+        pins: Utterances x frames: the unit that a frame must lie in, as in `Example`.
     """
 
     features: Array
     places: Array
     cepstra: Array
     taught: Array
+    pins: Array
     lengths: NDArray[np.int64]
     words: list[list[int]]
 
     def to(self, device: torch.device) -> "Batch":
-        """Return the batch with tensors in place of the first four arrays."""
-        features, places, cepstra, taught = (
-            None if part is None else torch.from_numpy(part).to(device) for part in self[:4]
+        """Return the batch with tensors in place of the first five arrays."""
+        features, places, cepstra, taught, pins = (
+            None if part is None else torch.from_numpy(part).to(device) for part in self[:5]
         )
-        return Batch(features, places, cepstra, taught, self.lengths, self.words)
+        return Batch(features, places, cepstra, taught, pins, self.lengths, self.words)
 
 
 class Batches(Dataset[Batch]):
@@ -58,6 +65,7 @@ class Batches(Dataset[Batch]):
 
     Attributes:
         trained, held_out: Numbers of clips, from the shortest up.
+        splice: Puts sounds between the words of some utterances, if it is set.
     """
 
     def __init__(
@@ -66,9 +74,11 @@ class Batches(Dataset[Batch]):
         description: Description,
         config: Config,
         processes: ProcessGroup,
+        sounds: Sounds,
         teacher: TrainedModel | None = None,
     ) -> None:
-        self._teacher = teacher
+        self._teacher, self._spliced_share = teacher, config.events
+        self.splice: Splicer | None = None
         self.clips, self._context, self._seed, self._processes = (
             clips,
             description.shape.context,
@@ -81,7 +91,7 @@ class Batches(Dataset[Batch]):
         chosen = np.sort(np.random.default_rng(config.seed).choice(len(clips), count, replace=False))
         self.trained, self.held_out = np.delete(order, chosen), order[chosen]
         self._ends = np.cumsum(clips.frames[self.trained])
-        self._augment = Augmenter(description.filterbank, config, self._draw_power)
+        self.augment = Augmenter(description.filterbank, config, self._draw_power, sounds)
 
     def __getitem__(self, step: int) -> Batch:
         return self.draw(step)
@@ -113,9 +123,8 @@ class Batches(Dataset[Batch]):
 
     def plain(self, numbers: Sequence[int] | NDArray[np.int64]) -> Batch:
         """Return these clips as they were recorded."""
-        return self._pack(
-            [(Version(clip.power, clip.power), clip.words) for clip in map(self.clips.__getitem__, numbers)]
-        )
+        clips = map(self.clips.__getitem__, numbers)
+        return self._pack([(Version(clip.power, clip.power), clip.words, None) for clip in clips])
 
     def groups(self, numbers: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
         """Divide clips into groups of about a batch each."""
@@ -131,18 +140,21 @@ class Batches(Dataset[Batch]):
         numbers = self.trained[rng.integers(max(middle - reach, 0), min(middle + reach, len(self.trained)), count)]
         return numbers[: max(int(MOST_PADDED * self.frames / self.clips.frames[numbers].max()), fewest)]
 
-    def _vary(self, number: int, rng: np.random.Generator) -> tuple[Version, list[int]]:
+    def _vary(self, number: int, rng: np.random.Generator) -> _Utterance:
         if rng.random() < NOISE_ALONE:
-            noise = self._augment.noise_alone(rng)
-            return Version(noise, None), []
+            return Version(self.augment.noise_alone(rng), None), [], None
         clip = self.clips[number]
-        return self._augment(clip.power, rng), clip.words
+        if not (self.splice and rng.random() < self._spliced_share):
+            return self.augment(clip.power, rng), clip.words, None
+        power, words, pins = self.splice(clip, rng)
+        version = self.augment(power, rng)
+        return version, words, np.append(pins, FREE)[version.sources]
 
     def _draw_power(self, rng: np.random.Generator) -> Floats:
         return self.clips[rng.choice(self.trained)].power
 
-    def _pack(self, examples: list[tuple[Version, list[int]]]) -> Batch:
-        versions, words = zip(*examples, strict=True)
+    def _pack(self, utterances: list[_Utterance]) -> Batch:
+        versions, words, own_pins = zip(*utterances, strict=True)
         inputs = [network_input(version.heard, self._context, STRIDE) for version in versions]
         lengths = np.array([len(version.heard) for version in versions])
         starts = np.cumsum([0, *map(len, inputs)])
@@ -152,8 +164,12 @@ class Batches(Dataset[Batch]):
         taught = None
         if teacher := self._teacher:
             tokens = teacher.topology.num_tokens
-            taught = self._read_clean(versions, lambda power: teacher.score(power, 0, len(power)).scores, tokens)
-        return Batch(features, places, cepstra, taught, lengths, list(words))
+            taught = self._read_clean(versions, lambda power: teacher.score_all(power), tokens)
+        pins = np.full(places.shape, FREE)
+        for row, own in zip(pins, own_pins, strict=True):
+            if own is not None:
+                row[: len(own)] = own
+        return Batch(features, places, cepstra, taught, pins, lengths, list(words))
 
     def _read_clean(self, versions: Sequence[Version], read: Callable[[Floats], Floats], size: int) -> Floats:
         """Return utterances x frames x `size`, with zeros where there is no undamaged audio."""

@@ -3,15 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
+from phonograph.align import Aligner
 from phonograph.annotation import Segment, Transcript, select_channels, select_tiers
 from phonograph.audio import stream_audio
+from phonograph.audio.backends import audio_info
 from phonograph.corpus import Problem, Recording
 from phonograph.errors import InputError
 from phonograph.models.native.features import Filterbank, Floats
+from phonograph.models.units import Units
 from phonograph.train.data.clips import Clip, Clips, ClipWriter
+from phonograph.train.data.long_recordings import cut_at_pauses
 from phonograph.train.data.word_table import Variants, WordTable
 from phonograph.train.job import Job
 
@@ -34,25 +39,38 @@ class Remark(NamedTuple):
 
 
 def prepare_clips(
-    job: Job, vocabulary: WordTable, filterbank: Filterbank, writer: ClipWriter, advance: Callable[[], object]
+    job: Job,
+    units_of: Callable[[str | None], Units],
+    vocabulary: WordTable,
+    filterbank: Filterbank,
+    writer: ClipWriter,
+    advance: Callable[[], object],
 ) -> list[Remark]:
-    """Write a clip for each utterance that can be trained on, and return a remark on each that cannot."""
+    """Write a clip for each utterance that can be trained on, and return a remark on each that cannot.
+
+    Args:
+        units_of: Returns the units for a language's code.
+    """
     remarks = []
-    for recording in job.recordings():
-        if isinstance(recording, Problem):
-            remarks.append(Remark(str(recording.path), "unreadable", recording.message))
-            continue
-        try:
-            utterances = _cut(recording, job, filterbank)
-        except (InputError, OSError) as error:
-            remarks.append(Remark(recording.id, "unreadable", Problem.from_error(recording.inputs[0], error).message))
-            continue
-        for name, text, power in utterances:
+    for corpus in job.corpora:
+        units, load_aligner = units_of(job.language_of(corpus)), cache(partial(_load_aligner, job, corpus))
+        for recording in job.recordings([corpus]):
+            if isinstance(recording, Problem):
+                remarks.append(Remark(str(recording.path), "unreadable", recording.message))
+                continue
             try:
-                writer.add(Clip(name, _number_words(text, power, vocabulary, filterbank.step), power))
-            except InputError as error:
-                remarks.append(Remark(name, "left out", str(error)))
-        advance()
+                utterances = _cut(recording, job, filterbank, load_aligner)
+            except (InputError, OSError) as error:
+                reason = Problem.from_error(recording.inputs[0], error).message
+                remarks.append(Remark(recording.id, "unreadable", reason))
+                continue
+            for name, text, power in utterances:
+                try:
+                    _check_audio(power, filterbank.step)
+                    writer.add(Clip(name, vocabulary.number(text, units, len(power) // FRAMES_PER_UNIT), power))
+                except InputError as error:
+                    remarks.append(Remark(name, "left out", str(error)))
+            advance()
     return remarks
 
 
@@ -73,24 +91,44 @@ def find_odd_letters(clips: Clips, vocabulary: Sequence[Variants]) -> Iterator[R
             yield Remark(clips[number].name, "odd letters", reason)
 
 
-def _cut(recording: Recording, job: Job, filterbank: Filterbank) -> list[tuple[str, str, Floats]]:
+def _load_aligner(job: Job, corpus: Path) -> Aligner:
+    """The model to adapt finds the utterances of a long recording, or else the built-in one for the language."""
+    lexicon = job.lexicon_path if job.base else None
+    return Aligner(job.base, lexicon, language=job.language_of(corpus), encoding=job.encoding)
+
+
+def _cut(
+    recording: Recording, job: Job, filterbank: Filterbank, load_aligner: Callable[[], Aligner]
+) -> list[tuple[str, str, Floats]]:
     """Return each utterance's name, text and band powers. A channel is decoded once, since few formats can seek."""
 
     @cache
     def read(channel: int | None) -> Floats:
         return filterbank.join(stream_audio(recording.audio, filterbank.sample_rate, channel=channel))
 
-    transcript = select_tiers(recording.read_transcript(), job.tiers)
-    channels = select_channels(transcript, job.channels)
-    segments, utterances = _stretches(transcript), []
-    for segment in segments:
-        power = read(channels.get(segment.speaker or "", segment.channel))
+    def power_of(segment: Segment) -> Floats:
         start, stop = (
             None if time is None else max(round(time / filterbank.step), 0) for time in (segment.start, segment.end)
         )
-        name = f"{recording.id} at {segment.start or 0:.2f} s" if len(segments) > 1 else recording.id
-        utterances.append((name, transcript.spoken[slice(*segment.span)], power[start:stop]))
-    return utterances
+        return read(channels.get(segment.speaker or "", segment.channel))[start:stop]
+
+    transcript = select_tiers(recording.read_transcript(), job.tiers)
+    if transcript.in_samples or transcript.extent:
+        transcript = transcript.fitted(len(read(None)) * filterbank.step, audio_info(recording.audio).sample_rate)
+    channels = select_channels(transcript, job.channels)
+    segments = _stretches(transcript)
+    is_too_long = any(len(power_of(segment)) * filterbank.step > LONGEST_SECONDS for segment in segments)
+    if is_too_long or (len(segments) > 1 and transcript.rough and any(each.end is None for each in segments)):
+        alignment = load_aligner().align(recording.audio, transcript, channels=channels or None)
+        segments = cut_at_pauses(alignment) or [Segment((0, len(transcript.text)))]
+    return [
+        (
+            f"{recording.id} at {segment.start or 0:.2f} s" if len(segments) > 1 else recording.id,
+            transcript.surely_spoken[slice(*segment.span)],
+            power_of(segment),
+        )
+        for segment in segments
+    ]
 
 
 def _stretches(transcript: Transcript) -> list[Segment]:
@@ -113,9 +151,11 @@ def _runs_on(last: Segment, segment: Segment) -> bool:
     return last.start <= segment.start < min(last.end + JOINED_GAP, last.start + JOINED_SECONDS)
 
 
-def _number_words(text: str, power: Floats, vocabulary: WordTable, step: float) -> list[int]:
+def _check_audio(power: Floats, step: float) -> None:
     if len(power) * step > LONGEST_SECONDS:
-        raise InputError(f"it lasts over {LONGEST_SECONDS} s; give its transcript times, as in a TextGrid or SRT")
+        raise InputError(
+            f"it lasts over {LONGEST_SECONDS} s, and its text could not be aligned to cut it; check the text and "
+            "--language, or give the transcript times, as in a TextGrid or SRT"
+        )
     if not power.any():
         raise InputError("it is silent" if len(power) else "its times hold no audio")
-    return vocabulary.number(text, len(power) // FRAMES_PER_UNIT)

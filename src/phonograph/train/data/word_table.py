@@ -1,48 +1,69 @@
 """The words of a corpus as numbers, each with the ways to say it in the units of the model to be."""
 
+import re
+from collections.abc import Mapping
+
+from phonograph.emissions import HESITATION_WORD
 from phonograph.errors import InputError
 from phonograph.models.units import Units, UnitWord
 
 MOST_TEXTS = 50_000
 Variants = tuple[tuple[tuple[str, ...], float], ...]
 
+_NOTE_KINDS = {
+    "laughter": re.compile(r"laugh|chuckl|giggl|lach|\brires?\b|\brisas?\b", re.IGNORECASE),
+    "breath": re.compile(r"breath|inhal|exhal|sigh", re.IGNORECASE),
+    "noise": re.compile(r"(?<!spoken.)noise|music|cough|sneez|applau", re.IGNORECASE),
+}
+
 
 class WordTable:
     """Numbers words by how they are said, so that homophones, and a word in any letter case, share a number.
+
+    Args:
+        events: What `event_words` gives for the model. Notes such as `[laughs]`, and "uh" and "um", train those units.
 
     Attributes:
         texts: The first texts that were numbered, from which to tell how common each word is.
     """
 
-    def __init__(self, units: Units) -> None:
-        self._units = units
+    def __init__(self, events: Mapping[str, Variants]) -> None:
+        self._events = events
         self.numbers: dict[Variants, int] = {}
         self.texts: list[str] = []
 
-    def number(self, text: str, most_units: int) -> list[int]:
-        """Return the numbers of the words of `text`.
+    def number(self, text: str, units: Units, most_units: int) -> list[int]:
+        """Return the numbers of the words of `text`, and of those of its notes that name a sound with a unit.
 
         Raises:
             InputError: If there are no words, one cannot be said, or they need more than `most_units`.
         """
-        words = [(word.text, _variants(word)) for word in self._units.read(text) if self._is_spoken(word)]
+        words = [(word, self._variants(word)) for word in units.read(text)]
+        words = [(word, variants) for word, variants in words if variants or _is_spoken(word, units)]
         if not words:
             raise InputError("its transcript has no words")
-        for written, variants in words:
+        for word, variants in words:
             if not variants:
-                raise InputError(f'"{written}" cannot be pronounced; write it out in letters, or add it to a lexicon')
-        if (needed := sum(min(len(units) for units, _ in variants) for _, variants in words)) > most_units:
+                raise InputError(f'"{word.text}" cannot be pronounced; write it out in letters, or add it to a lexicon')
+        if (needed := sum(min(len(names) for names, _ in variants) for _, variants in words)) > most_units:
             raise InputError(f"its text has {needed} phones or letters, and there is time for {most_units}")
         if len(self.texts) < MOST_TEXTS:
-            self.texts.append(" ".join(written for written, _ in words))
+            self.texts.append(" ".join(word.text for word, _ in words if not word.is_note))
         return [self.numbers.setdefault(variants, len(self.numbers)) for _, variants in words]
 
-    def _is_spoken(self, word: UnitWord) -> bool:
-        """Where letters are the units, a sign that has none, such as "&", is passed over."""
-        is_bare_sign = not (word.variants or self._units.pronouncer or any(map(str.isalnum, word.text)))
-        return not (word.is_note or is_bare_sign)
+    def _variants(self, word: UnitWord) -> Variants:
+        """Return none for an uncertain word: trained on, it would teach its sounds to the wrong units."""
+        if word.is_note:
+            return next(
+                (self._events.get(kind, ()) for kind, name in _NOTE_KINDS.items() if name.search(word.text)), ()
+            )
+        own = () if word.is_uncertain else tuple((units, log_weight) for units, _, log_weight in word.variants)
+        if own and HESITATION_WORD.fullmatch(word.text):  # The audio decides, since "um" is a word in some languages.
+            return own + self._events.get("um" if "m" in word.text.lower() else "hesitation", ())
+        return own
 
 
-def _variants(word: UnitWord) -> Variants:
-    """Return none for an uncertain word: trained on, it would teach its sounds to the wrong units."""
-    return () if word.is_uncertain else tuple((units, log_weight) for units, _, log_weight in word.variants)
+def _is_spoken(word: UnitWord, units: Units) -> bool:
+    """Where letters are the units, a sign that has none, such as "&", is passed over."""
+    is_bare_sign = not (word.variants or units.pronouncer or any(map(str.isalnum, word.text)))
+    return not (word.is_note or is_bare_sign)

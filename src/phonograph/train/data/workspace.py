@@ -3,30 +3,35 @@
 import json
 import math
 import shutil
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import write_text
 from phonograph.files.digests import digest
 from phonograph.g2p import Pronouncer, read_lexicon, write_lexicon
-from phonograph.lm import estimate, read_arpa, write_arpa
-from phonograph.lm.model import MARKERS
+from phonograph.lm import NgramModel, Ngrams, estimate, read_arpa, write_arpa
+from phonograph.lm.build import build_model
 from phonograph.models.native.features import Filterbank
 from phonograph.models.native.folder import G2P, LEXICON, WORDS, Description, Source
 from phonograph.models.native.model import TrainedModel
 from phonograph.models.units import Units, gather_lexicon, spell_in_own_letters
-from phonograph.text import find_language
+from phonograph.text import find_language, fold
 from phonograph.train.data.clips import Clips, write_clips
+from phonograph.train.data.events import event_words
 from phonograph.train.data.prepare import Remark, find_odd_letters, prepare_clips
+from phonograph.train.data.sounds import write_sounds
 from phonograph.train.data.word_table import Variants, WordTable
 from phonograph.train.g2p import train_g2p
 from phonograph.train.job import LOGS, Job, Observer
 
-VERSION = 1
+VERSION = 2
 PREPARED, STAGED = "prepared.json", "model"
 PAUSE_UNIT = "<sil>"
 MOST_UNITS = 400  # The denominator grows with the square of their number.
@@ -62,11 +67,10 @@ def prepare_workspace(job: Job, observer: Observer) -> None:
     if _take_up(job.work, signature, observer):
         return
     shutil.rmtree(job.work, ignore_errors=True)
-    made = job.work if job.output.exists() else job.output
     try:
         _fill(job, signature, observer)
     except InputError:
-        shutil.rmtree(made)
+        shutil.rmtree(job.work)
         raise
     for curves in (job.output / LOGS).glob("events.out.tfevents.*"):
         curves.unlink()
@@ -76,10 +80,18 @@ def _fill(job: Job, signature: list[object], observer: Observer) -> None:
     (staged := job.work / STAGED).mkdir(parents=True)
     base = TrainedModel(job.base_folder, str(job.base)) if job.base_folder else None
     units = _adapted_units(job, base, staged) if base else _new_units(job, staged, observer)
-    vocabulary = WordTable(units)
+    vocabulary = WordTable(event_words(base.topology) if base else {})
+
+    @lru_cache(1)
+    def units_of(language: str | None) -> Units:
+        if base is None or language == job.language:
+            return units
+        return Units.of(base, job.lexicon_path, encoding=job.encoding, language=language)
+
     filterbank = base.description.filterbank if base else Filterbank()
+    write_sounds(job.work, job.rooms, job.noises, filterbank)
     with write_clips(job.work) as writer:
-        remarks = prepare_clips(job, vocabulary, filterbank, writer, observer.read_recording)
+        remarks = prepare_clips(job, units_of, vocabulary, filterbank, writer, observer.read_recording)
     if not len(clips := Clips(job.work, filterbank.bands)):
         first = f" The first of {len(remarks):,} is {remarks[0].name}: {remarks[0].reason}" if remarks else ""
         raise InputError(f"{job.corpora[0]}: no utterance can be trained on.{first}")
@@ -89,7 +101,7 @@ def _fill(job: Job, signature: list[object], observer: Observer) -> None:
     language = None if units.language.code == "und" else units.language.code
     licence = job.config.licence or description.licence
     replace(description, licence=licence, language=language, phone_set=units.phone_set.name).save(staged)
-    write_arpa(estimate([*vocabulary.texts, *(_words_of(base) if base else ())], order=1), staged / WORDS)
+    write_arpa(_count_words(vocabulary.texts, base), staged / WORDS)
     fields = {"signature": signature, "vocabulary": list(vocabulary.numbers), "remarks": remarks}
     write_text(job.work / PREPARED, json.dumps(fields))
 
@@ -138,14 +150,19 @@ def _adapted_units(job: Job, base: TrainedModel, staged: Path) -> Units:
     return Units.of(base, job.lexicon_path, encoding=job.encoding, language=job.language)
 
 
-def _words_of(base: TrainedModel) -> Iterator[str]:
-    """Yield a text in which the words of a model are about as common as they were in its transcripts."""
-    if (base.folder / WORDS).is_file():
-        model = read_arpa(base.folder / WORDS)
+def _count_words(texts: list[str], base: TrainedModel | None) -> NgramModel:
+    """Return a unigram of the texts, mixed with that of the model that is adapted."""
+    own = estimate(texts, order=1)
+    if base is None or not (base.folder / WORDS).is_file():
+        return own
+    counts: defaultdict[str, float] = defaultdict(float)
+    spellings: dict[str, str] = {}
+    for model, size in ((read_arpa(base.folder / WORDS), BASE_WORDS), (own, sum(len(text.split()) for text in texts))):
         unigrams = model.ngrams(1)
         for number, score in zip(unigrams.words[:, 0].tolist(), unigrams.scores.tolist(), strict=True):
-            if model.words[number] not in MARKERS:
-                yield f"{model.words[number]} " * math.ceil(BASE_WORDS * math.exp(score))
+            counts[spellings.setdefault(fold(model.words[number]), model.words[number])] += size * math.exp(score)
+    scores = np.log(np.array([*counts.values()]) / sum(counts.values())).astype(np.float32)
+    return build_model([*counts], [Ngrams(np.arange(len(counts), dtype=np.int32)[:, None], scores, 0 * scores)])
 
 
 def _describe(job: Job, vocabulary: WordTable) -> Description:
