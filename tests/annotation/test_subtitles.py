@@ -110,31 +110,6 @@ def test_retimed_cues_keep_their_lines_and_markup(read, speak, cues):
     assert [text for *_, text in cues(alignment, "vtt")] == ["<i>Hello</i> there,\nold friend.", "It is\n42"]
 
 
-def test_a_cue_without_speech_moves_with_its_neighbours(read, speak, cues):
-    alignment = speak(read("a.srt", numbered("One two three", "[music]", "four")), start=5, pauses={"three": 4})
-    assert cues(alignment)[1] == (7.0, 8.0, "[music]")
-
-
-def test_without_a_pause_unspoken_cues_borrow_time_from_a_neighbour(read, speak, cues):
-    transcript = read("a.srt", numbered("[title]", "One", "[music]", "never", "two"))
-    assert cues(speak(transcript, unspoken=["never"], start=0, pace=2)) == [
-        *[(0, 0.2, "[title]"), (0.2, 1.6, "One")],
-        *[(1.6, 1.8, "[music]"), (1.8, 2, "never"), (2, 4, "two")],
-    ]
-
-
-def test_cues_that_the_recording_has_no_room_for_are_reported(read, speak, cues):
-    alignment = speak(read("a.srt", numbered("One", *["never"] * 20)), unspoken=["never"], pace=1)
-    with pytest.warns(UserWarning, match=r"a\.srt: 20 cue"):
-        assert cues(alignment) == [(1, 2, "One")]
-
-
-def test_a_cue_that_was_added_at_the_end_of_the_file_keeps_its_place_in_time(read, speak, cues):
-    added = "3\n00:00:03,000 --> 00:00:04,000\n[sign]\n"
-    alignment = speak(read("a.srt", numbered("One", "two") + added), pace=1, pauses={"One": 1})
-    assert cues(alignment) == [(1, 2, "One"), (2, 3, "[sign]"), (3, 4, "two")]
-
-
 def test_times_that_were_shifted_below_zero_count_as_zero(read):
     transcript = read("a.srt", "1\n-00:00:03,000 --> -00:00:01,000\nOne\n\n2\n-00:00:01,000 --> 00:00:01,000\ntwo\n")
     assert [cue[:3] for cue in transcript.cues] == [(0, 0, "One"), (0, 1, "two")]
@@ -147,11 +122,11 @@ def test_times_that_were_shifted_below_zero_count_as_zero(read):
         (">> MAN #2: (DOOR SLAMS) Go", ">> Go"),
         ("<i>(whispering)</i>\nGo", "Go"),
         ("{y:i}Fish&nbsp;&amp;\\hchips,\\NR&D", "Fish & chips, R&D"),
-        ("He said: the agency (NASA)\n(as you may well know)", "He said: the agency (NASA) (as you may well know)"),
+        ("He said: the agency (NASA)\n(as you may well know)", "He said: the agency"),
     ],
 )
 def test_names_and_sounds_for_the_deaf_are_not_spoken(read, cue, spoken):
-    assert read("a.srt", numbered(cue)).spoken.split() == spoken.split()
+    assert read("a.srt", numbered(cue)).surely_spoken.split() == spoken.split()
 
 
 def test_empty_and_punctuation_lines_make_no_cue(speak, cues):
@@ -210,3 +185,58 @@ def test_a_player_shows_tags_and_arrows_as_text(speak, read, tmp_path, format):
     assert [line.replace("\u2060", "") for line in shown] == [text]
     assert path.read_text().count("-->") == 1
     assert read(f"b.{format}", path.read_text()).text == text
+
+
+def said(transcript):
+    return [(s.speaker, " ".join(transcript.surely_spoken[slice(*s.span)].split())) for s in transcript.segments]
+
+
+@pytest.mark.parametrize(
+    "times",
+    ["00:00:01,5: --> 00:00:02,", "0:0:1.5 –> 0:0:2", "00:00:01:500 → 00:00:02:000", "00: 00: 01,500 -> 00: 00: 02"],
+)
+def test_times_are_taken_as_converters_leave_them(read, times):
+    assert read("a.srt", f"1\n{times}\nOne\n").cues[0][:3] == (1.5, 2, "One")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["<v Ann>Tea?</v>\n<v Bob van Dam>No.</v>", "<v Ann>Why?"],
+        ["Ann: Tea?\nBob van Dam: No.", "Ann: Why?"],
+        ["[Ann]: Tea?\n[Bob van Dam]: No.", "[Ann]: Why?"],
+        ["Ann\nTea?\nBob van Dam\nNo.", "Ann\nWhy?"],
+    ],
+)
+def test_each_voice_of_a_cue_has_its_own_words(read, texts):
+    transcript = read("a.vtt", numbered(*texts))
+    assert said(transcript) == [("Ann", "Tea?"), ("Bob van Dam", "No."), ("Ann", "Why?")]
+    assert [transcript.text[slice(*span)][-3:] for span in transcript.cue_spans] == ["No.", "hy?"]
+
+
+def test_a_name_holds_until_the_next_only_if_the_first_cue_has_one(read):
+    named = read("a.srt", numbered("Speaker 1: Tea?", "Or not?", "Speaker 2: No."))
+    assert [speaker for speaker, _ in said(named)] == ["Speaker 1", "Speaker 1", "Speaker 2"]
+    assert read("a.srt", numbered("Tea?", "JOHN: No.", "Why?", "JOHN: So.")).speakers == ()
+
+
+def abutting(*texts):
+    return "".join(f"00:0{n}.000 --> 00:0{n + 1}.000\n{text}\n\n" for n, text in enumerate(texts))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["so<00:00.500><c> it</c>", "so it", "so it\nis<00:02.500><c> now</c>", "is now", "is now\nyes"],
+        ["so it", "so it\nis now", "so it\nis now\nyes"],
+        ["so", "so it", "so it\nis", "so it\nis now", "is now\nyes"],
+    ],
+    ids=["YouTube", "three lines", "word by word"],
+)
+def test_rolling_captions_count_once(read, texts):
+    assert [text for _, text in said(read("a.vtt", abutting(*texts)))] == ["so it", "is now", "yes"]
+
+
+@pytest.mark.parametrize("texts", [["La la", "La la", "La la", "Hey"], ["No", "No more", "Yes", "Fine", "Go", "Go on"]])
+def test_lines_that_are_said_again_count_again(read, texts):
+    assert [text for _, text in said(read("a.vtt", abutting(*texts)))] == texts

@@ -71,19 +71,46 @@ def test_speakers_keep_their_names_and_order_and_input_tiers_are_kept(read, spea
     assert labelled(read_transcript(tmp_path / "out.TextGrid").tiers[4:]) == INTERVIEW
 
 
-def test_an_earlier_result_is_aligned_again_from_its_own_transcript(read, speak, tmp_path):
+def test_an_earlier_result_gives_its_words_and_by_name_its_own_transcript(read, speak, tmp_path):
     first = read("in.TextGrid", format_tiers(INTERVIEW[:1], 6.0))
     speak(first, duration=6.0).save(tmp_path / "once.TextGrid")
     again = read_transcript(tmp_path / "once.TextGrid")
     speak(again).save(tmp_path / "twice.TextGrid")
-    assert (again.text, again.segments) == (first.text, first.segments)
+    assert (again.text.split("\n"), again.pinned) == (first.text.split(), True)
+    assert select_tiers(again, ["Interviewer"]).segments == first.segments
+    assert read_transcript(tmp_path / "twice.TextGrid").text == again.text
     names = praatio.openTextgrid(str(tmp_path / "twice.TextGrid"), False).tierNames
     assert names == ("words", "phones", "words (input)", "phones (input)", "Interviewer")
 
 
-def test_a_lone_tier_of_words_is_a_transcript_whose_times_bind_nothing(read):
-    transcript = read("a.TextGrid", format_tiers([Tier("words", ((0, 1, "so"), (1, 2, "it")))], 2.0))
-    assert (transcript.text.split(), transcript.rough, transcript.speakers) == (["so", "it"], True, ())
+def test_a_tier_of_words_is_pinned_without_its_pauses_and_phones(read):
+    words = Tier("words", ((0, 1, "so"), (1, 1.5, "<eps>"), (1.5, 2, "it")))
+    transcript = read("a.TextGrid", format_tiers([words, Tier("phones", ((0, 1, "S"),))], 2.0))
+    assert (transcript.text.split(), transcript.pinned, transcript.speakers) == (["so", "it"], True, ())
+    assert [(segment.start, segment.end) for segment in transcript.segments] == [(0, 1), (1.5, 2)]
+
+
+def test_sentences_in_a_tier_called_words_are_not_pinned(read):
+    assert not read("a.TextGrid", format_tiers([Tier("words", ((0, 1, "so it is"),))], 2.0)).pinned
+
+
+def test_words_that_only_the_tier_of_sentences_has_are_told_of(read):
+    tiers = [Tier("words", ((0, 1, "a"), (1, 2, "cat"))), Tier("Ann", ((0, 2, "A hat."),))]
+    with pytest.warns(UserWarning, match='"hat".*--tier "Ann"'):
+        read("a.TextGrid", format_tiers(tiers, 2.0))
+
+
+def test_tiers_about_the_file_are_no_speakers(read):
+    names = "Redaction", "Annotator", "Gaze Ann", "Kommentar"
+    tiers = [*INTERVIEW[:2], Tier("Recorded by", ((0, 60, "Jo March"),)), *(Tier(n, ((0, 1, "so"),)) for n in names)]
+    assert read("a.TextGrid", format_tiers(tiers, 60.0)).speakers == ("Interviewer", "Guest")
+
+
+@pytest.mark.parametrize(("duration", "start"), [(4.0, 0.5), (14.0, 10.5), (600.0, 10.5)])
+def test_a_grid_that_starts_late_fits_its_own_sound_or_the_whole_recording(read, duration, start):
+    grid = '"ooTextFile" "TextGrid" 10 14 1 "IntervalTier" "Ann" 10 14 1 10.5 12 "So it is."'
+    transcript = select_tiers(read("a.TextGrid", grid), ["Ann"]).fitted(duration, 16000)
+    assert transcript.segments[0].start == transcript.tiers[0].entries[0][0] == start
 
 
 def test_the_references_and_translations_of_an_elan_export_are_not_speech(read):

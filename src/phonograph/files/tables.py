@@ -5,7 +5,8 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -14,15 +15,17 @@ from typing import NamedTuple
 
 from phonograph.errors import InputError
 from phonograph.files import StrPath, read_pieces, split_lines
-from phonograph.files.table_quoting import Layout, QuotedRows, csv_rows, lines_of
+from phonograph.files.table_quoting import Layout, QuotedRows, csv_rows, lines_of, unquote
 
 HEADER_WITHIN_LINES = 50
+FRAMES_PER_SECOND = 25
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])', re.IGNORECASE)
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 FORMULA_SIGNS = ("=", "+", "-", "@")  # A spreadsheet runs a cell that starts with one of these.
-_CLOCK_TIME = re.compile(r"\s*(?:(\d+):)?(\d+):(\d\d?(?:[.,]\d+)?)\s*")
+_CLOCK_TIME = re.compile(r"\s*(?:(\d{1,9}):)?(\d{1,9}):(\d\d?(?:[.,]\d+)?)(?:[:;](\d{1,3}))?\s*")
+_TIME_WITH_UNIT = re.compile(r"\s*([\d.,]+) ?(m?)s(?:ecs?)?\s*")
 _GROUPED_NUMBER = re.compile(r"[+-]?\d{1,3}(?P<mark>[., \u00a0\u202f'])\d{3}(?:(?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 _THOUSANDS_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -137,7 +140,7 @@ def find_header(lines: Sequence[str], keys: Collection[str] | Callable[[list[str
     stated = _SEPARATOR_LINE.match(lines[0]) if lines else None
     is_header = keys if callable(keys) else set(map(plain_name, keys)).intersection
     for number, line in enumerate(lines[:HEADER_WITHIN_LINES], 1):
-        for separator in stated[1] if stated else _SEPARATORS:
+        for separator in stated[1] if stated else SEPARATORS:
             if is_header([*map(plain_name, columns := split_cells(line, separator))]):
                 return Header(number, columns, separator)
     return None
@@ -161,11 +164,49 @@ def parse_number(text: str) -> float:
     raise ValueError(f'"{text}" is not a number')
 
 
-def parse_time(value: object) -> float:
-    """Return the seconds of a time that is given as a number, or as a clock shows it: 1:02.5 or 0:01:02,5."""
-    if not (clock := _CLOCK_TIME.fullmatch(text := str(value))):
-        return parse_number(text)
-    return round(int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + parse_number(clock[3]), 6)
+def parse_time(value: object, frames_per_second: float = FRAMES_PER_SECOND) -> float:
+    """Return the seconds of a time such as 62.5, 62500 ms, 1:02.5, 0:01:02,5 or the time code 0:01:02:12.
+
+    Three digits after a time code's last colon are milliseconds.
+    """
+    if clock := _CLOCK_TIME.fullmatch(text := str(value)):
+        frames = clock[4] or "0"
+        fraction = int(frames) / (1000 if len(frames) == 3 else frames_per_second)
+        return round(int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + parse_number(clock[3]) + fraction, 6)
+    if with_unit := _TIME_WITH_UNIT.fullmatch(text):
+        return parse_number(with_unit[1]) / (1000 if with_unit[2] else 1)
+    return parse_number(text)
+
+
+def ragged_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number and the cells of each row that is not empty, for a table whose columns are not yet known.
+
+    Quotes that leave the cells in doubt are text. A row without quotes keeps the spaces around its cells.
+    """
+    lines = lines_of(text)
+    widths = Counter(line.count(separator) + 1 for line in lines[:HEADER_WITHIN_LINES] if separator in line)
+    layout = Layout([""] * max(widths, key=widths.__getitem__, default=1), separator, False, iter(()))
+    parser, taken = QuotedRows(layout, lines, 1), 0
+    while taken < len(lines):
+        first, taken = taken, taken + 1
+        cells = lines[first].rstrip("\r\n").split(separator)
+        if any(cell.lstrip().startswith('"') for cell in cells):
+            with suppress(csv.Error):
+                cells, taken = parser.parse(first)
+        if "".join(cells).strip():
+            yield first + 1, cells
+
+
+def prose_rows(lines: Iterable[str], separator: str, keys: Collection[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number and the cells of each row, but for empty ones and a header that starts with one of `keys`.
+
+    Quotes are text here, unless a spreadsheet put them around a line, or a CSV writer around cells.
+    """
+    for number, line in enumerate(map(str.strip, lines), 1):
+        cells = [cell.strip() for cell in unquote(line).split(separator)]
+        cells = [unquote(cell) if '""' in cell or line.startswith('"') else cell for cell in cells]
+        if any(cells) and plain_name(cells[0]) not in keys and not _SEPARATOR_LINE.match(line):
+            yield number, cells
 
 
 def split_cells(line: str, separator: str) -> list[str]:

@@ -1,97 +1,103 @@
 """Plain text, with the speakers' names and time stamps that transcribers type into it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
+from phonograph.annotation.formats.typed.conventions import mark_conventions
+from phonograph.annotation.formats.typed.labels import Label, find_labels
+from phonograph.annotation.formats.typed.spans import set_apart
+from phonograph.annotation.formats.typed.stamps import LINE_START, Stamp, find_line_numbers, find_stamps
+from phonograph.annotation.formats.typed.turns import set_labels_apart, spell_alike
 from phonograph.annotation.transcript import Segment, Span, Transcript
 
-LONGEST_TITLE = 60
-"""Up to so many words above the first turn of a dialogue are its title. More are a text of their own."""
+LONGEST_TITLE_WORDS = 60  # More words above the first turn of a dialogue are a text of their own.
+LONGEST_FOOTER_WORDS = 10
 
-_LINES_PER_TURN = 20
-
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,-]\d{1,3})?"
-_STAMP = rf"[\[(#]?{_CLOCK}(?: ?[-–] ?{_CLOCK})?[\])#]?"
-_NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [\w.'’#-]{1,24}){0,2}?"
-_LINE_START, _LINE_END = r"(?<![^\r\n])[ \t]*+", r"[ \t]*+(?![^\r\n])"
-_COLON = r"[ \xa0]?:(?!\S)"
-# "[0:10] Ann:", "Ann (0:10):", or "Ann 0:10" as a line of its own.
-_LABEL = re.compile(
-    rf"{_LINE_START}(?:(?P<before>{_STAMP})[ \t–-]*+)?"
-    rf"(?P<label>\*?(?P<name>{_NAME})(?:{_COLON}|(?=[ \t]++(?P<after>{_STAMP})(?:{_COLON}|{_LINE_END}))))"
-)
-_STAMPS = re.compile(rf"(?<![\w:.]){_STAMP}(?!\w|:\d)")
-_ROLES = re.compile(r"(?i:speaker|interviewe[er]|participant|respondent|moderator|narrator|guest|host)\b")
-_SENTENCE = re.compile(rf"[^\r\n]*[.?!][\"”’]?{_LINE_END}")
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_LINE_BREAK = r"(?>\r\n|\r|\n)"
+_PARAGRAPH = re.compile(rf"\S[^\r\n]*+(?>(?:{_LINE_BREAK}[ \t]*+\S[^\r\n]*+)*)")
+_HEADING = re.compile(rf"{LINE_START}#{{1,6}} ++([^\r\n]+)")
+_WORD = re.compile(r"[^\W_]")
 
 
 def parse_text(text: str) -> Transcript:
-    """Return a transcript of `text` as it is. In a dialogue, each turn is a segment with its speaker."""
-    if ":" not in text:
-        return Transcript(text)
-    turns = _turns(text)
-    asides = [
-        *_stamps(text),
-        *(turn.span(part) for turn in turns for part in ("before", "label", "after") if turn[part]),
-    ]
-    segments = list(_segments(turns, len(text)))
-    above = text[: turns[0].start()] if turns else ""
-    if len(above.split()) > LONGEST_TITLE:
-        segments.insert(0, Segment((0, len(above))))
-    else:
-        asides += (line.span() for line in re.finditer(r"\S(?:[^\r\n]*\S)?", above))
-    return Transcript(text, tuple(segments), asides=tuple(_outermost(asides)))
+    """Return a transcript of `text` as it is. Each turn of a dialogue is a segment, and each time stamp starts one."""
+    if ":" not in text and not any(sign in text.strip() for sign in "\r\n[："):
+        return mark_conventions(Transcript(text))
+    lines = len(_LINE.findall(text))
+    stamps, numbers = find_stamps(text), find_line_numbers(text, lines)
+    turns, strays = find_labels(text, (stamp.span for stamp in stamps), numbers, lines)
+    is_dialogue = any(turn.sure for turn in turns)
+    stamps = list(_vouch_for(stamps, turns))
+    sure = [stamp for stamp in stamps if stamp.sure]
+    asides = [*(stamp.span for stamp in sure), *(numbers if is_dialogue else ())]
+    optional = [*(stamp.span for stamp in stamps), *numbers, *_around_turns(text, turns)]
+    optional += (heading.span(1) for heading in _HEADING.finditer(text))
+    transcript = set_apart(set_labels_apart(Transcript(text), turns, strays), asides, optional)
+    # A stamp in the title, such as the recording's length, is the time of nothing.
+    title_end = max((word.end() for word in _WORD.finditer(transcript.spoken, 0, _title_end(text, turns))), default=0)
+    segments = tuple(_segments(transcript, spell_alike(turns), [stamp for stamp in sure if stamp.span[0] >= title_end]))
+    is_timed = any(segment.start is not None for segment in segments)
+    return mark_conventions(replace(transcript, segments=segments, rough=is_timed))
 
 
-def _segments(turns: list[re.Match[str]], length: int) -> Iterator[Segment]:
-    """A name stands as it was first spelled."""
-    spellings: dict[str, str] = {}
-    for turn, span in zip(turns, pairwise([*(turn.start() for turn in turns), length]), strict=True):
-        yield Segment(span, speaker=spellings.setdefault(turn["name"].casefold(), turn["name"]))
+def _vouch_for(stamps: Sequence[Stamp], turns: Sequence[Label]) -> Iterator[Stamp]:
+    """Yield the stamps, of which those in a sure label are sure too."""
+    starts = [turn.span[0] for turn in turns]
+    for stamp in stamps:
+        place = bisect_right(starts, stamp.span[0]) - 1
+        is_in_label = place >= 0 and turns[place].sure and stamp.span[0] <= turns[place].span[1] + 1
+        yield stamp._replace(sure=stamp.sure or is_in_label)
 
 
-def _outermost(spans: list[Span]) -> Iterator[Span]:
-    reached = 0
-    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if start >= reached:
-            yield start, end
-            reached = end
+def _title_end(text: str, turns: Sequence[Label]) -> int:
+    return turns[0].span[0] if turns and len(text[: turns[0].span[0]].split()) <= LONGEST_TITLE_WORDS else 0
 
 
-def _turns(text: str) -> list[re.Match[str]]:
-    """Return the labels of a dialogue. Prose has none, though a few of its lines may start as "Note:" does."""
-    labels = [label for label in _LABEL.finditer(text) if _is_name(label["name"])]
-    counts = Counter(label["name"].casefold() for label in labels)
-    sure = {
-        name.casefold()
-        for name in (label["name"] for label in labels)
-        if counts[name.casefold()] > 1 or (name.isupper() and " " not in name) or _ROLES.match(name)
-    }
-    turns = sum(counts[name] for name in sure)
-    if turns < max(2, len(re.findall(r"[^\r\n]+", text)) / _LINES_PER_TURN):
-        return []
-    if len(sure) == 1 and (text[: labels[0].start()].strip() or labels[0]["name"].casefold() not in sure):
-        return []
-    labels = [label for label in labels if label["name"].casefold() in sure or not label["name"].islower()]
-    # "Date: 3 May" above the first turn is part of the title.
-    opens = (label["name"].casefold() in sure or bool(_SENTENCE.match(text, label.end())) for label in labels)
-    return labels[list(opens).index(True) :]
+def _around_turns(text: str, turns: Sequence[Label]) -> Iterator[Span]:
+    """Yield what may be no part of a dialogue: its title, a last short paragraph, and a screenplay's action."""
+    if not turns:
+        return
+    yield from (line.span() for line in _LINE.finditer(text, 0, _title_end(text, turns)))
+    for turn, end in zip(turns, [*(turn.span[0] for turn in turns[1:]), len(text)], strict=True):
+        if turn.alone or turn is turns[-1]:
+            paragraphs = list(_PARAGRAPH.finditer(text, turn.span[1], end))[1:]
+            if turn.alone:
+                yield from (paragraph.span() for paragraph in paragraphs)
+            elif paragraphs and len(paragraphs[-1][0].split()) <= LONGEST_FOOTER_WORDS:
+                yield paragraphs[-1].span()
 
 
-def _is_name(words: str) -> bool:
-    """Tell "Dr. Lee", "Speaker 2" and "int" from "He said"."""
-    return " " not in words or not any(word[0].islower() for word in words.split())
+def _segments(transcript: Transcript, turns: Sequence[Label], stamps: Sequence[Stamp]) -> Iterator[Segment]:
+    """Yield a segment from each label and stamp to the next. A stamp gives the time of the words that follow it."""
+    marks: list[Label | Stamp] = sorted([*turns, *_in_order(stamps)], key=lambda mark: mark.span[0])
+    if not marks:
+        return
+    text = transcript.surely_spoken
+    segment, has_name = Segment((0, 0)), False
+    for mark, (last, first) in zip(marks, pairwise([0, *(mark.span[0] for mark in marks)]), strict=True):
+        if _WORD.search(text, last, first) or (has_name and isinstance(mark, Label)):
+            yield replace(segment, span=(segment.span[0], first))
+            segment, has_name = Segment((first, first), speaker=segment.speaker), False
+        if isinstance(mark, Stamp):
+            segment = replace(segment, start=mark.start, end=mark.end)
+        else:
+            # A title belongs to nobody, and `settle_speakers` needs the name to open its segment.
+            start = first if segment.speaker is None else segment.span[0]
+            segment, has_name = replace(segment, span=(start, start), speaker=mark.name), True
+    if has_name or _WORD.search(transcript.spoken, segment.span[0]):
+        yield replace(segment, span=(segment.span[0], len(text)))
 
 
-def _stamps(text: str) -> Iterator[Span]:
-    """A bare "10:30" may be read aloud, so it counts only at a line's start, in a series that starts near zero."""
-    series = []
-    for stamp in _STAMPS.finditer(text):
-        if stamp[0][0] + stamp[0][-1] in ("[]", "##"):
-            yield stamp.span()
-        elif stamp[0].count(":") > 1 or stamp[0][0] == "(" or text[stamp.start() - 1 : stamp.start()] in "\r\n":
-            series.append(stamp)
-    if len(series) > 1 and re.match(r"\(?00?:", series[0][0]):
-        yield from (stamp.span() for stamp in series)
+def _in_order(stamps: Sequence[Stamp]) -> list[Stamp]:
+    """Return the stamps without those that are out of step, such as the recording's length in a title."""
+    kept: list[Stamp] = []
+    for stamp, following in zip(stamps, [*stamps[1:], None], strict=False):
+        earliest = kept[-1].start if kept else 0.0
+        is_ahead = following is not None and earliest <= following.start < stamp.start
+        if stamp.start >= earliest and not is_ahead:
+            kept.append(stamp)
+    return kept

@@ -67,13 +67,18 @@ class _Values:
 
 def parse_tiers(text: str, name: StrPath) -> tuple[Tier, ...]:
     """Return the tiers of a TextGrid, with their empty intervals."""
+    return parse_grid(text, name)[0]
+
+
+def parse_grid(text: str, name: StrPath) -> tuple[tuple[Tier, ...], tuple[float, float]]:
+    """Return the tiers of a TextGrid, and its own start and end."""
     values = _Values(text.replace("\r\n", "\n").replace("\r", "\n"), name)
     if "ooTextFile" not in text[:200] or not values.string() or values.string() != "TextGrid":
         raise InputError.at(name, 'this is not a TextGrid in text form. In Praat, use "Save as text file".')
-    values.number(), values.number()
+    extent = values.number(), values.number()
     tiers = tuple(_parse_tier(values) for _ in range(values.size()))
     values.finish()
-    return tiers
+    return tiers, extent
 
 
 def _parse_tier(values: _Values) -> Tier:

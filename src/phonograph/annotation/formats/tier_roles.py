@@ -1,32 +1,63 @@
-"""Which tiers of a TextGrid or a table hold speech, and whose."""
+"""Which tiers of a TextGrid, an ELAN file or a table hold speech, and whose."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from phonograph.annotation.transcript import Tier, Transcript
+from phonograph.annotation.formats.typed.conventions import TIERS, Convention, mark_conventions
+from phonograph.annotation.formats.typed.turns import name_speakers
+from phonograph.annotation.transcript import Entry, Tier, Transcript
 from phonograph.errors import InputError
 
+LONE_TIER = "transcript"  # The tier of a table that names no speaker.
+SLOWEST_WORDS_PER_SECOND = 0.3
+
 _RESULT = re.compile(
-    r"(?:(?P<speaker>.*) - )?(?P<level>word|phone|untranscribed)s?(?: \(input\))*", re.IGNORECASE | re.DOTALL
+    r"(?:(?P<speaker>.*) - )?(?P<level>word|phone|untranscribed)(?:me)?s?(?: \(input\))*", re.IGNORECASE | re.DOTALL
 )
 # The short names are those of Toolbox and FLEx, as ELAN's templates use them: "ft@Ann", "A_phrase-gls-en".
 _REMARKS = re.compile(
-    r"(?<![a-z])(?:note|comment|translation|gloss(?:es)?|noise|gesture|syllable|tones|topic)s?(?![a-z])"
-    r"|^(?:ref|ft[a-z]?|mb|ge|gl|ps|pos|nt)@|-(?:gls|lit|segnum|pos|cf|msa)-|_(?:word|morph)-",
+    r"(?<![a-z])(?:note|comment|remark|translation|gloss(?:es)?|noise|event|non-?verbal|gesture|gaze|action|syllable"
+    r"|tones|topic|task|style|redact(?:ion|ed)|anonymi[sz]ation|transcriber|annotator|coder|checker|metadata|lemma"
+    r"|morpheme|phonetic|ipa|kommentar|notizen|übersetzung|commentaire|traduction|comentario|traducción)s?(?![a-z])"
+    r"|^(?:ref|ft[a-z]?|mb|ge|gl|ps|pos|nt|mor|gra|com)@|-(?:gls|lit|segnum|pos|cf|msa)-|_(?:word|morph)-"
+    r"|^(?:KAN-|KAS-)?MAU$|^pos$|^>(?:ENV|MAC)$",
     re.IGNORECASE,
 )
+_PAUSES = frozenset({"sil", "sp", "<eps>", "<sil>", "<p:>"})
+_WORD = re.compile(r"[^\W\d_]+")
+
+Part = tuple[str, float | None, float | None, str | None]
 
 
-def read_tiers(tiers: tuple[Tier, ...]) -> Transcript:
-    """Take each interval tier for a speaker, but for tiers of remarks and those that an aligner wrote.
+def read_tiers(tiers: tuple[Tier, ...], *, remarks: Collection[str] = (), by_time: bool = False) -> Transcript:
+    """Take the tiers of words for the transcript, or else each interval tier for a speaker, but for those of remarks.
 
-    Failing those, the words of an earlier result serve, or else whatever there is.
+    Args:
+        remarks: The names of tiers that their file shows to hold no speech.
+        by_time: Whether the text is in order of time, rather than tier by tier.
     """
     labelled = [tier for tier in tiers if not tier.points and any(label.strip() for *_, label in tier.entries)]
     own = [tier for tier in labelled if not level_of(tier)]
-    speech = [tier for tier in own if not _REMARKS.search(tier.name)]
-    return _transcript(speech or [tier for tier in labelled if level_of(tier) == "word"] or own, tiers)
+    speech = [tier for tier in own if tier.name not in remarks and not is_remark(tier.name)]
+    speech = [tier for tier in speech if not _describes_the_file(tier)] or speech
+    # An alignment keeps an earlier one's tiers after its own, as "words (input)".
+    words = {
+        speaker_of(tier): tier for tier in reversed(labelled) if level_of(tier) == "word" and tier.name not in remarks
+    }
+    pinned = [tier for tier in labelled if any(tier is each for each in words.values())]
+    if pinned and speech and _has_a_word_each(pinned):
+        _tell_of_other_words(speech, pinned)
+        speech = []
+    return _transcript(speech or pinned or own, tiers, by_time=by_time)
+
+
+def read_rough(parts: Iterable[Part], *known: Convention) -> Transcript:
+    """Return the transcript of texts whose times are about right, with the names and marks that were typed in them."""
+    named = ((text, start, end, None if name == LONE_TIER else name) for text, start, end, name in parts)
+    return mark_conventions(name_speakers(replace(Transcript.join(named), rough=True)), *known)
 
 
 def select_tiers(transcript: Transcript, names: Collection[str]) -> Transcript:
@@ -37,7 +68,8 @@ def select_tiers(transcript: Transcript, names: Collection[str]) -> Transcript:
     if not chosen:
         wanted, present = ", ".join(names), ", ".join(tier.name for tier in transcript.tiers)
         raise InputError.at(transcript.path, f"no interval tier is named {wanted}. The tiers are: {present}.")
-    return _transcript(chosen, transcript.tiers).at(transcript.path)
+    kept = {name: getattr(transcript, name) for name in ("rough", "path", "extent", "in_samples")}
+    return replace(_transcript(chosen, transcript.tiers), **kept)
 
 
 def select_channels(transcript: Transcript, channels: Mapping[str, int]) -> dict[str, int]:
@@ -58,20 +90,54 @@ def select_channels(transcript: Transcript, channels: Mapping[str, int]) -> dict
 def level_of(tier: Tier) -> str | None:
     """Return `word`, `phone` or `untranscribed` for a tier that is named as an aligner's result."""
     match = _RESULT.fullmatch(tier.name)
-    return match["level"].lower() if match else None
+    return match["level"].lower() if match else "word" if tier.name == "ORT-MAU" else None
 
 
 def speaker_of(tier: Tier) -> str | None:
     """Return whose tier this is: `Ann` for both `Ann` and `Ann - words`, and nobody's for `words`."""
     match = _RESULT.fullmatch(tier.name)
-    return match["speaker"] if match else tier.name
+    return match["speaker"] if match else None if tier.name in (LONE_TIER, "ORT-MAU") else tier.name
 
 
-def _transcript(spoken: Sequence[Tier], tiers: tuple[Tier, ...]) -> Transcript:
-    parts = (
-        (label.strip(), start, end, speaker_of(tier))
-        for tier in spoken
-        for start, end, label in tier.entries
-        if label.strip()
+def is_remark(name: str) -> bool:
+    """Say whether a tier or a column of this name holds remarks on the speech."""
+    return bool(_REMARKS.search(name))
+
+
+def _labelled(tier: Tier) -> list[Entry]:
+    pauses = _PAUSES if level_of(tier) else ()
+    return [(start, end, text) for start, end, label in tier.entries if (text := label.strip()) and text not in pauses]
+
+
+def _describes_the_file(tier: Tier) -> bool:
+    """Whether the tier is one interval with too few words to be spoken in it, such as a date or a name."""
+    start, end, label = tier.entries[0]
+    return len(tier.entries) == 1 and len(label.split()) < SLOWEST_WORDS_PER_SECOND * (end - start) and end - start > 10
+
+
+def _has_a_word_each(tiers: Sequence[Tier]) -> bool:
+    labels = [label for tier in tiers for *_, label in _labelled(tier)]
+    return all(level_of(tier) == "word" for tier in tiers) and 5 * sum(" " in label for label in labels) <= len(labels)
+
+
+def _tell_of_other_words(speech: Sequence[Tier], pinned: Sequence[Tier]) -> None:
+    """The text may have been corrected in the tiers that it came from, which would else count for nothing."""
+    said, kept = (
+        Counter(word for tier in tiers for *_, label in tier.entries for word in _WORD.findall(label.casefold()))
+        for tiers in (speech, pinned)
     )
-    return replace(Transcript.join(parts), tiers=tiers, rough=any(map(level_of, spoken)))
+    if lacking := said - kept:
+        warnings.warn(
+            f'The tier "{pinned[0].name}" is aligned, and keeps its boundaries. It lacks {lacking.total():,} word(s) '
+            f'of the other tiers, such as "{next(iter(lacking))}". To align those, give --tier "{speech[0].name}".',
+            stacklevel=2,
+        )
+
+
+def _transcript(spoken: Sequence[Tier], tiers: tuple[Tier, ...], *, by_time: bool = False) -> Transcript:
+    parts = [(label, start, end, speaker_of(tier)) for tier in spoken for start, end, label in _labelled(tier)]
+    if by_time:
+        parts.sort(key=lambda part: part[1])
+    pinned = bool(spoken) and _has_a_word_each(spoken)
+    transcript = replace(Transcript.join(parts), tiers=tiers, pinned=pinned)
+    return mark_conventions(transcript if pinned else name_speakers(transcript), TIERS)

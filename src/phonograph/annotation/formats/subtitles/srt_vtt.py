@@ -3,17 +3,21 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
+from phonograph.annotation.formats.subtitles.cues import Voice, read_cues
+from phonograph.annotation.formats.subtitles.rolling import unroll
 from phonograph.annotation.transcript import Cue, Transcript
 from phonograph.errors import InputError
 from phonograph.files import split_lines
 from phonograph.files.tables import parse_time
 
 _TIME = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[,.]\d{1,6})?)"
+# Times are only hints, so they are taken as converters leave them: "0:0:1.5", "00:00:01:500", "00:00:01,0:".
 # Subtitles that were shifted too far back have negative times, which count as zero.
-_TIMES = re.compile(rf"\s*+(?:-[\d:,.-]+?|{_TIME})\s*+-{{1,3}}>\s*+(?:-[\d:,.-]++|{_TIME})(?:\s(.*))?")
+_TYPED_TIME = r"(?:-[\d:,.-]+?|((?:\d{1,4}: ?)?\d\d?: ?\d\d?(?:[,.] ?\d{1,6}|:\d{1,3})?)[\d:,.]*+)"
+_ARROW = r"(?:(?:[-–—] ?){1,3}(?:>|&gt;)|→)"
+_TIMES = re.compile(rf"\s*+{_TYPED_TIME}\s*+{_ARROW}\s*+{_TYPED_TIME}(?:\s(.*))?")
 _BROKEN_TIMES = re.compile(r"\s*+(?:\d+:\d\d:\d\d[,.]\d{3}[\s\d:,.>–—→-]*$|-?\d+:\d.*-->|.*-->\s*\d+:\d)")
 _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 
@@ -25,10 +29,6 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>\n]+)>")
 # Converters leave HTML's references in SRT, and the hard spaces and line breaks of ASS.
 _REFERENCE = re.compile(r"&#?\w{1,8};")
 _ASS_SPACE = re.compile(r"\\[hN]")
-# What subtitles for the deaf add at the start of a line: "MARY (V.O.):", "(DOOR SLAMS)", and "(whispering)" alone.
-_NAME = r"[A-Z][A-Z\d.']{1,20}(?: [A-Z\d'#]{1,20})?(?: ?\([^()\n]{1,30}\))?:(?!\S)"
-_SOUND = r"\([A-Z][^a-z()\n]{2,80}\)|\(\w+(?: \w+){0,2}\)$"
-_ASIDE = re.compile(rf"^[->–— ]*+({_NAME}(?: (?:{_SOUND}))?|{_SOUND})", re.MULTILINE)
 
 # SRT has no escapes. This invisible character keeps players from taking text for a tag or for times.
 JOINER = "\u2060"
@@ -42,11 +42,9 @@ def parse(text: str, path: Path) -> Transcript:
     if not starts:
         raise InputError.at(path, "it has no cue. Each needs a line such as 00:00:01,000 --> 00:00:02,500.")
     preamble, *cues = _split_cues(lines, starts, is_vtt)
-    parts = ((plain_text(cue.text, is_vtt), cue.start, cue.end, _voice(cue.text)) for cue in cues)
+    cues = unroll(cues, lambda line: plain_text(line, is_vtt))
     header = (preamble.text if preamble.text.startswith("WEBVTT") else "WEBVTT") if is_vtt else ""
-    transcript = Transcript.join(parts)
-    asides = tuple(aside.span(1) for aside in _ASIDE.finditer(transcript.text))
-    return replace(transcript, rough=True, asides=asides, cues=tuple(cues), preamble=header)
+    return read_cues(cues, (_voices(cue.text, is_vtt) for cue in cues), header)
 
 
 def _is_times(line: str, place: str) -> bool:
@@ -70,8 +68,12 @@ def _split_cues(lines: list[str], starts: list[int], is_vtt: bool) -> Iterator[C
         text, next_comment = _take_comment(body) if is_vtt else (body, "")
         times = _TIMES.findall(lines[start])[0]
         payload = "\n".join(line.strip() for line in text if line.strip())
-        yield Cue(parse_time(times[0] or 0), parse_time(times[1] or 0), payload, identifier, times[2].strip(), comment)
+        yield Cue(_seconds(times[0]), _seconds(times[1]), payload, identifier, times[2].strip(), comment)
         identifier, comment = following, next_comment
+
+
+def _seconds(time: str) -> float:
+    return parse_time(time.replace(" ", "") or 0)
 
 
 def _take_identifier(lines: list[str], numbered: bool) -> tuple[list[str], str]:
@@ -101,6 +103,13 @@ def plain_text(text: str, is_vtt: bool) -> str:
     return _REFERENCE.sub(lambda match: html.unescape(match[0]), _ASS_SPACE.sub(" ", text)).replace(JOINER, "")
 
 
-def _voice(text: str) -> str | None:
-    match = _VOICE.search(text)
-    return html.unescape(match[1]).strip() if match else None
+def _voices(text: str, is_vtt: bool) -> list[Voice]:
+    """Return the bare text of each voice in a cue, with its name. Dashes before the first tag are the first voice's."""
+    opening, *parts = _VOICE.split(text)
+    names: list[str | None] = [html.unescape(name).strip() for name in parts[::2]]
+    texts, opening = [plain_text(part, is_vtt) for part in parts[1::2]], plain_text(opening, is_vtt)
+    if texts and not any(map(str.isalnum, opening)):
+        texts[0] = opening + texts[0]
+    else:
+        texts, names = [opening, *texts], [None, *names]
+    return [(text.strip(), name) for text, name in zip(texts, names, strict=True)]

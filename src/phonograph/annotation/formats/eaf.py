@@ -1,0 +1,112 @@
+"""ELAN's annotation files as tiers. See https://www.mpi.nl/tools/elan/EAF_Annotation_Format_3.0_and_ELAN.pdf."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from phonograph.annotation.formats.safe_xml import parse_xml
+from phonograph.annotation.formats.tier_roles import is_remark, level_of, read_tiers
+from phonograph.annotation.transcript import Entry, Tier, Transcript
+from phonograph.errors import InputError
+
+Times = dict[str, tuple[float, float]]
+
+
+def parse(text: str, path: Path) -> Transcript:
+    """Return every tier. One that depends on a tier of speech, as a translation does, is not taken for speech."""
+    root = parse_xml(text.lstrip(), path)
+    if root.tag != "ANNOTATION_DOCUMENT":
+        raise InputError.at(path, "this is not an ELAN file.")
+    try:
+        elements = {tier.attrib["TIER_ID"]: tier for tier in root.findall("TIER")}
+        slots = dict(_slots(root))
+        times = {id: span for tier in elements.values() for id, span in _aligned_times(tier, slots)}
+        parents = {each.attrib["ANNOTATION_ID"]: each.attrib["ANNOTATION_REF"] for each in root.iter("REF_ANNOTATION")}
+        tiers = {name: Tier(name, tuple(sorted(_entries(tier, times, parents)))) for name, tier in elements.items()}
+    except (LookupError, ValueError, OverflowError) as error:
+        raise InputError.at(path, f"it lacks or misspells {error}. Does ELAN open it?") from error
+    remarks = _dependent(tiers, {name: tier.get("PARENT_REF") for name, tier in elements.items()}, root)
+    transcript = read_tiers(tuple(tiers.values()), remarks=remarks)
+    people = {name: tier.get("PARTICIPANT", "").strip() for name, tier in elements.items()}
+    named = [people.get(speaker) for speaker in transcript.speakers]
+    if not all(named) or len(set(named)) < len(named):
+        return transcript
+    # A tier such as "tx@MB" is named after its content.
+    renamed = {name: person for name, person in people.items() if "@" in name}
+    segments = (replace(each, speaker=renamed.get(each.speaker or "", each.speaker)) for each in transcript.segments)
+    return replace(transcript, segments=tuple(segments))
+
+
+def _slots(root: Element) -> Iterator[tuple[str, float | None]]:
+    """Yield the seconds of each time slot in the recording, of which the annotations may start at a later point."""
+    media = root.find("HEADER/MEDIA_DESCRIPTOR")
+    origin = 0 if media is None else int(media.get("TIME_ORIGIN", 0))
+    for slot in root.iter("TIME_SLOT"):
+        value = slot.get("TIME_VALUE")
+        yield slot.attrib["TIME_SLOT_ID"], None if value is None else (int(value) + origin) / 1000
+
+
+def _aligned_times(tier: Element, slots: dict[str, float | None]) -> Iterator[tuple[str, tuple[float, float]]]:
+    """Annotations that are chained by slots without a time all get the times of their whole chain."""
+    annotations = [
+        (each.attrib["ANNOTATION_ID"], each.attrib["TIME_SLOT_REF1"], each.attrib["TIME_SLOT_REF2"])
+        for each in tier.iter("ALIGNABLE_ANNOTATION")
+    ]
+    following = {first: (id, last) for id, first, last in annotations if slots[first] is None}
+    for id, first, last in annotations:
+        if (start := slots[first]) is not None:
+            chain = [id]
+            while (end := slots[last]) is None:
+                id, last = following.pop(last)
+                chain.append(id)
+            yield from ((id, (start, max(start, end))) for id in chain)
+
+
+def _entries(tier: Element, times: Times, parents: dict[str, str]) -> Iterator[Entry]:
+    """Yield the annotations with their times. Those that share their times, as a parent's parts do, are joined."""
+    annotations = (
+        (_times_of(each.attrib["ANNOTATION_ID"], times, parents), each) for each in tier.findall("ANNOTATION/*")
+    )
+    for span, group in groupby(annotations, key=lambda pair: pair[0]):
+        yield *span, " ".join(each.findtext("ANNOTATION_VALUE", "").strip() for _, each in group).strip()
+
+
+def _times_of(id: str, times: Times, parents: dict[str, str]) -> tuple[float, float]:
+    chain = []
+    while id not in times:
+        chain.append(id)
+        id = parents.pop(id)  # A circle of references ends as an absent one does.
+    times.update(dict.fromkeys(chain, times[id]))
+    return times[id]
+
+
+def _dependent(tiers: dict[str, Tier], parents: dict[str, str | None], root: Element) -> set[str]:
+    """Return the names of the tiers that describe others: of each family, all but the first that holds speech."""
+    closed = {
+        kind.get("LINGUISTIC_TYPE_ID") for kind in root.iter("LINGUISTIC_TYPE") if kind.get("CONTROLLED_VOCABULARY_REF")
+    }
+    remarks = {tier.attrib["TIER_ID"] for tier in root.findall("TIER") if tier.get("LINGUISTIC_TYPE_REF") in closed}
+    children: dict[str | None, list[str]] = {}
+    for name, parent in parents.items():
+        children.setdefault(parent if parent in tiers else None, []).append(name)
+    for top in children.get(None, ()):
+        family = [top]
+        for name in family:
+            family += children.get(name, ())
+        # An aligner's words keep their role, if each has times of its own.
+        family = [name for name in family if not (level_of(tiers[name]) and _has_own_times(tiers[name]))]
+        speech = (name for name in family if name not in remarks and not is_remark(name) and _has_words(tiers[name]))
+        remarks |= set(family) - {next(speech, None)}
+    return remarks
+
+
+def _has_own_times(tier: Tier) -> bool:
+    return not any(" " in label for *_, label in tier.entries)
+
+
+def _has_words(tier: Tier) -> bool:
+    """Tell speech from empty annotations, and from references such as "story_012"."""
+    labels = [label for *_, label in tier.entries if label]
+    return 2 * sum(" " in label or not label[-1].isdigit() or label.isdigit() for label in labels) > len(labels)

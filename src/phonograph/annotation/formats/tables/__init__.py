@@ -1,0 +1,1 @@
+"""Tables of timed text: what their columns hold, and how their times are counted."""

@@ -1,0 +1,178 @@
+"""The labels that say who speaks: `Ann:`, `**Bob van Dam** 0:10`, `[Ann] 14:03:10`, or a screenplay's `ANN`.
+
+A label that is `sure` is no speech. Any other may be a part of the text, as "Monday:" is, and the audio decides.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from phonograph.annotation.formats.typed.stamps import LINE_END, LINE_START
+from phonograph.annotation.transcript import Span
+
+MAX_LINES_PER_TURN = 20
+MAX_LINES_PER_BARE_TURN = 10  # Where only the layout sets the names off.
+
+# What the text is matched with in place of a time stamp, and of a line number.
+_STAMP, _NUMBER = "\x01", "\x02"
+_SPACE = r"[ \t\xa0]"
+_LEAD = rf"{LINE_START}[ \t\xa0{_NUMBER}>#•→–—-]*+(?:\*{_SPACE}++)?"
+_NAME = r"(?P<name>[^\W_][\w.'’#@&/-]{0,39}?(?:,?[ \xa0][\w.'’#@&/-]{1,30}?){0,4}?)"
+_REMARK = r"(?: ?\([^()\r\n]{1,40}\)){0,2}"  # "(V.O.)", "(she/her)"
+_BOLD = r"[*_]{0,3}"
+_HEAD = (
+    rf"{_LEAD}(?P<label>{_BOLD}(?P<before>{_STAMP}++[*_:|–-]*+[ \t|–-]*+)?{_BOLD}"
+    rf"(?P<bracket>\[)?{_NAME}{_REMARK}(?(bracket)\]){_BOLD}"
+)
+_AFTER = rf"(?P<after>[ \t\xa0|,–-]*+{_BOLD}{_STAMP}++{_BOLD})"
+_MARKED = re.compile(
+    rf"{_HEAD}(?:{_AFTER}?[ \xa0]?(?P<colon>[:：])(?![:/\d]){_BOLD}"
+    rf"|[ \t\xa0|,–-]*+{_BOLD}{_STAMP}++{_BOLD}(?:{LINE_END}|(?={_SPACE}))|(?(before){LINE_END}|(?!))))"
+)
+# Names with no colon or stamp. A file uses one way throughout.
+_BARE = [
+    re.compile(rf"{_HEAD}{ending})")
+    for ending in (rf"\.?{_BOLD}(?={LINE_END})", r"(?=\t| {3})", r" [–—-](?= )", r"(?:(?<=[]*])|\.)(?= )")
+]
+_PARTICLE = re.compile(
+    r"v[ao]n|de[nrl]?|della|d[iuao]|d[ao]s|l[ae]|[ae]l|bin(?:ti?)?|ben|ibn|te[nr]?|zu|a[fv]|[ye]|of|the"
+)
+_ROLE = re.compile(r"(?i:speaker|interviewe[er]|participant|respondent|moderator|narrator|guest|host)(?![a-z])")
+_HEADING = re.compile(
+    r"(?i:chapter|part|book|act|scene|section|page|slide|verse|(?:pre-)?chorus|bridge|refrain|music|applause|laughter)\b"
+    r"|(?:INT|EXT)[./]|CUT TO|FADE |DISSOLVE "
+)
+_SCENE = re.compile(rf"{_LEAD}(?:\d+{_SPACE}+)?(?:INT|EXT)[./]")
+_REST_OF_LINE = re.compile(r"\s*+([^\r\n]{0,200})")
+
+
+class Label(NamedTuple):
+    """A speaker's name with what belongs to it. It is `alone` if it has a line to itself and no colon or stamp."""
+
+    span: Span
+    name: str
+    sure: bool
+    alone: bool = False
+
+
+class Labels(NamedTuple):
+    """The labels that start the turns of a dialogue, and the others, which only may be unspoken."""
+
+    turns: Sequence[Label]
+    strays: Sequence[Label] = ()
+
+
+def find_labels(text: str, stamps: Iterable[Span], numbers: Iterable[Span], lines: int) -> Labels:
+    """Return the labels of a text that has these time stamps and line numbers, and so many `lines` or cues."""
+    masked = _mask(_mask(text, stamps, _STAMP), numbers, _NUMBER)
+    marked = _marked_labels(masked) if ":" in text or "：" in text else []
+    if turns := _turns(masked, marked, lines):
+        return Labels(turns)
+    return Labels(turns) if lines > 1 and (turns := _bare_labels(masked, lines)) else Labels((), marked)
+
+
+def is_name(words: str) -> bool:
+    """Tell "Dr. Lee", "Bob van Dam", "Speaker 2" and "int" from "He said"."""
+    first, *others = words.split() or [""]
+    if not others:
+        return any(map(str.isalpha, first))
+    inner = [word for word in (first, *others[:-1]) if not _PARTICLE.fullmatch(word)]
+    return not any(word[0].islower() and word[1:].islower() for word in (*inner, others[-1])) and first[0].isalpha()
+
+
+def _mask(text: str, spans: Iterable[Span], filler: str) -> str:
+    parts, reached = [], 0
+    for start, end in spans:
+        parts += text[reached:start], filler * (end - start)
+        reached = end
+    return "".join([*parts, text[reached:]])
+
+
+def _marked_labels(text: str) -> list[Label]:
+    """Return the labels that a colon or a stamp marks. Those are sure that recur, are codes, or name a role."""
+    matches = [match for match in _MARKED.finditer(text) if _is_set_off(match) and not _HEADING.match(match["name"])]
+    counts = Counter(match["name"].casefold() for match in matches)
+    spellings = {match["name"] for match in matches}
+    names = {name.casefold() for name in spellings if is_name(name)}
+    # Among names with capitals, "said:" or "so:" only starts a wrapped line.
+    if 2 * sum(match["name"].islower() for match in matches) <= len(matches):
+        names = {name.casefold() for name in spellings if is_name(name) and not name.islower()}
+    codes = {name.casefold() for name in spellings if (name.isupper() and " " not in name) or _ROLE.match(name)}
+    return [
+        Label(match.span("label"), match["name"], name in names and (counts[name] > 1 or name in codes))
+        for match in matches
+        if (name := match["name"].casefold()) in names
+        or (counts[name] > 1 and " " in name)
+        or name in codes
+        or (counts[name] > 1 and name.isdecimal())
+    ]
+
+
+def _is_set_off(label: re.Match[str]) -> bool:
+    """Tell "INT:hello" from "we:ll", and "Ann  0:10 Hello" from "Born (1:10) in Leeds"."""
+    following = label.string[label.end() : label.end() + 1]
+    if label["colon"]:
+        return not following.islower() or label["name"].isupper()
+    gap = label.string[label.end("name") : label.end()].partition(_STAMP)[0]
+    return following in "\r\n" or gap != " "
+
+
+def _turns(text: str, labels: list[Label], lines: int) -> list[Label]:
+    """Return the labels from the first turn on, if the text is a dialogue. Prose may have a few such as "Note:"."""
+    if not labels:
+        return []
+    # "Date: 3 May" and "Interviewer: Jane Doe" above the first turn are part of the title.
+    first = next((place for place, label in enumerate(labels) if _opens_a_turn(text, label)), 0)
+    labels = labels[first:]
+    above = sum(1 for line in text[: labels[0].span[0]].splitlines() if any(map(str.isalnum, line)))
+    sure = [label.name.casefold() for label in labels if label.sure]
+    if len(sure) >= max(2, lines / MAX_LINES_PER_TURN) and (len(set(sure)) > 1 or (labels[0].sure and not above)):
+        return labels
+    has_times = len(labels) > 1 and all(_STAMP in text[slice(*label.span)] for label in labels)
+    is_dense = 3 * len(labels) >= lines - above and (len(labels) > 1 or not above)
+    return [label._replace(sure=False) for label in labels] if has_times or is_dense else []
+
+
+def _opens_a_turn(text: str, label: Label) -> bool:
+    rest = _REST_OF_LINE.match(text, label.span[1])
+    said = rest[1].strip(f'{_STAMP} \t*_"”’') if rest else ""
+    if said.endswith((".", "?", "!", "…", "。")):
+        return True
+    if len(said.split()) > 4:
+        return True
+    is_a_fact = (" " in said and is_name(said)) or any(map(str.isdigit, said))
+    return label.sure and not is_a_fact
+
+
+def _bare_labels(text: str, lines: int) -> list[Label]:
+    """Return the names that only the layout sets off, if two or more take turns."""
+    is_screenplay = bool(_SCENE.search(text))
+    for pattern in _BARE if text.upper() != text else ():
+        alone = pattern is _BARE[0]
+        matches = [
+            match
+            for match in pattern.finditer(text)
+            if is_name(name := match["name"]) and not name.islower() and not _HEADING.match(name)
+            if name.isupper() or not match["label"].endswith(".")
+        ]
+        counts = Counter(match["name"] for match in matches)
+        recurring = {name for name, count in counts.items() if count > 1}
+        matches = _like_the_recurring(text, matches, recurring)
+        takes_turns = (recurring or is_screenplay) and len({match["name"] for match in matches}) > 1
+        if takes_turns and lines / MAX_LINES_PER_BARE_TURN <= len(matches) <= (lines / 2 if alone else lines):
+            return [Label(match.span("label"), match["name"].rstrip("."), False, alone) for match in matches]
+    return []
+
+
+def _like_the_recurring(text: str, matches: list[re.Match[str]], recurring: set[str]) -> list[re.Match[str]]:
+    """Return the names that recur, and those of the others that are set alike and have something to say."""
+    in_capitals = all(map(str.isupper, recurring))
+    are_most = 2 * sum(match["name"] in recurring for match in matches) > len(matches)
+    ends = [*(match.start() for match in matches[1:]), len(text)]
+    return [
+        match
+        for match, end in zip(matches, ends, strict=False)
+        if match["name"] in recurring
+        or ((match["name"].isupper() if in_capitals else are_most) and text[match.end() : end].strip())
+    ]

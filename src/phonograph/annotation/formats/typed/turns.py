@@ -1,0 +1,56 @@
+"""Speakers' names that were typed into the cues of subtitles, or the rows of a table."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from phonograph.annotation.formats.typed.labels import Label, find_labels
+from phonograph.annotation.formats.typed.spans import set_apart
+from phonograph.annotation.transcript import Segment, Transcript
+
+
+def name_speakers(transcript: Transcript) -> Transcript:
+    """Return a timed transcript with the speakers that its text names, unless its file names them otherwise.
+
+    Subtitles for the deaf name someone now and then, which says nothing of who speaks next. So there are speakers only
+    where the first words have a name.
+    """
+    if transcript.speakers or not transcript.segments:
+        return transcript
+    text = transcript.spoken
+    turns, strays = find_labels(text, (), (), text.count("\n") + 1)
+    labels = [*turns, *strays]
+    if not labels:
+        return transcript
+    opening = text[: labels[0].span[0]]
+    if (turns or len({label.name for label in strays}) > 1) and not any(map(str.isalnum, opening)):
+        transcript = replace(transcript, segments=tuple(_split(transcript, spell_alike(labels))))
+    return set_labels_apart(transcript, turns, strays)
+
+
+def spell_alike(labels: Sequence[Label]) -> list[Label]:
+    """Return the labels with each name as it was first spelled, since letter case makes no other speaker."""
+    spellings: dict[str, str] = {}
+    return [label._replace(name=spellings.setdefault(label.name.casefold(), label.name)) for label in labels]
+
+
+def set_labels_apart(transcript: Transcript, turns: Sequence[Label], strays: Sequence[Label]) -> Transcript:
+    """Return the transcript with the sure labels of its turns as asides, and all other labels optional."""
+    doubted = [*(label for label in turns if not label.sure), *strays]
+    return set_apart(transcript, (label.span for label in turns if label.sure), (label.span for label in doubted))
+
+
+def _split(transcript: Transcript, labels: Sequence[Label]) -> Iterator[Segment]:
+    """Yield the segments with their speakers. One that has two voices becomes two, with the same times."""
+    starts, speaker = [label.span[0] for label in labels], None
+    for segment in transcript.segments:
+        start, end = segment.span
+        own = labels[bisect_left(starts, start) : bisect_left(starts, end)]
+        turns = [(label.span[0], label.name) for label in own]
+        if turns and not any(map(str.isalnum, transcript.text[start : turns[0][0]])):
+            turns[0] = start, turns[0][1]
+        else:
+            turns.insert(0, (start, speaker))
+        for (first, speaker), (last, _) in pairwise([*turns, (end, None)]):
+            yield replace(segment, span=(first, last), speaker=speaker)
