@@ -1,5 +1,6 @@
 import gzip
 import json
+import ntpath
 import os
 import pickle
 import shutil
@@ -13,6 +14,7 @@ import soundfile
 
 from phonograph.dataio import AudioSource, Problem, Recording, is_corpus, load_audio, read_corpus
 from phonograph.errors import InputError
+from phonograph.files import write_result
 
 
 @pytest.fixture
@@ -101,8 +103,8 @@ def test_transcripts_and_audio_may_lie_in_twin_trees(make):
 
 
 def test_a_transcript_or_manifest_that_went_unused_is_named(make):
-    root = make({"a.wav": None, "a.docx": "", "list.csv": "file,text\na.wav,hi\n"})
-    assert_reports(read(root)[1], "If a.docx is one", "list.csv lists them")
+    root = make({"a.wav": None, "a.odt": "", "list.csv": "file,text\na.wav,hi\n"})
+    assert_reports(read(root)[1], "If a.odt is one", "list.csv lists them")
 
 
 def test_a_pipe_a_link_to_itself_or_endless_folders_cost_only_themselves(make):
@@ -134,8 +136,78 @@ def test_outputs_inside_the_corpus_are_not_unpaired_and_hide_no_recording(make):
     assert list(recordings) == ["out/a"]
     assert_reports(problems, "stray.txt")
     assert_reports(read(root, exclude=root)[1], "stray.txt", "b.TextGrid")
-    (root / "out/.phonograph").mkdir()
+    write_result(root / "out/x/b.TextGrid", "", [], root=root / "out")
     assert_reports(read(root)[1], "stray.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.cha", "*PAR:\thi"),
+        ("a.stm", "a 1 Ann 0.0 1.0 hi"),
+        ("a.en.lrc", "[00:00.10]hi"),
+        ("a.xhtml", "<p>hi</p>"),
+        ("a.tsv", "start\tend\ttext\n0\t300\thi"),
+        ("a.wav.json", '{"segments": [{"start": 0, "end": 1, "text": " hi"}]}'),
+    ],
+)
+def test_any_kind_of_transcript_pairs_and_wins_over_our_own_results(make, name, content):
+    root = make({"a.wav": None, name: content, "notes.json": "{}", "index.html": "", "a.TextGrid.bak": ""})
+    write_result(root / "a.TextGrid", "edited since", [])
+    recordings, problems = read(root)
+    assert (texts(recordings), problems) == ({"a": "hi"}, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.json", '{"version": 2, "text": "hi", "words": [], "untranscribed": []}', "an alignment"),
+        ("a.json", '{"microphone": "left"}', "no transcript"),
+        ("a.csv", "wav,start,end,text\na.wav,0,1,hi\nb.wav,0,1,ho\n", "several audio files"),
+    ],
+)
+def test_a_result_a_manifest_or_other_data_is_no_transcript(make, name, content, cause):
+    recordings, problems = read(make({"a.wav": None, name: content}))
+    assert not recordings and cause in problems[0]
+
+
+def test_ids_that_a_disk_may_take_for_one_get_outputs_of_their_own(make):
+    ids = ["sa", "Sa", "SA", "sa~2", "é", "e\u0301", "Sa"]
+    root = make({"a.wav": None, "list.jsonl": [{"id": id, "wav": "a.wav", "text": "hi"} for id in ids]})
+    recordings, problems = read(root / "list.jsonl")
+    assert list(recordings) == ["sa", "Sa~2", "SA~3", "sa~2~2", "é", "e\u0301~2"]
+    assert_reports(problems, '"Sa" is listed a second time')
+
+
+def test_files_and_folders_that_differ_only_in_case_get_outputs_of_their_own(make):
+    stems = ["Ann/x", "ann/X", "ann/x"]
+    root = make({f"{stem}.wav": None for stem in stems} | {f"{stem}.txt": stem for stem in stems})
+    if len(list(root.iterdir())) == 1:
+        pytest.skip("this disk ignores case")
+    assert texts(read(root)[0]) == {"Ann/x": "Ann/x", "ann~2/X": "ann/X", "ann~2/x~2": "ann/x"}
+
+
+def test_audio_on_another_drive_is_named_by_its_path_there(make, monkeypatch):
+    root = make({"ann/a.wav": None})
+    make({"list.jsonl": [{"wav": str(root / "ann/a.wav"), "text": "hi"}]})
+    monkeypatch.setattr(os.path, "relpath", lambda path, start: ntpath.relpath("D:\\a", "C:\\"))
+    (name,) = read(root / "list.jsonl")[0]
+    assert name.endswith("/ann/a") and not name.startswith("/")
+
+
+@pytest.mark.parametrize(
+    ("names", "times"),
+    [
+        ("onset,offset", "0.5,1.5"),
+        ("Onset,Duration", "0.5,1"),
+        ("start_ms,end_ms", "500,1500"),
+        ("tmin,tmax", "0.5,1.5"),
+    ],
+)
+def test_a_manifest_may_name_its_times_as_a_timed_table_does(make, names, times):
+    root = make({"a.wav": None, "list.csv": f"wav,{names},text\na.wav,{times},hi\n"})
+    (utterance,) = read(root / "list.csv")[0]["a"].utterances
+    assert (utterance.start, utterance.end) == (0.5, 1.5)
 
 
 def test_an_empty_or_absent_corpus_is_reported(tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phonograph.audio.sources import AudioSource
+from phonograph.corpus.file_names import DistinctNames
 from phonograph.corpus.find_audio import Listed, Locator
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
@@ -69,7 +70,7 @@ class Listing:
 
     def __init__(self, paths: tuple[Path, ...], options: Options) -> None:
         self._paths, self._locator = paths, Locator(paths[0].parent, options)
-        self._ids: set[str] = set()
+        self._ids = DistinctNames()
 
     def gather(self, entries: Iterable[ListedUtterance | Problem]) -> Iterator[Recording | Problem]:
         """Yield a recording for each untimed entry at once, then one for all the segments of each audio."""
@@ -106,8 +107,7 @@ class Listing:
             name += f"-{self._locator.mirror(audio).rpartition('/')[2] if channel is None else channel}"
         if name in self._ids:
             raise InputError(f'"{name}" is listed a second time, so this entry is left out.')
-        self._ids.add(name)
-        return name
+        return self._ids.claim(name)
 
 
 def _in_seconds(group: list[ListedUtterance], audio: Path | AudioSource) -> list[Utterance]:

@@ -19,10 +19,14 @@ AUDIO_SUFFIXES = frozenset(
 )
 # Plain text comes first, since a TextGrid or subtitles beside it are often the output of an earlier run.
 TEXT_SUFFIXES = list(dict.fromkeys([".txt", ".lab", *map(str.lower, TRANSCRIPT_SUFFIXES)]))
+# Files named so are most often something else, and so are not missed if they have no audio.
+DOCUMENT_SUFFIXES = frozenset({".docx", ".md", ".xhtml", ".html", ".htm", ".json", ".tsv", ".csv"})
+# Beside a recording, these may be a transcript, a manifest, a result or other data, so their content decides.
+DATA_SUFFIXES = frozenset({".json", ".tsv", ".csv"})
 # What LibriTTS, whisper.cpp and video sites put before a transcript's suffix: a kind, the audio's suffix, a language.
 _TAGGED = re.compile(
     rf"(?P<stem>.+?)(?:\.normalized\.txt|\.original\.txt|(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\.\w+"
-    r"|\.(?P<language>[a-z]{2}(?:-\w+)?)\.(?:srt|vtt))",
+    r"|\.(?P<language>[a-z]{2}(?:-\w+)?)\.(?:srt|vtt|ass|ssa|lrc))",
     re.IGNORECASE,
 )
 
@@ -50,8 +54,36 @@ def list_folder(folder: Path) -> tuple[list[str], list[str]]:
 
 
 def loose_stem(name: str) -> str:
-    """Return a stem as file systems that ignore letter case and the composition of accents see it."""
-    return unicodedata.normalize("NFC", split_suffix(name)[0]).casefold()
+    """Return a file's stem as file systems that ignore letter case and the composition of accents see it."""
+    return loose(split_suffix(name)[0])
+
+
+def loose(name: str) -> str:
+    """Return a name as such file systems see it."""
+    folded = unicodedata.normalize("NFC", name).casefold()
+    return name if folded == name else folded  # Most ids are then held only once.
+
+
+class DistinctNames:
+    """Keeps apart the outputs of names such as `sa` and `Sa`, which many disks take for one."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+        self._renamed: set[str] = set()
+        self._counts: Counter[str] = Counter()
+
+    def __contains__(self, name: str) -> bool:
+        return self._first.get(loose(name)) == name or name in self._renamed
+
+    def claim(self, name: str) -> str:
+        """Return the name, or if one like it has been claimed, `NAME~2`, `NAME~3` and so on."""
+        key, unique = loose(name), name
+        while loose(unique) in self._first:
+            self._renamed.add(name)
+            self._counts[key] += 1
+            unique = f"{name}~{self._counts[key] + 1}"
+        self._first[loose(unique)] = "" if unique != name else name
+        return unique
 
 
 def stems_of_tagged(files: list[str]) -> dict[str, str]:

@@ -61,8 +61,11 @@ class Locator:
         path = audio.path if isinstance(audio, AudioSource) else audio
         if path is None:
             return "command"
-        parts = Path(os.path.relpath(path, self._base)).with_suffix("").parts
-        return "/".join(part for part in parts if part != "..")
+        try:
+            relative = os.path.relpath(path, self._base)
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            relative = os.path.splitdrive(path)[1].lstrip("\\/")
+        return "/".join(part for part in Path(relative).with_suffix("").parts if part != "..")
 
     def _find_file(self, written: str) -> Path:
         relative = written[variable.end() :] if (variable := _LEADING_VARIABLE.match(written)) else written

@@ -5,10 +5,14 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from phonograph.annotation import read_transcript
 from phonograph.corpus.entries import keyed_lines
 from phonograph.corpus.file_names import (
     AUDIO_SUFFIXES,
+    DATA_SUFFIXES,
+    DOCUMENT_SUFFIXES,
     TEXT_SUFFIXES,
+    DistinctNames,
     list_folder,
     loose_stem,
     split_suffix,
@@ -16,12 +20,11 @@ from phonograph.corpus.file_names import (
 )
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.errors import InputError
-from phonograph.files.writing import RECEIPTS
+from phonograph.files.results import find_receipt
 
 MAX_DEPTH = 100
 
 _CHAPTER_SUFFIX = ".trans.txt"
-# What a corpus job keeps in the folder of its outputs.
 _DOCUMENTS = frozenset({"readme", "license", "licence", "copying", "speakers", "chapters", "books"})
 
 
@@ -29,28 +32,30 @@ def read_folder(root: Path, options: Options) -> Iterator[Recording | Problem]:
     """Yield a tree's recordings, holding the names of only one folder at a time."""
     # Outputs written into the corpus itself lie beside their audio, so there a transcript alone is still unpaired.
     inner = None if options.exclude == root.resolve() else options.exclude
-    yield from _walk(root, "", replace(options, exclude=inner), frozenset())
+    yield from _walk(root, "", "", replace(options, exclude=inner), frozenset())
 
 
-def _walk(folder: Path, prefix: str, options: Options, above: frozenset[Path]) -> Iterator[Recording | Problem]:
+def _walk(
+    folder: Path, relative: str, prefix: str, options: Options, above: frozenset[Path]
+) -> Iterator[Recording | Problem]:
+    """Yield the recordings under a folder that has this `relative` path. Their ids start with `prefix`."""
     real = folder.resolve()
     if real in above:
         return
     if len(above) > MAX_DEPTH:
         yield Problem.at(folder, f"it lies more than {MAX_DEPTH} folders deep, the limit for a corpus.")
         return
-    audio_folder = options.audio_root / prefix if options.audio_root else folder
+    audio_folder = options.audio_root / relative if options.audio_root else folder
     try:
         files, folders = list_folder(folder) if audio_folder == folder else _list_twins(folder, audio_folder)
     except OSError as error:
         yield Problem.from_error(folder, error)
         return
-    if above and (folder / RECEIPTS).is_dir():
-        options = replace(options, exclude=real)
     pairing = _Pairing(folder, audio_folder, prefix, options, is_output=options.exclude in above | {real})
     yield from pairing.pair(files)
+    names = DistinctNames()
     for name in sorted(folders):
-        yield from _walk(folder / name, f"{prefix}{name}/", options, above | {real})
+        yield from _walk(folder / name, f"{relative}{name}/", f"{prefix}{names.claim(name)}/", options, above | {real})
 
 
 def _list_twins(of_texts: Path, of_audio: Path) -> tuple[list[str], list[str]]:
@@ -68,6 +73,7 @@ class _Pairing:
     def __init__(self, folder: Path, audio_folder: Path, prefix: str, options: Options, *, is_output: bool) -> None:
         self._folder, self._audio_folder, self._prefix, self._options = folder, audio_folder, prefix, options
         self._texts_need_audio = options.transcripts and not is_output
+        self._is_output = is_output
         self._speaker = prefix.rstrip("/") or None
         self._listed: dict[str, tuple[Path, int, str]] = {}
 
@@ -99,21 +105,47 @@ class _Pairing:
     def _pair_namesakes(self, names: list[str]) -> Iterator[Recording | Problem]:
         texts = [name for suffix in TEXT_SUFFIXES for name in names if split_suffix(name)[1] == suffix]
         sounds = [name for name in names if split_suffix(name)[1] in AUDIO_SUFFIXES]
-        if texts and not sounds:
+        sure = [name for name in texts if split_suffix(name)[1] not in DOCUMENT_SUFFIXES]
+        if sure and not sounds:
             sounds = [name for name in names if name not in texts and _is_audio(self._folder / name)]
+        if len(sounds) > 1 or self._is_output:  # `--copy-audio` leaves a FLAC beside each result.
+            originals = [name for name in sounds if not find_receipt(self._audio_folder / name)]
+            sounds = originals if self._is_output else originals or sounds
         stems = [split_suffix(name)[0] for name in sounds]
+        ids = DistinctNames()
         for name, stem in zip(sounds, stems, strict=True):
-            # A transcript of exactly this name, or else one that no other audio has a better claim to.
+            # A transcript of exactly this name, and then one that no other audio has a better claim to.
             own = [text for text in texts if split_suffix(text)[0] in (stem, name)]
-            own = own or [text for text in texts if split_suffix(text)[0] not in (*stems, *sounds)]
-            if own or stem in self._listed or not self._options.transcripts:
-                yield self._recording(name, name if stems.count(stem) > 1 else stem, own[0] if own else None)
+            own += [text for text in texts if split_suffix(text)[0] not in (*stems, *sounds)]
+            text = None if stem in self._listed else self._choose(own)
+            if isinstance(text, Problem):
+                yield Problem.at(self._audio_folder / name, f"it has no transcript that can be read. {text}")
+            elif text or stem in self._listed or not self._options.transcripts:
+                yield self._recording(name, ids.claim(name if stems.count(stem) > 1 else stem), text)
             else:
                 yield self._no_transcript(name, [other for other in names if other not in (*sounds, *texts)])
         for stem in stems:
             self._listed.pop(stem, None)
-        if texts and not sounds and self._texts_need_audio and loose_stem(texts[0]) not in _DOCUMENTS:
-            yield Problem.at(self._folder / texts[0], "there is no audio file of the same name beside this transcript.")
+        if sure and not sounds and self._texts_need_audio and loose_stem(sure[0]) not in _DOCUMENTS:
+            for path in [self._folder / name for name in sure if not find_receipt(self._folder / name)][:1]:
+                yield Problem.at(path, "there is no audio file of the same name beside this transcript.")
+
+    def _choose(self, texts: list[str]) -> str | Problem | None:
+        """Return the first transcript, where a result of ours counts only if there is no other; or why none serves."""
+        if len(texts) > 1 and split_suffix(texts[0])[1] not in (".txt", ".lab"):
+            texts = sorted(texts, key=lambda name: bool(find_receipt(self._folder / name)))
+        problem = None
+        for name in texts:
+            if split_suffix(name)[1] not in DATA_SUFFIXES:
+                return name
+            if self._options.transcripts:
+                try:
+                    read_transcript(self._folder / name, self._options.encoding)
+                except (InputError, OSError) as error:
+                    problem = problem or Problem.from_error(self._folder / name, error)
+                else:
+                    return name
+        return problem
 
     def _recording(self, name: str, unique: str, text: str | None) -> Recording:
         audio, stem = self._audio_folder / name, split_suffix(name)[0]

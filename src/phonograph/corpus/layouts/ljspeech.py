@@ -13,8 +13,7 @@ from phonograph.corpus.find_audio import Listed
 from phonograph.corpus.layouts.manifest import AUDIO_FIELDS
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
 from phonograph.files import read_lines
-from phonograph.files.table_quoting import unquote
-from phonograph.files.tables import plain_name
+from phonograph.files.tables import prose_rows
 
 METADATA = "metadata.csv"
 
@@ -95,15 +94,6 @@ def _entries(
 
 
 def _rows(path: Path, options: Options, names: dict[str, str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield the lines that are neither empty nor a header."""
-    for number, line in enumerate(read_lines(path, encoding=options.encoding), 1):
-        fields = _split(line.strip())
-        is_header = plain_name(fields[0]) in ("id", "sep=", *AUDIO_FIELDS) and fields[0] not in names
-        if any(fields) and not is_header:
-            yield number, fields
-
-
-def _split(line: str) -> list[str]:
-    """Quotes here are part of the text, unless a spreadsheet put them around the line or a CSV writer around fields."""
-    fields = [field.strip() for field in unquote(line).split("|")]
-    return [unquote(field) if '""' in field or line.startswith('"') else field for field in fields]
+    """Yield the lines that are neither empty nor a header. A line that starts with a file's name is no header."""
+    keys = {key for key in ("id", *AUDIO_FIELDS) if key not in names}
+    return prose_rows(read_lines(path, encoding=options.encoding), "|", keys)

@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from phonograph.annotation.formats.tables.column_names import SAMPLES, ColumnName, read_names
 from phonograph.corpus.entries import ListedUtterance, Listing, parse_times
 from phonograph.corpus.find_audio import Listed
 from phonograph.corpus.records import Options, Problem, Recording, Utterance
@@ -23,8 +25,11 @@ AUDIO_FIELDS = [
 TEXT_FIELDS = ["wrd", "words", "text", "transcript", "transcription", "sentence", "trans", "normalized_text"]
 SPEAKER_FIELDS = ["spk_id", "speaker", "speaker_id", "speaker_name", "spk", "client_id"]
 
+_USUAL_TIME_FIELDS = frozenset({"begin_time", "start_time", "end_time", "start", "stop", "end", "offset"})
+
 # A row's line, where it has one, and its fields or the reason that it has none.
 Rows = Iterable[tuple[int | None, Any]]
+_TimeField = tuple[str, ColumnName]
 
 _SAMPLE_OPTIONS = re.compile(r"(start|stop):(\d+)")
 # Fewer samples hold no speech, so a shorter stretch is counted in seconds.
@@ -124,7 +129,9 @@ def _text(fields: Mapping[str, Any]) -> str | None:
 
 def _times(fields: Mapping[str, Any]) -> tuple[float | None, float | None, bool]:
     """Return a row's start and end, and whether they count samples."""
-    if fields.keys().isdisjoint(("begin_time", "start_time", "end_time", "start", "stop", "end", "offset")):
+    if places := _other_time_fields(tuple(fields)):
+        return _named_times(fields, *places)
+    if fields.keys().isdisjoint(_USUAL_TIME_FIELDS):
         return None, None, False
     duration = _first(fields, ["duration"])
     start, end = _first(fields, ["begin_time", "start_time"]), _first(fields, ["end_time"])
@@ -139,6 +146,31 @@ def _times(fields: Mapping[str, Any]) -> tuple[float | None, float | None, bool]
     if end is None and (length := parse_time(duration or 0)):
         end = round(parse_time(start) + length, 9)
     return *parse_times(start or 0, end), False
+
+
+@lru_cache(64)
+def _other_time_fields(names: tuple[str, ...]) -> tuple[_TimeField, _TimeField] | None:
+    """Return a start and an end or duration that are named as in a timed table: `onset` and `offset`, or `start_ms`."""
+    fields = list(zip(names, read_names(names), strict=True))
+    # Beside a duration, a "timestamp" is more often the hour of the recording.
+    starts = [field for field in fields if field[1].role == "start" and field[0] not in ("time", "timestamp")]
+    others = [field for role in ("end", "duration") for field in fields if field[1].role == role]
+    if not starts or not others or any(name in _USUAL_TIME_FIELDS for name, _ in starts):
+        return None
+    return starts[0], others[0]
+
+
+def _named_times(fields: Mapping[str, Any], *places: _TimeField) -> tuple[float | None, float | None, bool]:
+    cells = [_first(fields, [name]) for name, _ in places]
+    if cells[0] is None and (cells[1] is None or places[1][1].role == "duration"):
+        return None, None, False
+    start, end = (
+        None if cell is None else parse_time(cell) * (meaning.unit or 1)
+        for cell, (_, meaning) in zip(cells, places, strict=True)
+    )
+    if end is not None and places[1][1].role == "duration":
+        end += start or 0
+    return *parse_times(round(start or 0, 9), end and round(end, 9)), places[0][1].unit == SAMPLES
 
 
 def _speechbrain_times(start: Any, stop: Any, duration: Any) -> tuple[float, float | None, bool]:
