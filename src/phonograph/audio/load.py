@@ -71,13 +71,14 @@ class MonoReader:
     """Reads one file or array as one channel at `sample_rate`, and tells afterwards what it read.
 
     Attributes:
-        seconds: Counted at the audio's own rate.
+        own_rate: The audio's sample rate.
+        seconds: Counted at that rate.
         distinct_channels: How many channels were mixed, or 1 if they were copies of one sound.
     """
 
     def __init__(self, sample_rate: int, channel: int | None) -> None:
         self._sample_rate, self._channel = sample_rate, channel
-        self.seconds, self.distinct_channels = 0.0, 1
+        self.own_rate, self.seconds, self.distinct_channels = 0, 0.0, 1
 
     def read_file(
         self, source: Audio, *, track: int | None = None, start: float = 0.0, end: float | None = None
@@ -106,6 +107,7 @@ class MonoReader:
     def _convert(self, blocks: Iterable[Samples], rate: int, channels: int, name: str) -> Iterator[Samples]:
         check_rate(self._sample_rate, name)
         _check_channel(self._channel, channels, name)
+        self.own_rate = rate
         return resample_blocks(self._to_mono(blocks, rate, channels), rate, self._sample_rate)
 
     def _to_mono(self, blocks: Iterable[Samples], rate: int, channels: int) -> Iterator[Samples]:

@@ -24,6 +24,7 @@ class Sound:
 
     Attributes:
         duration: In seconds. It is known once `stream` has ended, since a file's header may be wrong.
+        sample_rate: The recording's own, known from then too.
         distinct_channels: How many channels that stream mixed, or 1 if they were copies of one sound.
     """
 
@@ -42,7 +43,7 @@ class Sound:
             raise InputError(f"An array of samples is one track, so there is no track {track}.")
         self.name, self.path = name_of(audio), str(audio) if is_named else None
         self.channel, self.track = channel, track
-        self.duration, self.distinct_channels = 0.0, 1
+        self.duration, self.sample_rate, self.distinct_channels = 0.0, 0, 1
         self._end: float | None = None
 
     def tracks(self) -> list[Track]:
@@ -66,7 +67,8 @@ class Sound:
         else:
             for samples in reader.read_array(self._audio, self._rate, end=self._end):
                 yield from (samples[start : start + BLOCK] for start in range(0, len(samples), BLOCK))
-        self.duration, self.distinct_channels = reader.seconds, reader.distinct_channels
+        self.duration, self.sample_rate = reader.seconds, reader.own_rate
+        self.distinct_channels = reader.distinct_channels
 
     def cut(self, start: float = 0.0, end: float | None = None) -> Samples:
         """Return a stretch, as `Alignment.sound` does."""

@@ -1,13 +1,16 @@
 """Aligning any length: a chunk at a time, from a boundary that is settled to an anchor ahead."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from phonograph.align.long_audio.anchors import Anchor, decode_phone_loop, find_anchors
+from phonograph.align.long_audio.anchors import Anchor, find_anchors
+from phonograph.align.long_audio.phone_loop import decode_phone_loop, sounds_like_any
 from phonograph.align.long_audio.score_buffer import ScoreBuffer
+from phonograph.align.long_audio.workers import ONE_THREAD, Workers
 from phonograph.align.search.chunk import ChunkSearch
 from phonograph.align.search.graph import BETWEEN, PATH_STEP, Choice, UnitPath
 from phonograph.align.settings import count_frames
@@ -16,54 +19,101 @@ MOST_UNITS = 1600  # Of text, in one chunk.
 MOST_SCORES = 2**23  # Frames times tokens, in a chunk that has no more units than that.
 MOST_UNITS_PER_SECOND = 25  # More than anyone says.
 CONVINCING_PHONES = 15  # So many in a row are no chance match.
+CHUNKS_PER_SECTION = 12  # Sections do not depend on each other, so threads can share them.
+# While windows find nothing, most of them look only for the next few words.
+SCOUTING_UNITS = 100
+SCOUTING_WINDOWS = 3  # Between two that try all the text that could fit.
+# A chunk is dear to search if its words' choices have so many times the units that will be said, as numbers do.
+MANY_CHOICES_RATIO = 3
+MANY_CHOICES_UNITS = 600
 
 Words = Sequence[Sequence[Choice]]
 
 
-def align_in_chunks(search: ChunkSearch, words: Words, scores: ScoreBuffer, frames: range) -> UnitPath:
+def align_in_chunks(
+    search: ChunkSearch, words: Words, scores: ScoreBuffer, frames: range, workers: Workers = ONE_THREAD
+) -> UnitPath:
     """Return the path of `words` over these frames, in time that is linear and memory that is bounded."""
-    chunks, settled = _Chunks(search, words, scores), [np.zeros(0, PATH_STEP)]
-    here, end = Anchor(frames.start, 0), Anchor(frames.stop, len(words))
-    for goal in (*chunks.waypoints(frames), end):
-        while window := chunks.next_window(here, goal):
-            steps, here = chunks.drop_overlap(chunks.align_open_ended(here, window), here, window)
-            settled.append(steps)
-        steps = chunks.align(here, goal)
-        if goal is not end:
-            steps, here = chunks.drop_overlap(steps, here, goal)
-        settled.append(steps)
-    return np.concatenate(settled)
+    chunks = Chunks(search, words, scores)
+    start, end = Anchor(frames.start, 0), Anchor(frames.stop, len(words))
+    if not frames or chunks.is_one_chunk(start, end):
+        return chunks.follow([start, end])
+    heard, starts = decode_phone_loop(scores, frames, search.topology, search.step, workers)
+    anchors = find_anchors(heard, starts, [choices[0].units for choices in words])
+    route = [start, *chunks.waypoints(anchors, start, end), end]
+    return np.concatenate(list(workers.map(chunks.follow, chunks.sections(route, workers))))
 
 
-class _Chunks:
-    """Chooses and aligns chunks. Text is measured in units, since one number may be as long as twenty words."""
+class Chunks:
+    """Chooses and aligns chunks. Text is measured in units, since one number may be as long as twenty words.
 
-    def __init__(self, search: ChunkSearch, words: Words, scores: ScoreBuffer) -> None:
-        self._search, self._words, self._scores = search, words, scores
+    Args:
+        expected: For each word, the earliest and the latest frame at which rough times expect it to start.
+    """
+
+    def __init__(
+        self, search: ChunkSearch, words: Words, scores: ScoreBuffer, expected: NDArray[np.float64] | None = None
+    ) -> None:
+        self._search, self._words, self._scores, self._expected = search, words, scores, expected
         settings, step = search.settings, search.step
         self._usual_frames = count_frames(settings.chunk_seconds, step)
         self._unanchored_frames = count_frames(settings.unanchored_seconds, step)
         self._longest_frames = count_frames(settings.longest_chunk_seconds, step)
         self._overlap_frames = count_frames(settings.chunk_overlap_seconds, step)
         self._window_units = round(MOST_UNITS_PER_SECOND * settings.unanchored_seconds)
-        lengths = (sum(len(choice.units) for choice in choices) // len(choices) for choices in words)
+        self._all_units = [sum(len(choice.units) for choice in choices) for choices in words]
+        lengths = (units // len(choices) for units, choices in zip(self._all_units, words, strict=True))
         self._units_before = list(accumulate(lengths, initial=0))
 
-    def waypoints(self, frames: range) -> Iterator[Anchor]:
-        """Yield anchors that are about a chunk apart."""
-        last, end = Anchor(0, 0), Anchor(len(frames), len(self._words))
-        if not frames or (len(frames) <= self._unanchored_frames and self._units(last, end) <= MOST_UNITS):
-            return
-        size = self._longest_frames
-        blocks = (self._scores.read(start, min(start + size, frames.stop)) for start in frames[::size])
-        heard, starts = decode_phone_loop(blocks, self._search.topology)
-        anchors = find_anchors(heard, starts, [choices[0].units for choices in self._words])
+    def is_one_chunk(self, start: Anchor, stop: Anchor) -> bool:
+        """Say whether a stretch is short enough to be searched without anchors."""
+        return stop.frame - start.frame <= self._unanchored_frames and self._units(start, stop) <= MOST_UNITS
+
+    def waypoints(self, anchors: Iterable[Anchor], start: Anchor, end: Anchor) -> Iterator[Anchor]:
+        """Yield, of the anchors between two places, some that are about a chunk apart."""
+        last = start
         for anchor, following in pairwise([*anchors, end]):
             # Stopping on both sides of a stretch without anchors keeps the chunk that holds it small.
             is_due = self._fills_a_chunk(last, anchor) or self._fills_a_chunk(anchor, following)
-            if is_due and anchor.frame - last.frame > self._overlap_frames:
-                last = anchor
-                yield Anchor(frames.start + anchor.frame, anchor.word)
+            if is_due and last.frame + self._overlap_frames < anchor.frame < end.frame:
+                yield (last := anchor)
+
+    def sections(self, route: list[Anchor], workers: Workers) -> list[list[Anchor]]:
+        """Return a route in parts, which meet at boundaries that are settled by aligning the chunk around each."""
+
+        def settle(goal: int) -> Anchor | None:
+            here, there = route[goal - 1], route[goal]
+            if not self.is_one_chunk(here, there):
+                return None
+            cut = self.drop_overlap(self.align(here, there), here, there)[1]
+            # The chunk started at a mere anchor, so its path is trusted only well after that.
+            return cut if cut.frame - here.frame >= self._usual_frames // 2 else None
+
+        goals = range(CHUNKS_PER_SECTION, len(route) - 2, CHUNKS_PER_SECTION)
+        sections, reached = [route[:1]], 1
+        for goal, cut in zip(goals, workers.map(settle, goals), strict=True):
+            if cut is not None:
+                sections[-1] += [*route[reached : goal - 1], cut]
+                sections.append([cut])
+                reached = goal
+        sections[-1] += route[reached:]
+        return sections
+
+    def follow(self, route: Sequence[Anchor]) -> UnitPath:
+        """Return the path from the first place of a route to its last. Those between are only about right."""
+        here, settled = route[0], [np.zeros(0, PATH_STEP)]
+        for number, goal in enumerate(route[1:], 2):
+            fruitless = 0
+            while window := self.next_window(here, goal):
+                steps = self.align_open_ended(here, window, scout=fruitless % (SCOUTING_WINDOWS + 1) > 0)
+                steps, reached = self.drop_overlap(steps, here, window)
+                fruitless, here = 0 if self._units(here, reached) >= CONVINCING_PHONES else fruitless + 1, reached
+                settled.append(steps)
+            steps = self.align(here, goal)
+            if number < len(route):
+                steps, here = self.drop_overlap(steps, here, goal)
+            settled.append(steps)
+        return np.concatenate(settled)
 
     def next_window(self, here: Anchor, goal: Anchor) -> Anchor | None:
         """Return the end of the next open-ended window on the way to `goal`, or None if one chunk reaches the goal."""
@@ -76,8 +126,16 @@ class _Chunks:
         frame = here.frame + reach - (self._longest_frames - self._unanchored_frames)
         return Anchor(frame, goal.word if has_little_text else self._word_after(here.word, self._window_units))
 
-    def align_open_ended(self, here: Anchor, window: Anchor) -> UnitPath:
-        """Return the path of a window that has no anchor at its end, and so may stop after any word."""
+    def align_open_ended(self, here: Anchor, window: Anchor, *, scout: bool = False) -> UnitPath:
+        """Return the path of a window that has no anchor at its end, and so may stop after any word.
+
+        Args:
+            scout: Whether to try the rest of its text only if some of the first few words are found.
+        """
+        if scout and (few := self._word_after(here.word, SCOUTING_UNITS)) < window.word:
+            steps = self.align_open_ended(here, window._replace(word=few))
+            if np.count_nonzero(steps["word"] != BETWEEN) < CONVINCING_PHONES:
+                return steps
         steps = self.align(here, window, open_end=True)
         # Words that are taken can never be given back. So a short run of them after a filler, which may have matched
         # other speech by chance, is left for the next window.
@@ -95,7 +153,10 @@ class _Chunks:
             first, last = self._word_after(here.word, MOST_UNITS // 2), self._word_after(goal.word, -MOST_UNITS // 2)
             numbers = numbers[(numbers < first) | (numbers >= last)]
         tried = [self._words[number] for number in numbers.tolist()]
-        steps = self._search.align(tried, self._scores.read(here.frame, goal.frame), open_end=open_end)
+        if self._has_needless_choices(numbers, range(here.frame, goal.frame)):
+            tried = [choices[:1] for choices in tried]
+        hints = {} if self._expected is None else {"expected": self._expected[numbers] - here.frame}
+        steps = self._search.align(tried, self._scores.read(here.frame, goal.frame), open_end=open_end, **hints)
         steps["word"] = np.append(numbers, BETWEEN)[steps["word"]]
         steps["start"] += here.frame
         steps["end"] += here.frame
@@ -120,6 +181,17 @@ class _Chunks:
         if len(kept) and kept["end"][-1] > cut - 1:
             kept["end"][-1] = cut
         return kept, Anchor(cut, max(here.word, int(kept["word"].max(initial=BETWEEN)) + 1))
+
+    def _has_needless_choices(self, numbers: NDArray[np.intp], frames: range) -> bool:
+        """Say whether words have very many choices, of which none sounds at all like anything in these frames."""
+        units = sum(self._all_units[number] for number in numbers.tolist())
+        if units < MANY_CHOICES_UNITS or not frames:
+            return False
+        said = sum(self._units_before[number + 1] - self._units_before[number] for number in numbers.tolist())
+        if units < MANY_CHOICES_RATIO * said:
+            return False
+        heard, _ = decode_phone_loop(self._scores, frames, self._search.topology, self._search.step)
+        return not sounds_like_any(heard, (choice.units for number in numbers for choice in self._words[number]))
 
     def _units(self, start: Anchor, stop: Anchor) -> int:
         return self._units_before[stop.word] - self._units_before[start.word]

@@ -1,0 +1,199 @@
+"""Using rough times, such as those of subtitles, as evidence.
+
+The text is first aligned without them. The cues that are found tell how the times have drifted. Whatever then lies
+away from its corrected time, or was not found, is aligned again, with a cost for straying from that time.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.align.long_audio.anchors import Anchor
+from phonograph.align.long_audio.chunks import Chunks
+from phonograph.align.long_audio.score_buffer import ScoreBuffer
+from phonograph.align.long_audio.workers import Workers
+from phonograph.align.passages import Passage
+from phonograph.align.search.chunk import ChunkSearch
+from phonograph.align.search.graph import BETWEEN, UnitPath
+from phonograph.annotation import Word
+from phonograph.annotation.drift import CONVINCING_PHONES, TOLERANCE_SECONDS, Drift, Sighting, count_sure_phones
+from phonograph.models.native.features import long_runs
+
+LEAST_SLACK_SECONDS = 0.3  # A word may start so far outside its cue at no cost,
+SLACK_SPREADS = 2.0  # or so many times as far as cues usually miss their start.
+SECONDS_PER_UNIT = 0.07  # A cue is given at least this long, whatever its end says.
+# Before cues are taken to be out of step, a few are sought this near to their own times, for they may be said twice.
+TRIED_CUES = 6
+NEAR_SECONDS = 8.0
+LONGEST_TRIED_SECONDS = 15.0
+SPARE_PHONES = 3  # Aligning again may lose so many sure phones, beyond those that could have been chance.
+
+ReadWords = Callable[[range, UnitPath, range], Sequence[Word]]
+"""Returns the results of some of the words that have choices, given their path and its frames."""
+
+
+class _Cue(NamedTuple):
+    """The words from one written start to the next, counted among those that have choices."""
+
+    words: range
+    start: float
+    end: float
+
+
+class RoughTimes:
+    """Improves the path of one passage by its segments' times."""
+
+    def __init__(self, search: ChunkSearch, passage: Passage, scores: ScoreBuffer, read: ReadWords) -> None:
+        self._search, self._scores, self._read = search, scores, read
+        self._words = [word for word in passage.words if word.choices]
+        self._choices = [word.choices for word in self._words]
+        self._cues = list(_find_cues(passage))
+
+    def improve(self, steps: UnitPath, found: Sequence[Word], frames: range, workers: Workers) -> UnitPath | None:
+        """Return a better path than `steps`, whose results are `found`; or None if it agrees with the times."""
+        by_span = {word.span: word for word in found}
+        # An optional word that was not heard has no result of its own.
+        words = [by_span.get(word.span) or Word(word.text, word.span, "note") for word in self._words]
+        sightings = [Sighting.of(words[cue.words.start : cue.words.stop], cue.end - cue.start) for cue in self._cues]
+        drift = self._fit_drift(sightings, frames)
+        if not self._cues or not drift.is_steady:
+            return None
+        expected = self._expected_starts(drift)
+        chunks = Chunks(self._search, self._choices, self._scores, expected)
+        is_chance = np.zeros(len(words), bool)
+        for cue, sighting in zip(self._cues, sightings, strict=True):
+            is_chance[cue.words.start : cue.words.stop] = sighting is None or sighting.weight < 1
+
+        def align_again(stretch: tuple[Anchor, Anchor]) -> tuple[Anchor, Anchor, UnitPath] | None:
+            start, end = stretch
+            again = chunks.follow([start, *self._waypoints(chunks, expected, start, end), end])
+            own = range(start.word, end.word)
+            # A long cue that is surely elsewhere stays there.
+            needed = count_sure_phones([words[number] for number in own if not is_chance[number]]) - SPARE_PHONES
+            needed = max(needed, count_sure_phones(words[own.start : own.stop]) - 2 * CONVINCING_PHONES)
+            is_no_worse = needed <= 0 or count_sure_phones(self._read(own, again, _frames(start, end))) >= needed
+            return (start, end, again) if is_no_worse else None
+
+        stretches = self._doubtful_stretches(steps, words, sightings, expected, frames)
+        patches = list(filter(None, workers.map(align_again, stretches)))
+        return _splice(steps, patches) if patches else None
+
+    def _fit_drift(self, sightings: Sequence[Sighting | None], frames: range) -> Drift:
+        starts = [cue.start for cue in self._cues]
+        drift = Drift.fit(starts, sightings)
+        moves = {number: abs(each.start - starts[number]) for number, each in enumerate(sightings) if each}
+        moved = [number for number, move in moves.items() if move > TOLERANCE_SECONDS]
+        moved = [number for number in moved if abs(drift.correct(starts[number]) - starts[number]) > TOLERANCE_SECONDS]
+        short = [number for number in moved if self._cues[number].end - starts[number] <= LONGEST_TRIED_SECONDS]
+        tried = short[:: max(math.ceil(len(short) / TRIED_CUES), 1)]
+        nearer = {
+            number: sighting
+            for number in tried
+            if (sighting := self._seek_near(self._cues[number], frames))
+            and abs(sighting.start - starts[number]) < moves[number] - TOLERANCE_SECONDS
+        }
+        if 2 * len(nearer) <= len(tried):
+            return drift
+        kept = sorted((set(range(len(starts))) - set(moved)) | set(nearer))
+        return Drift.fit(
+            [starts[number] for number in kept], [nearer.get(number, sightings[number]) for number in kept]
+        )
+
+    def _seek_near(self, cue: _Cue, frames: range) -> Sighting | None:
+        step = self._search.step
+        first = max(round((cue.start - NEAR_SECONDS) / step), frames.start)
+        stop = min(round((cue.end + NEAR_SECONDS) / step), frames.stop)
+        if first >= stop:
+            return None
+        own_times = np.tile([cue.start / step, cue.end / step], (len(cue.words), 1))
+        chunks = Chunks(self._search, self._choices[cue.words.start : cue.words.stop], self._scores, own_times)
+        steps = chunks.align(Anchor(first, 0), Anchor(stop, len(cue.words)))
+        steps["word"][steps["word"] != BETWEEN] += cue.words.start
+        return Sighting.of(self._read(cue.words, steps, range(first, stop)), cue.end - cue.start)
+
+    def _expected_starts(self, drift: Drift) -> NDArray[np.float64]:
+        """Return for each word the earliest and the latest frame at which its cue lets it start."""
+        expected = np.tile([-math.inf, math.inf], (len(self._words), 1))
+        slack = max(LEAST_SLACK_SECONDS, SLACK_SPREADS * drift.spread)
+        for cue in self._cues:
+            earliest, latest = drift.bounds(cue.start)
+            needed = SECONDS_PER_UNIT * sum(self._words[number].fewest_units for number in cue.words)
+            length = max(drift.rate * (cue.end - cue.start), needed)
+            expected[cue.words.start : cue.words.stop] = earliest - slack, latest + length + slack
+        return expected / self._search.step
+
+    def _doubtful_stretches(
+        self,
+        steps: UnitPath,
+        words: Sequence[Word],
+        sightings: Sequence[Sighting | None],
+        expected: NDArray[np.float64],
+        frames: range,
+    ) -> Iterator[tuple[Anchor, Anchor]]:
+        """Yield the stretches with a word that strays or a cue that was not found, from one sure word to another."""
+        in_words = steps[steps["word"] != BETWEEN]
+        starts, ends = np.full(len(words), math.nan), np.full(len(words), math.nan)
+        starts[in_words["word"][::-1]], ends[in_words["word"]] = in_words["start"][::-1], in_words["end"]
+        is_wrong = (starts < expected[:, 0]) | (starts > expected[:, 1])
+        for cue, sighting in zip(self._cues, sightings, strict=True):
+            if sighting is None and any(words[number].status != "note" for number in cue.words):
+                is_wrong[cue.words.start : cue.words.stop] = True
+        is_sure = np.array([word.status == "aligned" and not word.is_doubtful for word in words]) & ~is_wrong
+        # The sure word on each side is aligned again too, since its neighbour may have pushed it.
+        is_open = ~(is_sure & np.append(True, is_sure[:-1]) & np.append(is_sure[1:], True))
+        for first, stop in long_runs(is_open, 1):
+            if is_wrong[first:stop].any():
+                start = round(ends[first - 1]) if first else frames.start
+                end = round(starts[stop]) if stop < len(words) else frames.stop
+                yield Anchor(start, first), Anchor(end, stop)
+
+    def _waypoints(self, chunks: Chunks, expected: NDArray[np.float64], start: Anchor, end: Anchor) -> Iterator[Anchor]:
+        """Yield places at which to cut a long stretch: where one cue is over, and where the next is about to start."""
+        if chunks.is_one_chunk(start, end):
+            return
+        anchors, tolerance = [], TOLERANCE_SECONDS / self._search.step
+        for word in (*(cue.words.start for cue in self._cues if start.word <= cue.words.start < end.word), end.word):
+            over = expected[word - 1, 1] if word > start.word else -math.inf
+            due = expected[word, 0] if word < end.word else math.inf
+            # The end of each chunk is aligned again with the next, so cues may overlap a little. Near a cut they
+            # overlap by more, and tell nothing.
+            places = (over, due) if over < due else (over,) if over - due < tolerance else ()
+            anchors += [Anchor(round(frame), word) for frame in places if math.isfinite(frame)]
+        yield from chunks.waypoints(anchors, start, end)
+
+
+def _find_cues(passage: Passage) -> Iterator[_Cue]:
+    """Yield the cues of a passage. A stamp without an end lasts until the next, with all untimed segments after it."""
+    segments = [segment for word, segment in zip(passage.words, passage.segments, strict=True) if word.choices]
+    timed: list[tuple[int, float, float | None]] = []
+    for _, group in groupby(enumerate(segments), lambda pair: pair[1].span):
+        number, segment = next(group)
+        if segment.start is None:
+            timed[-1:] = [(first, start, None) for first, start, _ in timed[-1:]]
+        elif not timed or timed[-1][1:] != (segment.start, segment.end):  # Two voices may share a cue.
+            timed.append((number, segment.start, segment.end))
+    following = [*timed[1:], (len(segments), math.inf, None)]
+    for (first, start, end), (stop, next_start, _) in zip(timed, following, strict=False):
+        yield _Cue(
+            range(first, stop), start, end if end is not None else next_start if next_start > start else math.inf
+        )
+
+
+def _frames(start: Anchor, end: Anchor) -> range:
+    return range(start.frame, end.frame)
+
+
+def _splice(steps: UnitPath, patches: Sequence[tuple[Anchor, Anchor, UnitPath]]) -> UnitPath:
+    """Return a path with other steps between some pairs of places."""
+    middles, parts, reached = (steps["start"] + steps["end"]) / 2, [], 0
+    for start, end, patch in patches:
+        first, stop = np.searchsorted(middles, (start.frame, end.frame))
+        parts += steps[reached:first], patch
+        reached = stop
+    path = np.concatenate([*parts, steps[reached:]])
+    path["end"][:-1] = np.minimum(path["end"][:-1], path["start"][1:])  # The places were rounded to a frame.
+    return path
