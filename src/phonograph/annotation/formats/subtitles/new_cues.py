@@ -24,8 +24,8 @@ READABLE_SECONDS = 1.2
 ENDING_PAUSE_SECONDS = 1.0  # A silence so long always ends a cue.
 
 
-SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?…。！？]\W*$")
-CLAUSE_END = re.compile(r"[,;:—–，、；)]\W*$")
+SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?…。！？؟۔।॥።։]\W*$")
+CLAUSE_END = re.compile(r"(?:[,;:—–，、；：،؛)]|--)\W*$")
 
 _Timed = TypeVar("_Timed", Caption, Cue)
 

@@ -61,10 +61,19 @@ def as_shown(words: Sequence[Word], text: str) -> Iterator[tuple[str, str]]:
     between = [text[start:end] if text else " " for start, end in zip(edges[::2], edges[1::2], strict=True)]
     between = [re.sub(r"\r\n?", "\n", "\n\n" if re.search(r"[^\W_]", gap) else gap) for gap in between]
     between[0] = "\n" + between[0]
-    for word, (before, after) in zip(words, pairwise(between), strict=True):
-        opening = before.rpartition("\n")[2] if "\n" in before else ""
+    for word, ((_, opening), (closing, _)), after in zip(
+        words, pairwise(map(_divide, between)), between[1:], strict=True
+    ):
         gap = "\n\n" if after.count("\n") > 1 else "\n" if "\n" in after else " " if after else ""
-        yield " ".join((opening + word.text + after.partition("\n")[0]).split()), gap
+        yield " ".join((opening + word.text + closing).split()), gap
+
+
+def _divide(between: str) -> tuple[str, str]:
+    """Return which of the characters between two words go with the first, and which with the second."""
+    if "\n" in between:
+        return between.partition("\n")[0], between.rpartition("\n")[2]
+    closing = between.rstrip(" \xa0\u202f«“„¿¡(")
+    return closing, between[len(closing) :]
 
 
 def time_all(words: Sequence[Word], shown: Iterable[tuple[str, str]]) -> list[ShownWord]:
