@@ -3,11 +3,12 @@
 python docs/images/draw.py
 """
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from selenium import webdriver
 
 from phonograph import Aligner
 from phonograph.report import Report
@@ -22,13 +23,19 @@ TEXTS = {
 
 
 def photograph(report: Report, picture: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--window-size=1280,760"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("--no-sandbox")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    options.arguments.extend(flags)
+    service = webdriver.ChromeService(shutil.which("chromedriver"))
+    with tempfile.TemporaryDirectory() as folder, webdriver.Chrome(options, service) as tab:
         report.save(page := Path(folder, "report.html"))
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1280, "height": 660})
-        tab.goto(page.as_uri())
-        tab.wait_for_function("() => document.getElementById('spectrogram').width > 300")
-        tab.screenshot(path=picture)
+        tab.implicitly_wait(30)
+        tab.get(page.as_uri())
+        tab.find_element("css selector", ".spectrogram")
+        tab.save_screenshot(picture)
 
 
 def main() -> None:

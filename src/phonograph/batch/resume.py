@@ -96,7 +96,7 @@ class Export:
         # Corrections stay in place while the result comes out the same, as it does after the corpus has moved.
         if earlier and (is_done or earlier.written == written):
             earlier._replace(origins=origins, notes=notes).save()
-            corrected = _read_if_edited(target, earlier) if self.keep_alignments else None
+            corrected = _read_if_edited(target, earlier, alignment) if self.keep_alignments else None
         else:
             if receipt is None:
                 self._check_not_protected(target, written)
@@ -192,10 +192,15 @@ def copy_audio_beside(
     return write_result(copy, partial(copy_to_flac, audio, track=track), inputs, root=root)
 
 
-def _read_if_edited(target: Path, receipt: Receipt) -> Alignment | None:
+def _read_if_edited(target: Path, receipt: Receipt, aligned: Alignment) -> Alignment | None:
+    """Return an edited result, with what its file may not say: its segments, channels and track."""
     if digest_result(target) != receipt.written:
         with suppress(InputError):  # Not every format holds an alignment.
-            return Alignment.load(target)
+            edited = Alignment.load(target)
+            channels = {word.speaker: word.channel for word in aligned.words if word.status != "note"}
+            words = tuple(replace(word, channel=channels.get(word.speaker)) for word in edited.words)
+            transcript = replace(aligned.transcript, text=edited.transcript.text)
+            return replace(edited, words=words, transcript=transcript, track=aligned.track)
     return None
 
 

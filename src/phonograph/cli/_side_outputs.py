@@ -37,7 +37,7 @@ class SideOutputs:
         if report:
             from phonograph import report as reports
 
-            self.report = reports.Report()
+            self.report = reports.Report(path if path.is_dir() else path.parent for path in filter(None, sources))
 
     def protect(self, inputs: Iterable[StrPath | None]) -> None:
         """Refuse to go on if one of `inputs` would be replaced."""
@@ -64,7 +64,9 @@ class SideOutputs:
         if summary and summary.alignment:
             self._guesses.update(dict.fromkeys(summary.alignment.guesses))
         if self.report and summary and summary.alignment and isinstance(item, Recording):
-            self.report.add(item.id, summary.alignment, item.audio)
+            self.report.add(
+                item.id, summary.corrected or summary.alignment, item.audio, corrected=bool(summary.corrected)
+            )
         elif self.report:
             self.report.add_failure(
                 item.id if isinstance(item, Recording) else Path(outcome.path).name, outcome.error or ""

@@ -2,12 +2,13 @@
 
 import heapq
 import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from phonograph.annotation import DOUBTFUL, Alignment, Findings
@@ -15,13 +16,27 @@ from phonograph.audio import Audio, AudioSource
 from phonograph.errors import PhonographError
 from phonograph.files import StrPath, atomic_path
 from phonograph.report.page.clips import encode_clips
-from phonograph.report.page.views import View, pack
+from phonograph.report.page.views import Stretch, View, channels_of, deflate, pack, selected_stretches
 
 MOST_FILES = 20_000
 MOST_TIER_BYTES = 24 << 20
 MOST_CLIPS = 900
 BIT_RATES = {15 * 60: 32_000, 3.25 * 3600: 10_000}
 """The worst quarter of an hour is kept clear enough to read formants in; up to three hours more, to listen to."""
+
+_SCRIPTS = ("model.js", "sound.js", "chart.js", "viewer.js", "files.js")
+_FAILED_RANK = DOUBTFUL / 2  # After the files that are doubtful as a whole, which failures could otherwise bury.
+# The folders of an absolute path, on any system. They may have spaces, but a colon or a quote ends the path.
+_FOLDERS = re.compile(r"""(?<![^\s"'(])(?:[A-Za-z]:)?[/\\]+(?:[^\s/\\":](?:[^/\\":\n]*[^\s/\\":])?[/\\])+""")
+
+
+class _Sound(NamedTuple):
+    """Where a file's sound comes from, and which parts of it the page may hold."""
+
+    audio: Audio
+    audible: list[Stretch]
+    channels: list[int | None]
+    track: int | None
 
 
 @dataclass(order=True)
@@ -30,14 +45,22 @@ class _File:
 
     badness: tuple[float, int]
     row: dict[str, Any] = field(compare=False)
-    audio: Audio | None = field(compare=False, default=None)
-    passages: list[View] = field(compare=False, default_factory=list)
+    text: str = field(compare=False, default="")
+    sound: _Sound | None = field(compare=False, default=None)
+    views: list[View] = field(compare=False, default_factory=list)
 
 
 class Report:
-    """A page with every file's spectrogram, words and phones, where a click plays what it falls on."""
+    """A page with every file's spectrogram, words and phones, where a click plays what it falls on.
 
-    def __init__(self) -> None:
+    Args:
+        roots: Folders, such as the corpus, relative to which messages name their files. Any other absolute path in a
+            message loses its folders, since the page may be passed on.
+    """
+
+    def __init__(self, roots: Iterable[StrPath] = ()) -> None:
+        spellings = {f"{path}{os.sep}" for root in map(Path, roots) for path in (root, root.absolute(), root.resolve())}
+        self._roots = re.compile("|".join(rf"""(?<![^\s"'(]){re.escape(root)}""" for root in sorted(spellings)[::-1]))
         self._kept: list[_File] = []
         self._tier_bytes = 0
         self._totals: Counter[str] = Counter()
@@ -48,19 +71,34 @@ class Report:
         """How many files were added, whether or not the page has room for them."""
         return self._totals["files"]
 
-    def add(self, name: str, alignment: Alignment, audio: Audio | None = None) -> None:
-        """Add an aligned file. Its sound is read from `audio`, or from `alignment.audio`, when the page is saved."""
+    def add(self, name: str, alignment: Alignment, audio: Audio | None = None, *, corrected: bool = False) -> None:
+        """Add an aligned file. Its sound is read from `audio`, or from `alignment.audio`, when the page is saved.
+
+        Args:
+            corrected: Mark it as a result that a person has edited.
+        """
         findings = Findings.of(alignment)
-        self._totals.update(files=1, doubtful=int(findings.is_doubtful), missing=findings.missing)
+        self._totals.update(files=1, doubtful=int(findings.rank < DOUBTFUL), missing=findings.missing)
         self._seconds += alignment.duration
-        passages, tiers = pack(alignment)
-        row = {"name": name, **asdict(findings), "message": findings.describe(), "tiers": tiers}
-        self._keep(_File((-findings.confidence, -self.files), row, audio or alignment.audio, passages))
+        views, tiers = pack(alignment)
+        counts = {key: getattr(findings, key) for key in ("duration", "confidence", "words", "doubtful", "missing")}
+        marks = {"hasDoubts": findings.rank < DOUBTFUL, "corrected": corrected}
+        row = {"name": name, **counts, **marks, "message": self._without_paths(findings.describe()), "tiers": tiers}
+        source = audio or alignment.audio
+        sound = (
+            _Sound(source, selected_stretches(alignment), channels_of(alignment), alignment.track) if source else None
+        )
+        text = " ".join(word.text for word in alignment.words if word.status != "note")
+        self._keep(_File((-findings.rank, -self.files), row, text, sound, views))
 
     def add_failure(self, name: str, message: str) -> None:
-        """Add a file that has no alignment. It is listed after the doubtful ones, which it could otherwise bury."""
+        """Add a file that has no alignment."""
         self._totals.update(files=1, failed=1)
-        self._keep(_File((1e-9 - DOUBTFUL, -self.files), {"name": name, "message": message, "tiers": ""}))
+        row = {"name": name, "message": self._without_paths(message), "tiers": ""}
+        self._keep(_File((-_FAILED_RANK, -self.files), row))
+
+    def _without_paths(self, message: str) -> str:
+        return _FOLDERS.sub("", self._roots.sub("", message))
 
     def _keep(self, file: _File) -> None:
         heapq.heappush(self._kept, file)
@@ -73,17 +111,27 @@ class Report:
         from jinja2 import Environment, PackageLoader
 
         files = sorted(self._kept, reverse=True)
-        rows = [file.row | {"link": _link(file.audio, Path(path))} for file in files]
-        data = {"totals": self._totals, "seconds": self._seconds, "files": rows}
+        embedded = _choose_views(files)
+        rows = [
+            file.row
+            | {"link": _link(file.sound, Path(path)) if len(embedded.get(rank, ())) < len(file.views) else None}
+            for rank, file in enumerate(files)
+        ]
+        texts = deflate([file.text for file in files])
+        data = {"totals": self._totals, "seconds": self._seconds, "files": rows, "texts": texts}
         environment = Environment(loader=PackageLoader("phonograph.report.page", "assets"), autoescape=True)
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+        program = "\n".join((Path(__file__).parent / "assets" / name).read_text("utf-8") for name in _SCRIPTS)
         with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8") as page:
-            page.writelines(environment.get_template("page.html").generate(data=data, clips=_clips(files)))
+            template = environment.get_template("page.html")
+            page.writelines(
+                template.generate(data=data, doubtful=DOUBTFUL, program=program, clips=_clips(files, embedded))
+            )
 
 
-def _link(audio: Audio | None, page: Path) -> str | None:
-    """Return the way from the page to a recording, for playing the passages whose sound the page lacks."""
-    path = audio.path if isinstance(audio, AudioSource) else audio
+def _link(sound: _Sound | None, page: Path) -> str | None:
+    """Return the way from the page to a recording, for playing the views whose sound the page lacks."""
+    path = sound and (sound.audio.path if isinstance(sound.audio, AudioSource) else sound.audio)
     if not isinstance(path, str | os.PathLike):
         return None
     with suppress(ValueError):  # On Windows, no relative path leads to another drive.
@@ -91,30 +139,34 @@ def _link(audio: Audio | None, page: Path) -> str | None:
     return Path(path).absolute().as_uri()
 
 
-def _clips(files: list[_File]) -> Iterator[tuple[str, str]]:
-    """Yield the id and the sound of each passage that the page has room for."""
-    for rank, bit_rates in _choose_passages(files).items():
+def _clips(files: list[_File], embedded: dict[int, dict[int, int]]) -> Iterator[tuple[str, str]]:
+    """Yield the id and the sound of each view that the page has room for, once for each microphone."""
+    for rank, bit_rates in embedded.items():
         file, numbers = files[rank], sorted(bit_rates)
-        stretches = [(*file.passages[number][:2], bit_rates[number]) for number in numbers]
+        assert file.sound
+        audio, audible, channels, track = file.sound
+        stretches = [(*file.views[number][:2], bit_rates[number]) for number in numbers]
         # The page says so where it has no sound, and a recording that has since gone is no reason to have no page.
         with suppress(PhonographError, OSError):
-            for number, clip in zip(numbers, encode_clips(file.audio or "", stretches), strict=True):
-                yield f"clip-{rank}-{number}", clip
+            for microphone, channel in enumerate(channels):
+                for number, clip in zip(numbers, encode_clips(audio, stretches, audible, channel, track), strict=True):
+                    yield f"clip-{rank}-{number}-{microphone}", clip
 
 
-def _choose_passages(files: list[_File]) -> dict[int, dict[int, int]]:
-    """Return the bit rate of the worst passages, by the file's rank and the passage's number."""
+def _choose_views(files: list[_File]) -> dict[int, dict[int, int]]:
+    """Return the bit rate of the worst views, by the file's rank and the view's number."""
     candidates = (
-        (min(passage.confidence, file.row["confidence"]), rank, number)
+        (view.confidence, rank, number, len(file.sound.channels))
         for rank, file in enumerate(files)
-        for number, passage in enumerate(file.passages)
-        if file.audio
+        if file.sound
+        for number, view in enumerate(file.views)
     )
     chosen: dict[int, dict[int, int]] = defaultdict(dict)
-    seconds = 0.0
-    for _, rank, number in heapq.nsmallest(MOST_CLIPS, candidates):
-        passage = files[rank].passages[number]
-        seconds += passage.end - passage.start
-        if bit_rate := next((rate for limit, rate in BIT_RATES.items() if seconds <= limit), None):
+    seconds, clips = 0.0, 0
+    for _, rank, number, microphones in heapq.nsmallest(MOST_CLIPS, candidates):
+        view = files[rank].views[number]
+        seconds, clips = seconds + microphones * (view.end - view.start), clips + microphones
+        bit_rate = next((rate for limit, rate in BIT_RATES.items() if seconds <= limit), None)
+        if bit_rate and clips <= MOST_CLIPS:
             chosen[rank][number] = bit_rate
     return chosen

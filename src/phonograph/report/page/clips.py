@@ -12,12 +12,24 @@ from phonograph.audio import Audio, stream_audio
 RATE = 16_000
 
 
-def encode_clips(audio: Audio, stretches: list[tuple[float, float, int]]) -> Iterator[str]:
-    """Yield Ogg Opus in base 64 for each start, end and bit rate, in order of time. The audio is read once."""
+def encode_clips(
+    audio: Audio,
+    stretches: list[tuple[float, float, int]],
+    audible: list[tuple[float, float]],
+    channel: int | None,
+    track: int | None,
+) -> Iterator[str]:
+    """Yield Ogg Opus in base 64 for each start, end and bit rate, in order of time. The audio is read once.
+
+    Args:
+        audible: The only parts of the recording that may be heard, in order. All else is made silent.
+    """
     offset = stretches[0][0]
-    blocks = stream_audio(audio, RATE, start=offset, end=stretches[-1][1])
+    blocks = stream_audio(audio, RATE, start=offset, end=stretches[-1][1], channel=channel, track=track)
     spans = [(round((start - offset) * RATE), round((end - offset) * RATE)) for start, end, _ in stretches]
-    for samples, (*_, bit_rate) in zip(_slices(blocks, spans), stretches, strict=True):
+    edges = np.ravel(audible)
+    for samples, (start, _, bit_rate) in zip(_slices(blocks, spans), stretches, strict=True):
+        samples *= edges.searchsorted(start + np.arange(len(samples)) / RATE, side="right") % 2
         yield base64.b64encode(_opus(samples, bit_rate)).decode()
 
 

@@ -1,16 +1,16 @@
-// Decoding, drawing and playing a passage's sound.
+// Decoding, drawing and playing sound.
 
 const RATE = 16000;
 
-const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-
+/** Returns the samples of a clip, or null if the page lacks it. @param {string} id */
 async function decodeClip(id) {
-  const clip = document.getElementById(id);
+  const clip = document.getElementById(id)?.textContent;
   if (!clip) return null;
-  return new OfflineAudioContext(1, 1, RATE).decodeAudioData(bytesOf(clip.textContent).buffer).catch(() => null);
+  return new OfflineAudioContext(1, 1, RATE).decodeAudioData(bytesOf(clip).buffer).catch(() => null);
 }
 
-// Returns a radix-2 FFT of one size, which works in place.
+/** Returns a radix-2 FFT of one size, which works in place.
+ * @param {number} size @returns {(real: Float32Array, imaginary: Float32Array) => void} */
 function makeFourier(size) {
   const cosines = Float32Array.from({ length: size / 2 }, (_, k) => Math.cos((2 * Math.PI * k) / size));
   const sines = Float32Array.from({ length: size / 2 }, (_, k) => -Math.sin((2 * Math.PI * k) / size));
@@ -37,7 +37,8 @@ function makeFourier(size) {
   };
 }
 
-// A wide-band spectrogram, as phoneticians read it: a window of 6 ms every 2 ms, with the highs raised.
+/** A wide-band spectrogram, as phoneticians read it: a window of 6 ms every 2 ms, with the highs raised.
+ * @param {HTMLCanvasElement} canvas @param {Float32Array} samples @param {number} seconds */
 function drawSpectrogram(canvas, samples, seconds) {
   const size = 256, length = 96, step = 32, bins = size / 2, range = 55;
   const columns = Math.max(Math.round((seconds * RATE) / step), 1);
@@ -58,50 +59,77 @@ function drawSpectrogram(canvas, samples, seconds) {
   const loudest = decibels.reduce((a, b) => Math.max(a, b), -40);
   const image = new ImageData(columns, bins);
   decibels.forEach((level, pixel) => (image.data[4 * pixel + 3] = 255 * (1 + (level - loudest) / range)));
-  Object.assign(canvas, { width: columns, height: bins }).getContext("2d").putImageData(image, 0, 0);
+  Object.assign(canvas, { width: columns, height: bins }).getContext("2d")?.putImageData(image, 0, 0);
 }
 
-// Plays a stretch of a recording: from its clip in the page, or else from the file that it was aligned from.
+/** Returns a recording that is ready to play from any time, or null if the browser finds none that it can play.
+ * @param {string} url @returns {Promise<HTMLAudioElement | null>} */
+async function openRecording(url) {
+  const audio = Object.assign(new Audio(), { preload: "metadata" });
+  /** @type {(source: string) => Promise<boolean>} */
+  const load = (source) => new Promise((resolve) => {
+    Object.assign(audio, { onloadedmetadata: () => resolve(true), onerror: () => resolve(false), src: source });
+  });
+  if (!new URL(url, location.href).protocol.startsWith("http")) return (await load(url)) ? audio : null;
+  // From a server that takes no range requests, a browser can only play the start. Its answer is then kept whole.
+  const answer = await fetch(url, { headers: { Range: "bytes=0-0" } }).catch(() => null);
+  if (!answer?.ok) return null;
+  return (await load(answer.status === 206 ? url : URL.createObjectURL(await answer.blob()))) ? audio : null;
+}
+
+/** @typedef {{time: () => number, stop: () => void}} Playing */
+
+// Plays one stretch at a time, and tells how far it has come.
 class Player {
-  constructor(onTime, onError) {
-    Object.assign(this, { onTime, onError, playing: null });
+  /** @type {Playing | null} */
+  playing = null;
+  /** @type {AudioContext | null} */
+  context = null;
+
+  /** @param {(time: number | null) => void} onTime */
+  constructor(onTime) {
+    this.onTime = onTime;
   }
 
-  play(start, end, { buffer, offset, link }) {
+  /** Plays clips together. @param {AudioBuffer[]} buffers @param {number} offset The time at which they start.
+   * @param {number} start @param {number} end */
+  playClips(buffers, offset, start, end) {
     this.stop();
-    const playing = (this.playing = buffer ? this.fromClip(buffer, start, end, offset) : this.fromFile(link, start));
-    const follow = () => {
+    const context = (this.context ??= new AudioContext());
+    const began = context.currentTime;
+    const gain = new GainNode(context, { gain: 1 / buffers.length });
+    gain.connect(context.destination);
+    const sources = buffers.map((buffer) => new AudioBufferSourceNode(context, { buffer }));
+    for (const source of sources) {
+      source.connect(gain);
+      source.start(0, Math.max(start - offset, 0), Math.max(end - start, 0));
+    }
+    this.follow({ time: () => start + context.currentTime - began, stop: () => sources.forEach((each) => each.stop()) }, end);
+  }
+
+  /** @param {HTMLAudioElement} audio @param {number} start @param {number} end */
+  playRecording(audio, start, end) {
+    this.stop();
+    audio.currentTime = start;
+    audio.play().catch((error) => error.name === "AbortError" || this.stop());
+    this.follow({ time: () => (audio.ended ? Infinity : audio.currentTime), stop: () => audio.pause() }, end);
+  }
+
+  /** @param {Playing} playing @param {number} end */
+  follow(playing, end) {
+    this.playing = playing;
+    const look = () => {
       if (this.playing !== playing) return;
       if (playing.time() >= end) return this.stop();
       this.onTime(playing.time());
-      setTimeout(follow, 15);
+      setTimeout(look, 15);
     };
-    follow();
+    look();
   }
 
   stop() {
     this.playing?.stop();
     this.playing = null;
     this.onTime(null);
-  }
-
-  fromClip(buffer, start, end, offset) {
-    const context = (this.context ??= new AudioContext());
-    const source = new AudioBufferSourceNode(context, { buffer }), began = context.currentTime;
-    source.connect(context.destination);
-    source.start(0, Math.max(start - offset, 0), end - start);
-    return { time: () => start + context.currentTime - began, stop: () => source.stop() };
-  }
-
-  fromFile(link, start) {
-    const audio = (this.audio ??= new Audio());
-    if (audio.getAttribute("src") !== link) audio.src = link;
-    audio.currentTime = start;
-    audio.play().catch((error) => {
-      if (error.name === "AbortError") return;
-      this.stop();
-      this.onError();
-    });
-    return { time: () => (audio.ended ? Infinity : audio.currentTime), stop: () => audio.pause() };
   }
 }

@@ -1,237 +1,218 @@
-// One file, a passage at a time. The user's text only ever enters the page as textContent.
+// One file, a view at a time: moving through it, and hearing it.
 
-const $ = (id) => document.getElementById(id);
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-
-function element(tag, className, textContent, properties) {
-  return Object.assign(document.createElement(tag), { className, textContent }, properties);
-}
-
-function clock(seconds) {
-  const time = new Date(Math.floor(seconds) * 1000).toISOString();
-  return seconds < 3600 ? time.slice(14, 19) : Math.floor(seconds / 3600) + time.slice(13, 19);
-}
-
-async function unpack(base64) {
-  const stream = new Blob([bytesOf(base64)]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const { speakers, untranscribed, passages } = await new Response(stream).json();
-  const asWord = ([text, status, start, end, confidence, guessed, speaker, phones]) => {
-    const doubtful = status === "aligned" && confidence !== null && confidence < 0.5;
-    return { text, status, start, end, confidence, guessed, speaker, phones, doubtful };
-  };
-  const asPassage = ([start, end, packed]) => {
-    const words = packed.map(asWord), gaps = untranscribed.filter(([from, to]) => from < end && to > start);
-    return { start, end, words, gaps, doubts: words.filter(isDoubt).length + gaps.length };
-  };
-  return { speakers, passages: passages.map(asPassage) };
-}
-
-const isDoubt = (word) => word.doubtful || word.status === "missing";
-const classOf = (word) => [word.status, word.doubtful && "doubtful", word.guessed && "guessed"].filter(Boolean).join(" ");
-
-function describe(word) {
-  if (word.start === null) return `${word.text}: ${word.status === "note" ? "a note" : "not found in the audio"}`;
-  const confidence = word.confidence === null ? "" : `, confidence ${word.confidence.toFixed(2)}`;
-  const phones = word.phones.length ? `, ${word.phones.map(([name]) => name).join(" ")}` : "";
-  return `${word.text}: ${word.start.toFixed(3)} to ${word.end.toFixed(3)} s${confidence}${phones}`;
-}
+const CONTEXT_SECONDS = 1; // That are played on either side of a word that was not heard.
 
 class Viewer {
+  /** @type {FileRow | null} */
+  file = null;
+  /** @type {Chart | null} */
+  chart = null;
+  /** @type {Item | null} */
+  chosen = null;
+  /** The time of the chosen item, or the one that was asked for. @type {number | null} */
+  time = null;
+  /** @type {Promise<AudioBuffer[]>} */
+  clips = Promise.resolve([]);
+  /** The recording itself, once a view without a clip has needed it. @type {Promise<HTMLAudioElement | null> | null} */
+  recording = null;
+  player = new Player((time) => this.showProgress(time));
+
   constructor() {
-    const unplayable = "The browser cannot play the recording from where the report expects it.";
-    this.player = new Player((time) => this.showTime(time), () => ($("status").textContent = unplayable));
     $("play").onclick = () => this.toggle();
     $("earlier").onclick = () => this.turn(-1);
     $("later").onclick = () => this.turn(1);
-    $("next-doubt").onclick = () => this.nextDoubt();
-    $("zoom").oninput = () => this.zoom();
-    $("find").onkeydown = ({ key, target }) => key === "Enter" && this.find(target.value.trim().toLowerCase());
-    $("spectrogram").onclick = ({ offsetX, target }) => {
-      const { start, end } = this.passage;
-      this.play(start + ((end - start) * offsetX) / target.clientWidth, end);
-    };
-    $("overview").onclick = ({ offsetX, target }) => {
-      const time = (this.file.duration * offsetX) / target.clientWidth;
-      this.show(this.passages.findLastIndex((passage) => passage.start <= time));
+    $("previous-doubt").onclick = () => this.stepDoubts(-1);
+    $("next-doubt").onclick = () => this.stepDoubts(1);
+    $("zoom").oninput = () => this.chart?.zoom(this.time);
+    $("zoom").onpointerup = () => setTimeout(() => $("zoom").blur());
+    onEnter("find", () => this.findNext());
+    onEnter("go", (text) => (Number.isNaN(parseTime(text)) ? say(`“${text}” is no time. Give one such as 1:23.5.`) : this.goTo(parseTime(text))));
+    $("overview").onclick = ({ offsetX }) => this.goTo(((this.file?.duration ?? 0) * offsetX) / $("overview").clientWidth);
+    $("recording").onchange = () => {
+      const [picked] = control("recording").files ?? [];
+      if (picked) this.recording = openRecording(URL.createObjectURL(picked));
+      if (this.chart) this.clips = this.loadSound(this.chart);
     };
   }
 
-  async open(file) {
+  /** Shows a file: at a time, at a phrase, or else at its first doubt.
+   * @param {FileRow} file @param {{time?: number, phrase?: string}} place */
+  async open(file, { time = NaN, phrase = "" } = {}) {
     this.player.stop();
-    Object.assign(this, { file, passages: [], passage: null });
+    Object.assign(this, { file, chart: null, recording: null });
     $("name").textContent = file.name;
+    $("corrected").hidden = !file.corrected;
     $("message").textContent = file.message;
-    $("facts").textContent = "";
+    $("facts").textContent = file.tiers ? factsOf(file) : "";
     $("viewer").hidden = !file.tiers;
+    setAddress(file.name, null);
     if (!file.tiers) return;
-    $("facts").textContent = [
-      `Confidence ${file.confidence.toFixed(2)}`, clock(file.duration), count(file.words, "word"),
-      `${file.doubtful.toLocaleString("en")} doubtful`, `${file.missing.toLocaleString("en")} missing`,
-    ].join(" · ");
-    const content = await unpack(file.tiers);
+    const content = await unpack(file);
     if (this.file !== file) return;
-    Object.assign(this, content);
-    $("overview").hidden = $("paging").hidden = this.passages.length < 2;
-    this.show(this.passages.reduce((worst, { doubts }, n, all) => (doubts > all[worst].doubts ? n : worst), 0));
+    $("overview").hidden = $("paging").hidden = content.views.length < 2;
+    const [match] = findPhrase(content, phrase);
+    this.show(content, content.views[0]);
+    if (!Number.isNaN(time)) return this.goTo(time);
+    if (match) control("find").value = phrase;
+    const first = match ?? content.doubts[0];
+    if (first) this.choose(first);
   }
 
-  turn(step) {
-    if (this.passages[this.number + step]) this.show(this.number + step);
-  }
-
-  show(number) {
+  /** @param {Content} content @param {View} view */
+  show(content, view) {
+    const number = content.views.indexOf(view);
     this.player.stop();
-    const passage = (this.passage = this.passages[number]);
-    Object.assign(this, { number, chosen: null, buttons: new Map() });
-    $("position").textContent = `${clock(passage.start)} – ${clock(passage.end)} (${number + 1} of ${this.passages.length})`;
-    $("earlier").disabled = number === 0;
-    $("later").disabled = number === this.passages.length - 1;
-    $("status").textContent = "";
-    this.drawOverview();
-    this.drawTiers();
-    this.drawText();
-    this.zoom();
-    $("scroller").scrollLeft = 0;
-    this.sound = this.loadSound(passage, `clip-${this.file.rank}-${number}`);
+    this.chart = new Chart(content, view, (item, phone) => this.hear(item, phone));
+    this.chosen = this.time = null;
+    $("position").textContent = `${clock(view.start)} – ${clock(view.end)} (${number + 1} of ${content.views.length})`;
+    control("earlier").disabled = number === 0;
+    control("later").disabled = number === content.views.length - 1;
+    this.countDoubts(content);
+    say("");
+    drawOverview(content, view, this.file?.duration ?? 1);
+    this.clips = this.loadSound(this.chart);
   }
 
-  async loadSound(passage, id) {
-    $("spectrogram").width = 1;
-    const buffer = await decodeClip(id);
-    if (this.passage !== passage) return buffer;
-    if (buffer) drawSpectrogram($("spectrogram"), buffer.getChannelData(0), passage.end - passage.start);
-    else $("status").textContent ||= "The page holds only the worst passages' sound. This one plays from the recording.";
-    $("spectrogram").hidden = $("labels").firstChild.hidden = !buffer;
-    return buffer;
+  /** Returns the view's clips. Without any, it says whether the recording itself can be played. @param {Chart} chart */
+  async loadSound(chart) {
+    const id = `clip-${this.file?.rank}-${chart.content.views.indexOf(chart.view)}`;
+    $("no-clip").hidden = true;
+    const decoded = await Promise.all(chart.content.channels.map((_, microphone) => decodeClip(`${id}-${microphone}`)));
+    const buffers = decoded.flatMap((buffer) => buffer ?? []);
+    if (this.chart !== chart) return buffers;
+    chart.drawSpectrograms(buffers, (time, microphone) => this.play(time, chart.view.end, microphone));
+    if (buffers.length) return buffers;
+    const audio = await (this.recording ??= this.file?.link ? openRecording(this.file.link) : Promise.resolve(null));
+    if (this.chart !== chart) return buffers;
+    $("no-clip").hidden = false;
+    $("pick").hidden = audio !== null;
+    $("no-clip-text").textContent = `The page does not hold the sound of this passage. ${audio
+      ? "It plays from the recording." : "The recording is not where the page expects it, or this browser cannot play it."}`;
+    return buffers;
   }
 
-  drawOverview() {
-    const canvas = $("overview"), context = canvas.getContext("2d");
-    canvas.width = canvas.clientWidth || 1;
-    const paint = ({ start, end }, colour, top, height) => {
-      const scale = canvas.width / this.file.duration;
-      context.fillStyle = colour;
-      context.fillRect(Math.floor(start * scale), top, Math.max(Math.ceil((end - start) * scale), 2), height);
-    };
-    paint({ start: 0, end: this.file.duration }, "#e8f0fa", 0, 16);
-    for (const passage of this.passages.filter(({ doubts }) => doubts)) {
-      paint(passage, `rgb(224 138 46 / ${Math.min(0.2 + (2 * passage.doubts) / (passage.words.length + 1), 1)})`, 0, 16);
-    }
-    paint(this.passage, "#33557a", 17, 5);
+  /** @param {number} step */
+  turn(step) {
+    if (!this.chart) return;
+    const { content, view } = this.chart;
+    const other = content.views[content.views.indexOf(view) + step];
+    if (!other) return;
+    this.show(content, other);
+    setAddress(this.file?.name ?? "", other.start);
   }
 
-  drawTiers() {
-    const { start, end, words, gaps } = this.passage, rows = [];
-    this.speakers.forEach((speaker, index) => {
-      const prefix = this.speakers.length > 1 && speaker !== null ? `${speaker} - ` : "";
-      const timed = words.filter((word) => word.speaker === speaker && word.start !== null);
-      const unheard = gaps.filter((gap) => (this.speakers.includes(gap[2]) ? gap[2] === speaker : index === 0));
-      if (this.speakers.length > 2 && !timed.length && !unheard.length) return;
-      rows.push([`${prefix}words`, [...unheard.map((gap) => this.gapButton(gap)), ...timed.map((word) => this.wordButton(word))]]);
-      rows.push([`${prefix}phones`, timed.flatMap((word) => this.phoneButtons(word))]);
-    });
-    const ticks = [];
-    for (let time = Math.ceil(start); time < end; time++) ticks.push(this.place(element("span", "tick", clock(time)), time, time + 1));
-    rows.push(["", ticks]);
-    $("labels").replaceChildren(element("div", "", "8 kHz"), ...rows.map(([label]) => element("div", "", label)));
-    $("tiers").replaceChildren(...rows.map(() => element("div", "tier", "")));
-    rows.forEach(([, children], row) => $("tiers").children[row].append(...children));
+  /** Goes to a time, or to an item that stands there. @param {number} time @param {Item | null} item */
+  goTo(time, item = null) {
+    if (!this.chart) return;
+    const { content, view } = this.chart;
+    const wanted = content.views.findLast(({ start }) => start <= time) ?? content.views[0];
+    if (wanted !== view) this.show(content, wanted);
+    this.chosen = item ?? wanted.words.find(({ start, end }) => start <= time && time < (end ?? 0)) ?? null;
+    this.time = Math.min(Math.max(time, wanted.start), wanted.end);
+    this.chart.mark(this.chosen, this.time);
+    this.countDoubts(content);
+    say(this.chosen ? describe(this.chosen) : `${this.time.toFixed(2)} s`);
+    setAddress(this.file?.name ?? "", this.time);
   }
 
-  place(node, from, to) {
-    const { start, end } = this.passage, [left, right] = [Math.max(from, start), Math.min(to, end)];
-    node.style.left = `${(100 * (left - start)) / (end - start)}%`;
-    node.style.width = `${(100 * (right - left)) / (end - start)}%`;
-    return node;
+  /** @param {Item} item */
+  choose(item) {
+    this.goTo(item.start, item);
   }
 
-  gapButton([from, to]) {
-    const onclick = () => this.play(Math.max(from, this.passage.start), Math.min(to, this.passage.end));
-    return this.place(element("button", "untranscribed", "untranscribed", { onclick }), from, to);
+  /** Chooses and plays what was clicked. @param {Item} item @param {Phone} [phone] */
+  hear(item, phone) {
+    // A sound may have begun in an earlier view.
+    this.goTo(item.status === "sound" ? Math.max(item.start, this.chart?.view.start ?? 0) : item.start, item);
+    if (phone) say(describePhone(phone));
+    const { start, end } = phone ?? item;
+    if (end === null) this.play(start - CONTEXT_SECONDS, start + CONTEXT_SECONDS, item.microphone);
+    else this.play(start, end, item.microphone);
   }
 
-  wordButton(word, inText = false) {
-    const properties = { title: describe(word), onclick: () => this.choose(word, true) };
-    const button = element("button", `word ${classOf(word)}`, word.text, properties);
-    this.buttons.set(word, [...(this.buttons.get(word) ?? []), button]);
-    return inText ? button : this.place(button, word.start, word.end);
+  /** Chooses the next or the previous of some items, going round. @param {Item[]} items @param {number} step */
+  stepThrough(items, step) {
+    const now = this.time ?? this.chart?.view.start ?? 0;
+    const chosen = this.chosen ? items.indexOf(this.chosen) : -1;
+    const later = items.filter(({ start }) => start < now).length;
+    const item = items.at((chosen >= 0 ? chosen + step : later + Math.min(step, 0)) % items.length);
+    if (item) this.choose(item);
+    return item;
   }
 
-  phoneButtons(word) {
-    const edges = [0, ...word.phones.map(([, end]) => end)].map((milliseconds) => word.start + milliseconds / 1000);
-    return word.phones.map(([name], n) => {
-      const title = `${name}: ${Math.round(1000 * (edges[n + 1] - edges[n]))} ms`;
-      const button = element("button", "phone", "", { title, onclick: () => this.play(edges[n], edges[n + 1]) });
-      button.append(element("span", "", name));
-      return this.place(button, edges[n], edges[n + 1]);
-    });
+  /** @param {number} step */
+  stepDoubts(step) {
+    if (this.chart && !this.stepThrough(this.chart.content.doubts, step)) say("This file has no doubts.");
   }
 
-  drawText() {
-    const paragraphs = this.speakers.map((speaker) => {
-      const words = this.passage.words.filter((word) => word.speaker === speaker), paragraph = element("p", "", "");
-      if (words.length && speaker !== null && this.speakers.length > 1) paragraph.append(element("b", "", `${speaker}: `));
-      for (const word of words) paragraph.append(this.wordButton(word, true), " ");
-      return paragraph;
-    });
-    $("text").replaceChildren(...paragraphs);
+  /** @param {Content} content */
+  countDoubts({ doubts }) {
+    const number = this.chosen ? doubts.indexOf(this.chosen) + 1 : 0;
+    $("doubts").textContent = number ? `Doubt ${number} of ${doubts.length}` : count(doubts.length, "doubt");
   }
 
-  zoom() {
-    const pixels = (this.passage.end - this.passage.start) * $("zoom").value;
-    $("timeline").style.width = `max(100%, ${pixels}px)`;
-  }
-
-  choose(word, play) {
-    for (const button of this.buttons.get(this.chosen) ?? []) button.classList.remove("chosen");
-    for (const button of this.buttons.get(word)) button.classList.add("chosen");
-    this.chosen = word;
-    $("status").textContent = describe(word);
-    if (word.start === null) return;
-    this.reveal(word.start);
-    if (play) this.play(word.start, word.end);
-  }
-
-  // Chooses the next word that passes a test, going round from the one that is chosen.
-  seek(test, otherwise) {
-    const words = this.passages.flatMap((passage, number) => passage.words.map((word) => ({ word, number })));
-    const chosen = words.findIndex(({ word }) => word === this.chosen);
-    const from = chosen < 0 ? words.findIndex(({ number }) => number >= this.number) : chosen + 1;
-    const found = [...words.slice(from), ...words.slice(0, from)].find(({ word }) => test(word));
-    if (!found) return ($("status").textContent = otherwise);
-    if (found.number !== this.number) this.show(found.number);
-    this.choose(found.word, false);
-  }
-
-  nextDoubt() {
-    this.seek(isDoubt, "No word of this file is doubtful or missing.");
-  }
-
-  find(text) {
-    this.seek((word) => word.text.toLowerCase().includes(text), `No word holds “${text}”.`);
+  findNext() {
+    const phrase = control("find").value.trim();
+    if (!this.chart || !phrase) return;
+    const matches = findPhrase(this.chart.content, phrase);
+    const match = this.stepThrough(matches, 1);
+    say(match ? `Match ${matches.indexOf(match) + 1} of ${matches.length}. ${describe(match)}` : `This file has no “${phrase}”.`);
   }
 
   toggle() {
     if (this.player.playing) this.player.stop();
-    else if (this.passage) this.play(this.chosen?.start ?? this.passage.start, this.passage.end);
+    else if (this.chart) this.play(this.time ?? this.chart.view.start, this.chart.view.end, null);
   }
 
-  async play(start, end) {
-    const { passage, file } = this, buffer = await this.sound;
-    if (this.passage === passage) this.player.play(start, end, { buffer, offset: passage.start, link: file.link ?? "" });
+  /** @param {number} from @param {number} to @param {number | null} microphone Null plays all. */
+  async play(from, to, microphone) {
+    const { chart } = this;
+    const buffers = await this.clips;
+    const audio = buffers.length ? null : await this.recording;
+    if (!chart || this.chart !== chart) return;
+    const start = Math.max(from, chart.view.start), end = Math.min(to, chart.view.end);
+    const own = buffers.filter((_, number) => microphone === null || number === microphone);
+    if (own.length) this.player.playClips(own, chart.view.start, start, end);
+    else if (audio) this.player.playRecording(audio, start, end);
   }
 
-  showTime(time) {
+  /** @param {number | null} time */
+  showProgress(time) {
     $("play").textContent = time === null ? "▶ Play" : "■ Stop";
     $("cursor").hidden = time === null;
-    if (time !== null) $("cursor").style.left = `${this.reveal(time)}px`;
+    if (time === null || !this.chart) return;
+    $("cursor").style.left = `${100 * this.chart.share(time)}%`;
+    this.chart.reveal(time);
   }
+}
 
-  // Scrolls a time into view, and returns its place on the timeline.
-  reveal(time) {
-    const { start, end } = this.passage, { scrollLeft, clientWidth } = $("scroller");
-    const x = ($("timeline").clientWidth * (time - start)) / (end - start);
-    if (x < scrollLeft || x > scrollLeft + clientWidth - 40) $("scroller").scrollLeft = x - clientWidth / 5;
-    return x;
-  }
+/** @param {FileRow} file */
+function factsOf({ confidence, duration, words, doubtful, missing }) {
+  const facts = [clock(duration), count(words, "word")];
+  if (confidence === null) return [...facts, "read from a file that holds no confidences"].join(" · ");
+  const doubts = [`${doubtful.toLocaleString("en")} doubtful`, `${missing.toLocaleString("en")} missing`];
+  return [`Confidence ${confidence.toFixed(2)}`, ...facts, ...doubts].join(" · ");
+}
+
+/** @param {string} text */
+function say(text) {
+  $("status").textContent = text;
+}
+
+/** Acts on Enter in a field, and leaves the field so that the page's keys work again.
+ * @param {string} id @param {(text: string) => void} act */
+function onEnter(id, act) {
+  $(id).onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    event.preventDefault();
+    event.stopPropagation();
+    $(id).blur();
+    if (event.key === "Enter") act(control(id).value);
+  };
+}
+
+/** Makes the page's address lead back to this file and time. @param {string} file @param {number | null} time */
+function setAddress(file, time) {
+  const fields = new URLSearchParams(time === null ? { file } : { file, t: time.toFixed(3) });
+  history.replaceState(null, "", `#${fields}`);
 }
