@@ -25,6 +25,10 @@ class UserLexicon:
     def __len__(self) -> int:
         return len(self._exact)
 
+    def words(self) -> list[str]:
+        """Return the listed words, folded."""
+        return list(self._folded)
+
     def find(self, word: str) -> Variants:
         return self._exact.get(normalize(word)) or self._folded.get(fold(word), ())
 

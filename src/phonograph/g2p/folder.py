@@ -14,12 +14,15 @@ from phonograph.text import Language, find_language
 
 VERSION = 2
 BUILT_IN = {"english": Path(__file__).parent / "models" / "english"}
+MULTILINGUAL = "multilingual"  # The model that has a folder for each language, inside LANGUAGES.
+LANGUAGES = Path(__file__).parent / "models" / "languages"
 
 SETTINGS = "g2p.json"
 DICTIONARY = "dictionary.gz"
 NETWORK = "letters.onnx"
 NGRAMS = "letters.npz"
 TRAINED_FILES = (SETTINGS, DICTIONARY, NETWORK, NGRAMS)
+WORD_RANKS = "words.gz"
 HOMOGRAPHS = "homographs.json"
 HOMOGRAPH_NETWORK = "homographs.onnx.gz"
 HOMOGRAPH_VOCABULARY = "homograph_vocabulary.gz"

@@ -8,43 +8,10 @@ from typing import NamedTuple
 
 from phonograph.g2p.variants import Phones
 
+_VOWEL_UNITS = "i ɪ y e ɛ æ ø ə ɨ a ɑ ɔ o ʊ u ã ai au ei oi"
+_CONSONANT_UNITS = "p b t d k ɡ ʔ ts tʃ dʒ f v θ ð s z ʃ ʒ ç x ʁ h m n ɲ ŋ l r ɹ j w"
 # The units of a model that serves every language. Length, tone, stress and secondary articulation are not among them.
-BROAD_UNITS = (
-    *["i", "ɪ", "y", "e", "ɛ", "æ", "ø", "ə", "ɨ", "a", "ɑ", "ɔ", "o", "ʊ", "u", "ã", "ai", "au", "ei", "oi"],
-    *[
-        "p",
-        "b",
-        "t",
-        "d",
-        "k",
-        "ɡ",
-        "ʔ",
-        "ts",
-        "tʃ",
-        "dʒ",
-        "f",
-        "v",
-        "θ",
-        "ð",
-        "s",
-        "z",
-        "ʃ",
-        "ʒ",
-        "ç",
-        "x",
-        "ʁ",
-        "h",
-        "m",
-        "n",
-        "ɲ",
-        "ŋ",
-        "l",
-        "r",
-        "ɹ",
-        "j",
-        "w",
-    ],
-)
+BROAD_UNITS = (*_VOWEL_UNITS.split(), *_CONSONANT_UNITS.split())
 TONE_LETTERS = "˥˦˧˨˩"
 NON_SYLLABIC, NASALISED, TIE = "\u032f", "\u0303", "\u0361"
 

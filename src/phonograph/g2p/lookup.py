@@ -46,6 +46,10 @@ class WordLookup:
 
         return Guesser(self._model) if self._model else None
 
+    def words(self) -> list[str]:
+        """Return the words of the model's dictionary."""
+        return self.dictionary.words()
+
     def find(self, word: str) -> Variants:
         """Return the listed variants of a word of a reading, in which a lone capital is the name of a letter."""
         if (variants := self._found.get(word)) is not None:

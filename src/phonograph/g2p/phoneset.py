@@ -1,6 +1,7 @@
 """A set of phones as a value: how it marks stress, which phones are vowels, and how each is written in IPA."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from phonograph.errors import InputError
 from phonograph.g2p import ipa
@@ -21,6 +22,8 @@ _ARPABET_IN_IPA = {
     **{vowel + digit: mark + letter for vowel, letter in VOWELS.items() for digit, mark in _STRESS_MARKS.items()},
     **{"AH0": "ə", "ER0": "ɚ"},
 }
+_ONLY_IN_IPA = frozenset("ɪʊʃʒɡɹɾʌɑɐʁɚɝɕʂː")  # Some alphabets of Africa have "ɛ", "ɔ", "ŋ" and "ə".
+_LEAST_IPA_SYMBOLS = 4
 SPOKEN_NOISE = "spn"  # What Montreal Forced Aligner's dictionaries give a word whose sound is unknown.
 _SILENCES = ("sil", "sp")
 
@@ -75,6 +78,10 @@ class _Arpabet(PhoneSet):
     name = "arpabet"
     ignores_case = True
 
+    def unit_of(self, phone: str, units: Collection[str] | None) -> str | None:
+        own = super().unit_of(phone, units)
+        return own if own or units is None else super().unit_of(strip_stress(phone).lower(), units)
+
 
 class _Ipa(PhoneSet):
     """Any phone of the IPA, or of ARPAbet, stands for the nearest unit. A new model takes `ipa.BROAD_UNITS`."""
@@ -95,7 +102,10 @@ class _Ipa(PhoneSet):
             return phone
         if phone in (SPOKEN_NOISE, *_SILENCES):
             return None
-        return ipa.nearest_unit(_ARPABET_IN_IPA.get(phone, phone), ipa.BROAD_UNITS if units is None else units)
+        if units is not None and strip_stress(phone) in units:
+            return strip_stress(phone)
+        by_sound = _units_by_sound(ipa.BROAD_UNITS if units is None else tuple(units))
+        return by_sound.get(ipa.nearest_unit(_ARPABET_IN_IPA.get(phone, phone), by_sound) or "")
 
     def accepts(self, phone: str, units: Collection[str]) -> bool:
         return phone in (SPOKEN_NOISE, *_SILENCES) or ipa.is_prosody(phone) or super().accepts(phone, units)
@@ -104,6 +114,12 @@ class _Ipa(PhoneSet):
         self, variants: Iterable[tuple[Phones, float]], units: Collection[str] | None
     ) -> dict[Phones, tuple[Phones, float]]:
         return super().as_units([(_attach_prosody(phones), log_weight) for phones, log_weight in variants], units)
+
+
+@lru_cache
+def _units_by_sound(units: tuple[str, ...]) -> dict[str, str]:
+    """Return a model's units by their IPA. ARPAbet's "AH" is also the schwa."""
+    return {_ARPABET_IN_IPA.get(unit, unit): unit for unit in units} | ({"ə": "AH"} if "AH" in units else {})
 
 
 def _attach_prosody(phones: Phones) -> Phones:
@@ -141,6 +157,24 @@ def guess_phone_set(phones: Iterable[str]) -> PhoneSet:
         return IPA
     names = {strip_stress(phone.upper()) for phone in phones}
     return ARPABET if "HH" in names and ("AA" in names or {"AH", "IY", "NG"} <= names) else UNNAMED_PHONES
+
+
+def lists_phones(tokens: Iterable[str]) -> bool:
+    """Tell whether a model's tokens are phones, of ARPAbet or the IPA, rather than letters or word pieces.
+
+    >>> lists_phones(["<pad>", "|", "a", "b", "ə", "ɪ", "ʃ", "ʊ", "aː"]), lists_phones(["<pad>", "|", "a", "ɛ", "ɔ"])
+    (True, False)
+    """
+    names = [token for token in tokens if not token.startswith(("<", "["))]
+    if guess_phone_set(names) is ARPABET:
+        return 2 * sum(is_arpabet(name.upper()) for name in names) > len(names)
+    is_ipa = 2 * sum(len(ipa.split_phones(name)) == 1 for name in names) > len(names)
+    return is_ipa and len(_ONLY_IN_IPA.intersection("".join(names))) >= _LEAST_IPA_SYMBOLS
+
+
+def is_arpabet(phone: str) -> bool:
+    """Tell whether a phone is one of ARPAbet, in capitals, with or without its stress."""
+    return phone in _ARPABET_IN_IPA
 
 
 def strip_stress(phone: str) -> str:

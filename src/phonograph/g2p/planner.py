@@ -5,11 +5,13 @@ from typing import ClassVar, Literal, NamedTuple
 
 from phonograph.g2p.lookup import Cache, WordLookup
 from phonograph.g2p.variants import MOST_VARIANTS, Phones, Variant, Variants, concatenate, rank
-from phonograph.text import Language, Token, bare, fold, peel
+from phonograph.text import Language, Token, bare, fold, peel, tokenize
 from phonograph.text.readings import SILENT, Context, Readings
 from phonograph.text.tokens import LONGEST_WORD
 
-Source = Literal["lexicon", "dictionary", "homograph", "rules", "letters", "guess", "note", "none"]
+Source = Literal[
+    "lexicon", "dictionary", "homograph", "rules", "letters", "guess", "number", "acronym", "foreign", "note", "none"
+]
 Endings = Mapping[str, Callable[[Phones], Phones]]
 """The words of a reading that are not said, but change the end of the word before them."""
 
@@ -89,6 +91,20 @@ class Planner:
     def __init__(self, lookup: WordLookup, language: Language) -> None:
         self._lookup, self._language, self.cache = lookup, language, Cache()
         self._has_lexicon = bool(lookup.lexicon)
+
+    def tokenize(self, text: str) -> list[Token]:
+        """Return a text's tokens. What the user's lexicon lists is one token, whatever marks and spaces it holds."""
+        lexicon = self._lookup.lexicon
+        tokens = tokenize(text, is_listed=lexicon.find if lexicon else None, language=self._language)
+        return lexicon.join_phrases(tokens, text)
+
+    def plan_text(self, tokens: list[Token]) -> tuple[list[Token], list[Plan]]:
+        """Return the words of a running text, which in some scripts are parts of its tokens, and their plans."""
+        known = self.cache.get
+        return tokens, [known(token.text) or self.plan(tokens, index) for index, token in enumerate(tokens)]
+
+    def link(self, tokens: Sequence[Token], plans: list[Plan]) -> None:
+        """Add to plans that have been carried out the variants that a word has only before certain others."""
 
     def plan(self, tokens: Sequence[Token], position: int) -> Plan:
         """Plan the token at `position`."""

@@ -9,13 +9,16 @@ from typing import Self
 
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
+from phonograph.g2p.guesser.letters import romanize
 from phonograph.text import fold
+from phonograph.text.scripts import LATIN, script_of_letter
 
 _BLANKS = ("<blank>", "<blk>", "<pad>", "[pad]", "", "<ctc_blank>", "<eps>", "_")
 _SEPARATORS = ("|", " ", "<space>")
 _PAUSES = ("<sil>", "sil")
 _SPECIAL = re.compile(r"<.+>|\[.+\]|⁇")
 _ACCENTED = re.compile(".[\\u0300-\\u036f\\u1dc0-\\u1dff]*")
+_SILENT_SIGNS = "ьъ"  # Letters of Cyrillic that have no sound to romanise.
 _WORD_STARTS = ("▁", "Ġ")
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
 # Letters that Unicode does not take apart.
@@ -26,9 +29,7 @@ def take_apart(character: str) -> str:
     """Write a character of a script that has thousands in a few letters: Hangul's own, or for Han its pinyin."""
     name = unicodedata.name(character, "")
     if name.startswith("CJK UNIFIED"):
-        from anyascii import anyascii
-
-        return anyascii(character).lower()
+        return romanize(character)
     return unicodedata.normalize("NFD", character) if name.startswith("HANGUL") else character
 
 
@@ -132,7 +133,9 @@ class Alphabet:
         if self.characters.issuperset(word):
             return word, ""
         forms = [self._fold_character(character) for character in word]
-        lost = "".join(old for old, new in zip(word, forms, strict=True) if not new and old.isalnum())
+        lost = "".join(
+            old for old, new in zip(word, forms, strict=True) if not new and old.isalnum() and old not in _SILENT_SIGNS
+        )
         return " ".join("".join(forms).split()), lost
 
     def _fold_character(self, character: str) -> str:
@@ -142,7 +145,15 @@ class Alphabet:
             return " "
         parts = _PLAIN_LETTERS.get(character) or (take_apart(character) if self._reads_pinyin else character)
         parts = unicodedata.normalize("NFKD", parts).lower()
-        return "".join(part for part in parts if part in self.characters)
+        kept = "".join(part for part in parts if part in self.characters)
+        if kept or not self._is_latin or unicodedata.category(character)[0] not in "LM":
+            return kept
+        return "".join(part for part in romanize(character) if part in self.characters)
+
+    @cached_property
+    def _is_latin(self) -> bool:
+        """Such a model takes any other script romanised, as those that were trained on many languages expect."""
+        return all(script_of_letter(character) in (LATIN, "") for character in self.characters)
 
     def delimit(self, spelling: str) -> str:
         """Return folded words as the text that the model's units make of them in running speech."""

@@ -1,7 +1,7 @@
 """Words as a model's units. Aligning, decoding and training all ask here, so they agree on how a text is said."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -10,8 +10,9 @@ from phonograph.emissions import Topology
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.g2p import Pronouncer, Pronunciation
+from phonograph.g2p.folder import MULTILINGUAL
 from phonograph.g2p.lexicon import Entries, load_lexicon
-from phonograph.g2p.phoneset import ARPABET, UNNAMED_PHONES, PhoneSet, guess_phone_set
+from phonograph.g2p.phoneset import ARPABET, IPA, UNNAMED_PHONES, PhoneSet, guess_phone_set, lists_phones
 from phonograph.g2p.variants import Phones, Variants
 from phonograph.models.alphabet import Alphabet, split_letters
 from phonograph.models.base import AcousticModel
@@ -43,7 +44,11 @@ class UnitSource:
     @classmethod
     def of(cls, model: AcousticModel) -> "UnitSource":
         """Return what a model names. One that names nothing, as those of Hugging Face, is a bare list of tokens."""
-        return getattr(model, "unit_source", None) or cls.guess(model.topology, spells=model.spells)
+        if named := getattr(model, "unit_source", None):
+            return named
+        guessed = cls.guess(model.topology, spells=model.spells)
+        is_ipa = not (model.spells or guessed.g2p) and lists_phones(model.topology.ids)
+        return cls(UNNAMED, IPA, MULTILINGUAL) if is_ipa else guessed
 
     @classmethod
     def guess(cls, topology: Topology, *, spells: bool) -> Self:
@@ -113,6 +118,9 @@ class Units:
 
         source = UnitSource.of(model)
         language = source.language if language is None else find_language(language)
+        if source.g2p == "english" and language not in (ENGLISH, UNNAMED):
+            # Another language keeps its own phones, each of which is heard as the nearest English one.
+            source = replace(source, g2p=MULTILINGUAL, phone_set=IPA)
         entries, pronouncer = gather_lexicon(model, lexicon, encoding), None
         if source.g2p or entries:
             pronouncer = Pronouncer(source.g2p, entries, language=language, phones=model.topology.ids)
@@ -144,7 +152,7 @@ class Units:
         if not word.variants and self._spell:
             return self._spelt(word.text, word.span, ())
         variants = self._convert(word.variants)
-        return UnitWord(word.text, word.span, variants, False, word.guessed, not variants)
+        return UnitWord(word.text, word.span, variants, False, word.guessed, word.is_uncertain or not variants)
 
     def _spelt(self, text: str, span: tuple[int, int], readings: Iterable[str]) -> UnitWord:
         """A number is uncertain even if it has readings, since a model that spells may hear other languages too."""

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 
 from phonograph.errors import InputError
 from phonograph.text.english import spoken, word_lists
@@ -27,7 +29,8 @@ class Language:
     """What differs from one language to the next before any word is pronounced.
 
     Attributes:
-        code: ISO 639-1 where there is one, and otherwise ISO 639-3. "und" is a language that nobody named.
+        code: ISO 639-1 where there is one, and otherwise ISO 639-3. "und" is a language that nobody named,
+            and "ipa" a phonetic transcript.
         sounds: A pattern for the words that name a sound, as in "(laughs)". Transcribers of any language use the
             English ones.
         is_plain: Tells whether a token is read as it is written, whatever its neighbours.
@@ -60,21 +63,70 @@ ENGLISH = Language(
     phrase_openers=word_lists.PHRASE_OPENERS,
     proclitics=word_lists.CLAUSE_OPENERS | word_lists.PHRASE_OPENERS | word_lists.OTHER_PROCLITICS,
 )
-_WITH_RULES = {language.code: language for language in (UNNAMED, ENGLISH)}
+PHONETIC = Language("ipa", "IPA")
+_BUILT = {language.code: language for language in (UNNAMED, ENGLISH, PHONETIC)}
+# Tags whose region stands for another language.
+_REGIONAL = {"zh-hk": "yue", "zh-yue": "yue"}
 
 
 def find_language(language: str | Language) -> Language:
-    """Return the language of a code. One that has no rules of its own is read as it is written.
+    """Return the language of a code, a locale such as "pt-BR", or an English name.
+
+    Any other code of two or three letters is a language too, and is read as it is written.
 
     Raises:
         InputError: If it is no language's code.
+
+    >>> find_language("deu").name, find_language("pt_BR").code, find_language("Chinese").code
+    ('German', 'pt', 'zh')
     """
     if isinstance(language, Language):
         return language
-    code = str(language).lower()
-    if not re.fullmatch("[a-z]{2,3}", code):
+    tag = str(language).strip().lower().replace("_", "-")
+    if tag in _BUILT:
+        return _BUILT[tag]
+    base = re.fullmatch("([a-z]{2,3})(?:-[a-z0-9]{2,8})*", tag)
+    code = _REGIONAL.get(tag) or _codes_by_alias().get(base[1] if base else tag) or (base and base[1])
+    if not code:
         raise InputError(f'"{language}" is no language code. Give one such as "en" or "de".')
-    return _WITH_RULES.get(code) or Language(code, code)
+    return _BUILT.get(code) or _build(code)
+
+
+def language_names() -> dict[str, str]:
+    """Return the English name of each language that is known by name, by its code."""
+    return {code: name for code, name, *_ in _read_names()}
+
+
+@cache
+def _read_names() -> list[list[str]]:
+    """Return rows of a code, a name, and any other codes and names."""
+    return [line.split("\t") for line in Path(__file__).with_name("names.tsv").read_text(encoding="utf-8").splitlines()]
+
+
+@cache
+def _codes_by_alias() -> dict[str, str]:
+    aliases = {
+        alias: code for code, name, *others in _read_names() for alias in [name.lower(), *" ".join(others).split()]
+    }
+    return aliases | {code: code for code in language_names()}
+
+
+@cache
+def _build(code: str) -> Language:
+    from phonograph.text.conventions import Expand, IsPlain, conventions_of
+
+    table = conventions_of(code)
+    clause_openers, phrase_openers = (frozenset(table.get(key, "").split()) for key in ("clauses", "phrases"))
+    return Language(
+        code,
+        language_names().get(code, code),
+        sounds="|".join(filter(None, [word_lists.SOUNDS, table.get("sounds")])),
+        is_plain=IsPlain(code),
+        expand=Expand(code),
+        clause_openers=clause_openers,
+        phrase_openers=phrase_openers,
+        proclitics=clause_openers | phrase_openers,
+    )
 
 
 def tokenize(

@@ -21,8 +21,9 @@ _BRACKETED_NOTES = [
     r"\(\([^()]{1,200}\)\)",
 ]
 _BREAK = re.compile(
-    r"""(?: [;!?…—―，。、；！？،؛؟] | (?<!\d), | ,(?!\d) | ,(?=(?:19|20)\d\d\b)
-          | -{2,} | \.{2,} | (?<=[^\W\d])–(?=[^\W\d]) | (?<=[a-z]{2})\.(?=[A-Z][a-z]) )+ [”’»)]*""",
+    r"""(?: [;!?…—―，。、；：！？،؛؟।] | (?<!\d), | ,(?!\d) | ,(?=(?:19|20)\d\d\b)
+          | ["'”’»)_]+(?=--|[—―])
+          | -{2,} | \.{2,} | (?<=[^\W\d])–(?=[^\W\d]) | (?<=[a-z]{2})\.(?=[A-Z][a-z]) )+ [”’»)」』）》]*""",
     re.VERBOSE,
 )
 _ADDRESS = re.compile(r"://|www\.")
@@ -51,9 +52,9 @@ def _chunk_pattern(sounds: str) -> re.Pattern[str]:
     # In round brackets and between stars, only a sound with a word or a time beside it is a note.
     event = rf"(?i:(?:\w{{1,20}} )?(?:{sounds})(?: \w{{1,20}}ly|,? {_TIME})?\.?|\d\d:{_TIME})"
     # A note's length is bounded, since a bracket that is never closed must not swallow the text after it.
-    notes = "|".join([*_BRACKETED_NOTES, rf"\({event}\)", rf"\*{event}\*"])
-    note = rf"(?=[\[{{<(*])(?:{notes})"
-    return re.compile(rf"({note})|(?>(?:[^\s\u200b\[{{<(*]+|(?!{note})[\[{{<(*])+)")
+    notes = "|".join([*_BRACKETED_NOTES, rf"[(（]{event}[)）]", rf"\*{event}\*"])
+    note = rf"(?=[\[{{<(（*])(?:{notes})"
+    return re.compile(rf"({note})|(?>(?:[^\s\u200b\[{{<(（*]+|(?!{note})[\[{{<(（*])+)")
 
 
 def split_tokens(text: str, sounds: str, is_listed: Callable[[str], object] | None) -> list[Token]:

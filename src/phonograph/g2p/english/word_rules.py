@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from phonograph.g2p.guesser.search import romanize
+from phonograph.g2p.guesser.letters import romanize
 from phonograph.g2p.lookup import WordLookup
 from phonograph.g2p.phoneset import strip_stress
 from phonograph.g2p.variants import Phones, Variants

@@ -4,21 +4,17 @@ Each letter takes exactly one label, which is none, one or a few phones, so the 
 sees the whole word proposes the labels; an n-gram model of (letter, label) pairs judges how they go together.
 """
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from phonograph.g2p import folder
-from phonograph.g2p.guesser.ngrams import Ngrams
+from phonograph.g2p.guesser.letters import respell
+from phonograph.g2p.guesser.ngrams import END, FIRST_PAIR, START, Ngrams
 from phonograph.g2p.variants import Phones, Variant, Variants, rank
 from phonograph.runtime.onnx import open_network
-
-# In the n-gram model, as in every model of `lm`, the markers come before the first pair.
-START, END, FIRST_PAIR = 0, 1, 3
 
 _BATCH = 128
 _NGRAM_WEIGHT = 0.85
@@ -26,7 +22,6 @@ _STRESS_PENALTY = 4.0
 
 # A score, the n-gram state, and the phones from the current letter to the end of the word.
 _Hypothesis = tuple[float, int, Phones]
-_HANGUL = re.compile("[가-힣]+")
 
 
 class Guesser:
@@ -90,38 +85,3 @@ class Guesser:
 
     def _misstress(self, phones: Phones) -> float:
         return _STRESS_PENALTY * (sum(map(self._primary_stresses.__contains__, phones)) != 1)
-
-
-def split_letters(word: str) -> str:
-    """Take Korean syllables apart, so that a model learns some 60 letters and not thousands of blocks."""
-    return word if word.isascii() else _HANGUL.sub(lambda match: unicodedata.normalize("NFD", match[0]), word)
-
-
-def respell(word: str, alphabet: Set[str]) -> str:
-    """Return a folded word in `alphabet`, or "" if a letter or a digit of it has no stand-in there.
-
-    A foreign letter loses its accent or is romanised; foreign punctuation is left out.
-    """
-    letters = split_letters(word)
-    if alphabet >= set(letters):
-        return letters
-    stand_ins = [_find_stand_in(letter, alphabet) for letter in letters]
-    return "" if None in stand_ins else "".join(filter(None, stand_ins))
-
-
-def romanize(word: str) -> str:
-    from anyascii import anyascii
-
-    return anyascii(word).lower()
-
-
-def _find_stand_in(letter: str, alphabet: Set[str]) -> str | None:
-    if letter in alphabet:
-        return letter
-    if not letter.isalnum():
-        return ""
-    for spelling in (unicodedata.normalize("NFKD", letter), romanize(letter)):
-        kept = [part for part in spelling if part in alphabet or part.isalnum()]
-        if alphabet >= set(kept):
-            return "".join(kept)
-    return None

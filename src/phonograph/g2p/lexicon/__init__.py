@@ -8,8 +8,9 @@ from typing import Any
 from phonograph.errors import InputError
 from phonograph.files import StrPath, write_text
 from phonograph.files.tables import NUMBER, parse_number
+from phonograph.g2p import ipa
 from phonograph.g2p.lexicon.rows import Row, escape, read_rows
-from phonograph.g2p.phoneset import guess_phone_set
+from phonograph.g2p.phoneset import guess_phone_set, is_arpabet
 from phonograph.g2p.variants import Phones, Variant, Variants, rank
 from phonograph.text import is_cut_off, normalize, peel
 from phonograph.text.tokens import MARKER
@@ -70,6 +71,13 @@ def as_lexicon(entries: Entries, *, phones: Collection[str] | None = None) -> di
         raise InputError(f"The lexicon: {error}") from None
 
 
+def is_in_ipa(entries: Mapping[str, Variants]) -> bool:
+    """Tell whether most of a lexicon's words are in IPA, of which ARPAbet in lower case can be a likeness."""
+    rows = [variants[0].phones for variants in entries.values()]
+    in_ipa = [phones for phones in rows if all(ipa.features(phone) or ipa.is_prosody(phone) for phone in phones)]
+    return 2 * sum(not all(is_arpabet(phone.upper()) for phone in phones) for phones in in_ipa) > len(rows)
+
+
 def write_lexicon(path: StrPath, entries: Entries) -> None:
     """Write a line per variant: the word, a tab and the phones, with probabilities between if any is not 1."""
     write_text(path, "".join(_format_lines(as_lexicon(entries))))
@@ -77,12 +85,17 @@ def write_lexicon(path: StrPath, entries: Entries) -> None:
 
 def write_guesses(path: StrPath, guesses: Iterable[tuple[str, Sequence[str]]]) -> None:
     """Write tokens and their phones as a lexicon to correct: sorted, each word once, without its punctuation."""
+    write_text(path, format_guesses(guesses))
+
+
+def format_guesses(guesses: Iterable[tuple[str, Sequence[str]]]) -> str:
+    """Return the text that `write_guesses` writes."""
     entries: dict[str, list[Sequence[str]]] = {}
     for text, phones in guesses:
         word = peel(text)[-1]
         entries.setdefault(f"{word}-" if is_cut_off(text) else word, []).append(phones)
     lexicon = as_lexicon(dict(sorted(entries.items(), key=lambda entry: entry[0].lower())))
-    write_text(path, "".join(_format_lines(lexicon, for_spreadsheet=True)))
+    return "".join(_format_lines(lexicon, for_spreadsheet=True))
 
 
 def _format_lines(lexicon: Mapping[str, Variants], *, for_spreadsheet: bool = False) -> Iterator[str]:

@@ -13,19 +13,16 @@ from phonograph.errors import InputError, needs_extra
 from phonograph.files import StrPath, atomic_folder
 from phonograph.g2p import folder
 from phonograph.g2p.dictionary import Dictionary, fold_entries
-from phonograph.g2p.guesser.ngrams import save_ngrams
-from phonograph.g2p.guesser.search import split_letters
+from phonograph.g2p.guesser.letters import split_letters
 from phonograph.g2p.lexicon import Entries, load_lexicon
 from phonograph.g2p.phoneset import UNNAMED_PHONES, PhoneSet, strip_stress
 from phonograph.g2p.variants import Variants
-from phonograph.lm import estimate
-from phonograph.text import Language, find_language, tokenize
-from phonograph.text.tokens import MARKER
-from phonograph.train.g2p.letter_alignment import Pair, share_phones
+from phonograph.text import Language, find_language
+from phonograph.train.g2p.letter_alignment import Pair
+from phonograph.train.g2p.pairs import pair_letters, write_ngrams
 
-_ORDER = 6
+_PRUNING = (0, 0, 0, 0, 0, 1)
 _EPOCHS, _BRIEF_EPOCHS = 60, 15
-_LONGEST_WORD = 60
 
 
 class G2pSummary(NamedTuple):
@@ -65,13 +62,13 @@ def train_g2p(
     entries = fold_entries(load_lexicon(lexicon))
     _check_spacing(entries)
     sample = random.Random(seed).sample(sorted(entries), min(most_words or len(entries), len(entries)))
-    words = _pair_letters({word: entries[word] for word in sample})
+    words = pair_letters({word: entries[word] for word in sample}, split_letters)
     _check_output(Path(output))
     with atomic_folder(output) as scratch:
         Dictionary.from_entries(entries).save(scratch / folder.DICTIONARY)
         pairs = sorted({pair for word in words for pair in word})
         _write_settings(words, pairs, conventions, scratch / folder.SETTINGS)
-        _write_ngrams(words, pairs, scratch / folder.NGRAMS)
+        write_ngrams(words, pairs, scratch / folder.NGRAMS, _PRUNING)
         write_network(words, pairs, scratch / folder.NETWORK, schedule)
     return G2pSummary(sum(map(len, entries.values())), len(words))
 
@@ -93,31 +90,6 @@ def _check_output(output: Path) -> None:
         raise InputError.at(output, f"this is no model, and its {taken[0]} would be replaced. Give another folder.")
 
 
-def _pair_letters(lexicon: Mapping[str, Variants]) -> list[list[Pair]]:
-    """Return the entries to learn from. Marks such as `<unk>` and `!SIL`, and abbreviations, teach nothing general."""
-    entries = [
-        (split_letters(word), variant.phones)
-        for word, variants in lexicon.items()
-        if len(word) <= _LONGEST_WORD
-        and not MARKER.fullmatch(word)
-        and any(not token.is_note for token in tokenize(word))
-        for variant in variants
-    ]
-    shares = share_phones(entries) if entries else []
-    words = [list(zip(word, share, strict=True)) for (word, _), share in zip(entries, shares, strict=True) if share]
-    rare = _find_rare_pairs(words)
-    if not (words := [word for word in words if rare.isdisjoint(word)]):
-        raise InputError("The lexicon has no words to learn from. Give a word and its phones on each line.")
-    return words
-
-
-def _find_rare_pairs(words: list[list[Pair]]) -> set[Pair]:
-    """Return what a common letter says only once or twice: mostly slips in the lexicon."""
-    pairs = Counter(pair for word in words for pair in word)
-    letters = Counter(letter for word in words for letter, _ in word)
-    return {pair for pair, count in pairs.items() if count < min(3, letters[pair[0]] / 2000)}
-
-
 def _write_settings(words: list[list[Pair]], pairs: list[Pair], conventions: folder.Conventions, path: Path) -> None:
     primary = {phone for _, label in pairs for phone in label if phone == f"{strip_stress(phone)}1"}
     stresses = Counter(sum(phone in primary for _, label in word for phone in label) for word in words)
@@ -131,10 +103,3 @@ def _write_settings(words: list[list[Pair]], pairs: list[Pair], conventions: fol
         "primary_stresses": sorted(primary) if stresses[1] > 0.9 * len(words) else [],
     }
     path.write_text(json.dumps(settings, ensure_ascii=False) + "\n", encoding="utf-8")
-
-
-def _write_ngrams(words: list[list[Pair]], pairs: list[Pair], path: Path) -> None:
-    # The model numbers its vocabulary in sorted order, and so as `pairs` does.
-    names = {pair: f"{index:09}" for index, pair in enumerate(pairs)}
-    sentences = (" ".join(names[pair] for pair in reversed(word)) for word in words)
-    save_ngrams(estimate(sentences, _ORDER, prune=(0, 0, 0, 0, 0, 1), verbatim=True), path)

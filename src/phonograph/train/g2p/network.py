@@ -12,7 +12,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from phonograph.g2p.guesser.search import FIRST_PAIR
+from phonograph.g2p.guesser.ngrams import FIRST_PAIR
 from phonograph.runtime.onnx_export import trace
 from phonograph.runtime.tensors import has_fast_bfloat16
 from phonograph.train.g2p.letter_alignment import Pair

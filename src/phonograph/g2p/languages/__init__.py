@@ -1,0 +1,1 @@
+"""The built-in pronunciations of languages other than English, in IPA."""

@@ -1,0 +1,113 @@
+"""How the tokens of a built-in language are tried: split into words, read as numbers, listed, or guessed."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from phonograph.g2p import ipa
+from phonograph.g2p.languages.japanese import load_reader
+from phonograph.g2p.languages.lookup import LanguageLookup, SayInEnglish
+from phonograph.g2p.languages.splitting import WordSplitter, is_already_split, split_token
+from phonograph.g2p.languages.variation import add_liaisons, vary
+from phonograph.g2p.lookup import WordLookup
+from phonograph.g2p.planner import NOTHING, Plan, Planner, Source
+from phonograph.g2p.variants import Variant, Variants, rank
+from phonograph.text import Language, Token, bare, peel
+from phonograph.text.conventions import name_letters
+from phonograph.text.language import PHONETIC
+from phonograph.text.readings import Context, Readings
+
+_LONGEST_ACRONYM = 5
+_OUT_OF_CONTEXT_LOG_WEIGHT = -2.0
+
+
+def plan_language(
+    language: Language, entries: Mapping[str, Variants], nbest: int, say_in_english: SayInEnglish
+) -> tuple[WordLookup, Planner]:
+    """Return where a language's words are looked up, and what plans its tokens."""
+    if language == PHONETIC:
+        return (plain := WordLookup(None, entries, nbest)), PhoneticPlanner(plain, language)
+    lookup = LanguageLookup(language.code, entries, nbest, say_in_english)
+    return lookup, LanguagePlanner(lookup, language)
+
+
+class PhoneticPlanner(Planner):
+    """Takes each word for its own pronunciation."""
+
+    def tokenize(self, text: str) -> list[Token]:
+        # Phoneticians put square brackets around speech, so those make a note only of a sound's name.
+        notes = re.compile(rf"(\[(?:{self._language.sounds})\])|[\[\]]", re.IGNORECASE)
+        tokens = super().tokenize(notes.sub(lambda match: match[1] or "/", text))
+        return [token._replace(text=text[slice(*token.span)]) for token in tokens]
+
+    def _plan_word(self, text: str, spoken: Readings, listed: Variants, context: Context) -> Plan:
+        word = text.strip('/[],;!?"“”').rstrip(".")
+        phones = ipa.split_phones(word) or ipa.split_phones(word.lower())
+        return Plan("rules", (Variant(phones),)) if phones else NOTHING
+
+
+class LanguagePlanner(Planner):
+    """Plans the tokens of a language other than English."""
+
+    _lookup: LanguageLookup
+
+    @cached_property
+    def _splitter(self) -> WordSplitter | None:
+        speaker, lexicon = self._lookup.speaker, self._lookup.lexicon
+        if speaker.splitter and lexicon:
+            return WordSplitter(speaker.ranked_words(), map(speaker.respell, lexicon.words()))
+        return speaker.splitter
+
+    def plan_text(self, tokens: list[Token]) -> tuple[list[Token], list[Plan]]:
+        if not self._splitter or is_already_split(tokens):
+            return super().plan_text(tokens)
+        # A user's lexicon must have its say in where words part, which only the plain splitter gives it.
+        reader = load_reader() if self._language.code == "ja" and not self._has_lexicon else None
+        words, readings = [], []
+        for token in tokens:
+            if token.is_note or (self._has_lexicon and self._lookup.lexicon.find(token.text)):
+                words.append(token)
+            elif reader:
+                words += (parts := split_token(token, reader.cut))
+                readings += [(len(words) - len(parts) + place, said) for place, said in reader.read(token, parts)]
+            else:
+                words += split_token(token, self._cut)
+        words, plans = super().plan_text(words)
+        for place, phones in readings:
+            others = [Variant(said, weight + _OUT_OF_CONTEXT_LOG_WEIGHT) for said, weight in plans[place].variants]
+            plans[place] = Plan("dictionary", rank([*vary("", (Variant(phones),), "ja"), *others]))
+        return words, plans
+
+    def _cut(self, run: str) -> list[int]:
+        assert self._splitter is not None
+        respelt = self._lookup.speaker.respell(run)
+        return self._splitter.cut(respelt if len(respelt) == len(run) else run)
+
+    def link(self, tokens: Sequence[Token], plans: list[Plan]) -> None:
+        if self._language.code == "fr":
+            add_liaisons(tokens, plans)
+
+    def _plan_ordinary(self, text: str) -> Plan | None:
+        return None
+
+    def _plan_word(self, text: str, spoken: Readings, listed: Variants, context: Context) -> Plan:
+        word, lookup = bare(text), self._lookup
+        if spoken:
+            return Plan("number", lookup.find(word), tuple(spoken))
+        if any(map(str.isdecimal, word)):
+            return NOTHING
+        if self._is_acronym(word) and not lookup.is_foreign(word):
+            readings = [word.replace(".", ""), name_letters(word, self._language.code)]
+            is_word = bool(lookup.find(word))
+            return Plan(
+                "dictionary" if is_word else "acronym", (), tuple(filter(None, readings[:: 1 if is_word else -1]))
+            )
+        if listed := next(filter(None, map(lookup.find, peel(text))), ()):
+            return Plan("dictionary", listed)
+        if not (words := lookup.split(text)):
+            return NOTHING
+        source: Source = "rules" if all(map(lookup.find, words)) else "guess"
+        return Plan("foreign" if any(map(lookup.is_foreign, words)) else source, (), (" ".join(words),))
+
+    def _is_acronym(self, word: str) -> bool:
+        return word.isupper() and len(letters := word.replace(".", "")) <= _LONGEST_ACRONYM and letters.isalpha()

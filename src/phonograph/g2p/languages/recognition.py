@@ -1,0 +1,152 @@
+"""Recognise the language of a text. English is the default, which only clear evidence overturns."""
+
+import re
+from collections import Counter
+from functools import cache
+
+from phonograph.g2p import folder
+from phonograph.g2p.dictionary import Dictionary
+from phonograph.g2p.languages.catalogue import LANGUAGE_OF_SCRIPT
+from phonograph.text import Language, find_language, fold
+from phonograph.text.language import ENGLISH, UNNAMED
+from phonograph.text.scripts import HAN, KANA, LATIN, UNSPACED, script_of, script_of_letter, split_scripts
+
+ENGLISH_WORDS = folder.LANGUAGES / "english_words.txt"
+
+_SAMPLES = 12
+_SAMPLE_LENGTH = 200
+_LONGEST_WORD = 30
+_PLAINLY_ENGLISH_SHARE = 0.4
+_MOST_NATS_PER_WORD = 7.0  # Any word may be a quotation or a name, so none counts for more.
+_MOST_NATS_PER_NAME = 2.0
+_NATS_TO_LEAVE_ENGLISH = 8.0
+_UNSPACED_LETTERS_PER_WORD = {HAN: 1.5, KANA: 2.5}
+_OTHER_UNSPACED_LETTERS_PER_WORD = 4.0
+_LEAST_KANA_SHARE = 0.1
+_LEAST_CANTONESE_SHARE = 0.02
+_CANTONESE = frozenset("嘅唔喺咗佢哋啲冇嘢嚟咁噉睇乜嗰㗎咩搵揾諗攞嘞啱喎噃嚿畀俾冚瞓係啦呀喇")
+_NAME_PARTICLE = re.compile("de|del|della|der|den|da|das|di|do|dos|du|des|van|von|la|le|el|al|bin|ibn|y")
+_NOT_SPEECH = re.compile(r"\[[^\[\]]{0,200}\]|<[^<>]{0,200}>|\{[^{}]{0,200}\}|\S*(?:://|www\.|\w@\w)\S*")
+# Python's \w lacks the combining marks, so a word is what stands between spaces, digits and punctuation.
+WORD = re.compile(r"(?P<stop>[.!?…:\n])|[^\W\d_][^\s\d!-@\[-`{-¿\u2010-\u206f\u3000-\u3004\u3008-\u303f！-＠،؛؟।۔።፣]*")
+
+
+def detect_language(text: str) -> Language:
+    """Return the language that most of a text is in; "und" if it is like none of those that are known.
+
+    A text of a word or two, or of names alone, is English unless its script says otherwise.
+
+    >>> detect_language("Das will sie am Mittwoch abgeben.").code, detect_language("Rio de Janeiro").code
+    ('de', 'en')
+    """
+    words, opens_sentence = _sample_words(text)
+    if not words or _is_plainly_english(words):
+        return ENGLISH
+    is_name = _find_names(words, opens_sentence)
+    script = _find_main_script(words, is_name)
+    if script in (HAN, KANA):
+        return find_language(_tell_han_languages("".join(words)))
+    places = [place for place, word in enumerate(words) if script_of(word) == script]
+    return find_language(_compare([words[place] for place in places], [is_name[place] for place in places], script))
+
+
+def _sample_words(text: str) -> tuple[list[str], list[bool]]:
+    """Return words from all over a text, and whether each opens a sentence."""
+    if len(text) > _SAMPLES * _SAMPLE_LENGTH:
+        starts = range(0, len(text), len(text) // _SAMPLES)
+        pieces = (text[start : start + _SAMPLE_LENGTH] for start in starts)
+        text = " ".join(piece.partition(" ")[2].rpartition(" ")[0] or piece for piece in pieces)
+    words, opens_sentence, is_first = [], [], True
+    for match in WORD.finditer(_NOT_SPEECH.sub(" ", text)):
+        for word in [] if match["stop"] else split_scripts(match[0]):
+            words.append(word)
+            opens_sentence.append(is_first)
+        is_first = bool(match["stop"])
+    return words, opens_sentence
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """Return the common English words that no other language has as often."""
+    return frozenset(ENGLISH_WORDS.read_text(encoding="utf-8").split())
+
+
+def _is_plainly_english(words: list[str]) -> bool:
+    known = _english_words()
+    return sum(word.lower() in known for word in words) >= _PLAINLY_ENGLISH_SHARE * sum(map(_count_words, words))
+
+
+def _count_words(word: str) -> float:
+    if word.isascii() or (script := script_of(word)) not in UNSPACED:
+        return 1.0
+    return len(word) / _UNSPACED_LETTERS_PER_WORD.get(script, _OTHER_UNSPACED_LETTERS_PER_WORD)
+
+
+def _find_names(words: list[str], opens_sentence: list[bool]) -> list[bool]:
+    """Tell of each word whether it may be a name, or the "van" inside one. In a text of capitals, none is told so."""
+    if "".join(words).isupper():
+        return [False] * len(words)
+    is_capital = [False, *(word[0].isupper() for word in words), False, False]
+    is_particle = [False, *(bool(_NAME_PARTICLE.fullmatch(word)) for word in words), False, False]
+    in_name = [
+        is_capital[place]
+        or (
+            is_particle[place]
+            and is_capital[place - 1 - is_particle[place - 1]]
+            and is_capital[place + 1 + is_particle[place + 1]]
+        )
+        for place in range(1, len(words) + 1)
+    ]
+    # The capital that opens a sentence marks a name only where more of the name follows.
+    follows = [*in_name[1:], True]
+    return [own and (more or not opens) for own, more, opens in zip(in_name, follows, opens_sentence, strict=True)]
+
+
+def _find_main_script(words: list[str], is_name: list[bool]) -> str:
+    counts: Counter[str] = Counter()
+    for word, name in zip(words, is_name, strict=True):
+        script = script_of(word)
+        counts[HAN if script == KANA else script] += _count_words(word) / (4 if name else 1)  # type: ignore[assignment]
+    return max(counts, key=lambda script: (counts[script], script == LATIN))
+
+
+def _tell_han_languages(letters: str) -> str:
+    counts = Counter(map(script_of_letter, letters))
+    if counts[KANA] >= _LEAST_KANA_SHARE * counts[HAN]:
+        return "ja"
+    return "yue" if sum(map(_CANTONESE.__contains__, letters)) >= _LEAST_CANTONESE_SHARE * counts[HAN] else "zh"
+
+
+@cache
+def _english_dictionary() -> Dictionary:
+    return Dictionary.load(folder.BUILT_IN["english"] / folder.DICTIONARY)
+
+
+def _compare(words: list[str], is_name: list[bool], script: str) -> str:
+    """Return the code of the language in which the words are likeliest."""
+    import numpy as np
+
+    from phonograph.g2p.languages.profiles import load_profiles
+
+    profiles, folded = load_profiles(), [fold(word)[:_LONGEST_WORD] for word in words]
+    scores, is_common = profiles.score(folded)
+    limits = np.where(is_name, _MOST_NATS_PER_NAME, _MOST_NATS_PER_WORD)[:, None]
+    # Outside the Latin script, a name shows its language as well as any word does.
+    scores = np.maximum(
+        scores - scores.max(axis=1, keepdims=True), -limits if script == LATIN else -2 * _MOST_NATS_PER_WORD
+    )
+    best, english = int((scores.sum(axis=0) + profiles.log_priors).argmax()), profiles.codes.index(ENGLISH.code)
+    if script != LATIN:
+        knows_script = (scores[:, best] - scores[:, english]).mean() > _MOST_NATS_PER_WORD / 2
+        return profiles.codes[best] if knows_script else LANGUAGE_OF_SCRIPT.get(script, UNNAMED.code)
+    if best == english:
+        return ENGLISH.code
+    # English borrows names and words from everywhere. Against it count only words that are neither names nor its own.
+    has_no_case = "".join(words).isupper() or "".join(words).islower()
+    evidence = 0.0
+    for word, name, gain, common in zip(
+        folded, is_name, scores[:, best] - scores[:, english], is_common[:, best], strict=True
+    ):
+        may_be_english = name or (not common and bool(_english_dictionary().find(word)))
+        evidence += min(gain, 0) if may_be_english else gain / (2 if has_no_case and not common else 1)
+    return profiles.codes[best] if evidence >= _NATS_TO_LEAVE_ENGLISH else ENGLISH.code
