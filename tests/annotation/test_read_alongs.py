@@ -137,3 +137,18 @@ def test_smil_plays_the_whole_text_by_its_innermost_elements(speak, tmp_path):
 def test_smil_says_what_it_needs(speak):
     with pytest.raises(InputError, match="SMIL needs an XHTML text"):
         written(speak("Plain text."), "smil")
+
+
+def test_ass_keeps_its_styles_and_gives_other_formats_only_its_words(read, speak):
+    script = pysubs2.SSAFile()
+    script.styles["Sign"] = pysubs2.SSAStyle(fontsize=9)
+    texts = r"{\an8}One,\N{\i1}two", r"{\p1}m 0 0 l 9 9", r"{\an2\k5}three {\k5}four"
+    script += [
+        pysubs2.SSAEvent(10_000 + n, 11_000 + n, text, style="Sign")
+        for n, text in zip((0, 0, 1000), texts, strict=True)
+    ]
+    alignment = speak(read("a.ass", script.to_string("ass")), pace=0.5)
+    retimed = pysubs2.SSAFile.from_string(written(alignment, "ass"))
+    assert (retimed.styles["Sign"].fontsize, {event.style for event in retimed}) == (9, {"Sign"})
+    assert [event.text for event in retimed] == [*texts[:2], r"{\an2}{\k50}three {\k50}four"]
+    assert events(alignment) == [(1, 2, "One,\ntwo"), (2, 3, "three four")]

@@ -36,12 +36,14 @@ def render_vtt(alignment: Alignment, options: WriteOptions) -> str:
 
 def _cues(alignment: Alignment, options: WriteOptions, *, as_vtt: bool) -> Iterator[Cue]:
     word_times, preamble = as_vtt and options.word_times, alignment.transcript.preamble
-    if alignment.transcript.cues and options.cues != "sentences" and not word_times:
-        yield from (_convert(cue, preamble, as_vtt) for cue in retime(alignment))
-        return
     escape = _escape_vtt if as_vtt else _escape_srt
+    keeps_markup = not word_times and options.cues != "sentences" and not preamble.startswith(SCRIPT_START)
+    if alignment.transcript.cues and keeps_markup:
+        yield from (_convert(cue, preamble.startswith(_VTT_START), as_vtt) for cue in retime(alignment))
+        return
     voices = as_vtt and len(alignment.by_speaker()) > 1
-    for caption in make_captions(alignment, options):
+    # In ASS, a drawing or the shadow of another event is a cue without words.
+    for caption in (caption for caption in make_captions(alignment, options) if caption.words):
         voice = f"<v {escape(' '.join(caption.speaker.split()))}>" if voices and caption.speaker else ""
         text = "".join(_timed_words(caption)).rstrip() if word_times and caption.found else escape(caption.text)
         own = caption.cue if preamble.startswith(_VTT_START) else None
@@ -58,14 +60,9 @@ def _timed_words(caption: Caption) -> Iterator[str]:
         yield _escape_vtt(word.text) + word.gap
 
 
-def _convert(cue: Cue, preamble: str, to_vtt: bool) -> Cue:
-    """Carry a cue from its own format, with the italics, bold and underlining that SRT and WebVTT both know."""
-    escape, from_vtt = _escape_vtt if to_vtt else _escape_srt, preamble.startswith(_VTT_START)
-    if preamble.startswith(SCRIPT_START):
-        from phonograph.annotation.formats.subtitles import ass
-
-        lines = filter(str.strip, ass.plain_text(cue.text).split("\n"))
-        return Cue(cue.start, cue.end, escape("\n".join(lines)))
+def _convert(cue: Cue, from_vtt: bool, to_vtt: bool) -> Cue:
+    """Carry a cue from SRT or WebVTT, with the italics, bold and underlining that both know."""
+    escape = _escape_vtt if to_vtt else _escape_srt
     # The times inside a karaoke cue are as stale as those around it.
     text = TIME_TAG.sub("", cue.text)
     if from_vtt == to_vtt:
