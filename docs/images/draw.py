@@ -23,7 +23,7 @@ TEXTS = {
 
 
 def photograph(report: Report, picture: Path) -> None:
-    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--window-size=1280,760"]
+    flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--window-size=1280,860"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")
     options = webdriver.ChromeOptions()

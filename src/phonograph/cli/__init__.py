@@ -11,7 +11,19 @@ from phonograph.cli._progress import printable
 from phonograph.cli._startup import print_warnings_plainly, tidy_on_termination
 from phonograph.errors import PhonographError
 
-COMMANDS = ["align", "transcribe", "g2p", "check", "score", "train", "train-g2p", "train-lm", "compile"]
+COMMANDS = [
+    "align",
+    "transcribe",
+    "convert",
+    "cut",
+    "g2p",
+    "check",
+    "score",
+    "train",
+    "train-g2p",
+    "train-lm",
+    "compile",
+]
 
 
 class _Commands(click.Group):
