@@ -8,13 +8,13 @@ from phonograph import Aligner
 from phonograph.dataio import load_audio
 from phonograph.emissions import EVENT_UNITS
 from phonograph.models import load_model
-from phonograph.models.native.features import Filterbank
+from phonograph.models.native.features import Filterbank, long_runs
 from phonograph.models.native.model import TrainedModel
 from phonograph.models.units import Units
 from phonograph.train import Config
 from phonograph.train.data.augment import Augmenter
 from phonograph.train.data.clips import Clip
-from phonograph.train.data.events import NO_EVENT, Splicer, event_words
+from phonograph.train.data.events import Splicer, event_words
 from phonograph.train.data.sounds import Sounds, write_sounds
 from phonograph.train.data.word_graphs import WordGraphs
 from phonograph.train.data.word_table import WordTable
@@ -57,13 +57,16 @@ def test_spliced_sounds_lie_between_the_words_where_the_text_says(model, power, 
     starts = graphs.align(words, model.score_all(power)).word_starts
     splice, seen = Splicer(model, graphs, numbers, lambda frames, rng: power[:1].repeat(frames, 0) + 1), set()
     for seed in range(20):
-        example = splice(Clip("hello", words, power), np.random.default_rng(seed))
+        example, *more = splice(Clip("hello", words, power), np.random.default_rng(seed))
+        if more:  # It was cut up.
+            assert all(set(each.words) < set(words) and len(each.pins) == len(each.power) for each in more)
+            continue
         assert [word for word in example.words if word in words] == words and np.isfinite(example.power).all()
         places = iter(np.flatnonzero((example.power == power[start]).all(axis=1))[0] for start in starts)
-        pinned = iter(np.flatnonzero((example.pins[:-1] == NO_EVENT) & (example.pins[1:] != NO_EVENT)) + 1)
-        if example.pins[0] == NO_EVENT:
-            order = [next(places if word in words else pinned) for word in example.words]
-            assert order == sorted(order)
+        is_event = np.isin(example.pins, [model.topology.ids[unit] for unit in EVENT_UNITS.values()])
+        pinned = (start for start, _ in long_runs(is_event, 1))
+        order = [next(places if word in words else pinned) for word in example.words]
+        assert order == sorted(order)
         seen |= set(example.pins.tolist())
     assert {model.topology.ids[unit] for unit in ("<hesitation>", "<laughter>", "<noise>", "M")} <= seen
 

@@ -6,12 +6,22 @@ from pathlib import Path
 
 import torch
 
+from phonograph.audio import load_audio
+from phonograph.corpus import Recording, read_corpus
 from phonograph.emissions import EVENT_UNITS, Topology
-from phonograph.models.native.features import Floats, network_input
+from phonograph.models.native.features import Filterbank, Floats, network_input
 from phonograph.models.native.folder import STRIDE, Description
 from phonograph.train.export import build_network, export_network
 
+SAMPLED_UTTERANCES = 32
 EVENT_HANDICAP = 4.0  # The unit of a sound starts so far below the one that it copies, which it must not displace yet.
+
+
+def sample_speech(corpus: Path, filterbank: Filterbank) -> list[Floats]:
+    """Return the band powers of a few utterances from all over a corpus."""
+    recordings = [each for each in read_corpus(corpus) if isinstance(each, Recording)]
+    chosen = recordings[:: len(recordings) // SAMPLED_UTTERANCES + 1]
+    return [filterbank(load_audio(each.audio, filterbank.sample_rate)) for each in chosen]
 
 
 def copy_with_units(

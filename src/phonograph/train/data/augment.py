@@ -20,6 +20,8 @@ from phonograph.train.data.spectra import (
     white_noise,
 )
 
+MOST_ECHO = 15  # The power of a recorded room's echoes, against that of the direct sound.
+
 
 class Version(NamedTuple):
     """An utterance as the network hears it, and the same frames undamaged, on which its boundaries are judged.
@@ -89,7 +91,8 @@ class Augmenter:
 
     def _damage(self, power: Floats, loudness: float, rng: Generator) -> Floats:
         if rng.random() < 0.4:
-            power = power + _convolve(power, self._echoes(rng)) * flutter(self._filterbank, len(power), rng)
+            echoed = power + _convolve(power, self._echoes(rng)) * flutter(self._filterbank, len(power), rng)
+            power = echoed * (self._loudness(power) / self._loudness(echoed))
         if rng.random() < 0.7:
             voices = int(rng.integers(1, 8)) if rng.random() < 0.3 else 0
             noise = self._babble(voices, len(power), rng) if voices else self.noise(len(power), rng)
@@ -109,12 +112,12 @@ class Augmenter:
 
     def _echoes(self, rng: Generator) -> Floats:
         """Return the share of a frame's power that a room adds to it and to each frame after it."""
-        if len(rooms := self._sounds.rooms) and rng.random() < 0.7:
+        if len(rooms := self._sounds.rooms) and rng.random() < 0.8:
             room = rooms[int(rng.integers(len(rooms)))].power
             direct = np.convolve(np.pad(room[0], 4, "edge"), np.ones(9) / 9, "valid")
             tail = room[1:] / (direct + TINY)
             strength = np.median(tail.sum(axis=0))  # Many responses were recorded from afar, or lack the direct sound.
-            tail *= min(strength, 4) / (strength + TINY) * 10 ** rng.uniform(-0.7, 0.2)
+            tail *= min(strength, MOST_ECHO) / (strength + TINY) * 10 ** rng.uniform(-0.4, 0.2)
         else:  # It falls by 60 dB in the room's time, and sooner in the high bands.
             lags = np.arange(1, 60)[:, None] * self._filterbank.step
             tail = 10 ** (-6 * lags / (rng.uniform(0.15, 0.9) * np.linspace(1, rng.uniform(0.5, 1), len(self._hertz))))

@@ -119,7 +119,7 @@ class Batches(Dataset[Batch]):
         shares = list(zip(numbers, rng.spawn(len(numbers)), strict=True))[self._processes.rank :: self._processes.size]
         if easy:
             return self.plain([number for number, _ in shares])
-        return self._pack([self._vary(number, own_rng) for number, own_rng in shares])
+        return self._pack([utterance for number, own_rng in shares for utterance in self._vary(number, own_rng)])
 
     def plain(self, numbers: Sequence[int] | NDArray[np.int64]) -> Batch:
         """Return these clips as they were recorded."""
@@ -140,15 +140,16 @@ class Batches(Dataset[Batch]):
         numbers = self.trained[rng.integers(max(middle - reach, 0), min(middle + reach, len(self.trained)), count)]
         return numbers[: max(int(MOST_PADDED * self.frames / self.clips.frames[numbers].max()), fewest)]
 
-    def _vary(self, number: int, rng: np.random.Generator) -> _Utterance:
-        if rng.random() < NOISE_ALONE:
-            return Version(self.augment.noise_alone(rng), None), [], None
+    def _vary(self, number: int, rng: np.random.Generator) -> Iterator[_Utterance]:
         clip = self.clips[number]
-        if not (self.splice and rng.random() < self._spliced_share):
-            return self.augment(clip.power, rng), clip.words, None
-        power, words, pins = self.splice(clip, rng)
-        version = self.augment(power, rng)
-        return version, words, np.append(pins, FREE)[version.sources]
+        if rng.random() < NOISE_ALONE:
+            yield Version(self.augment.noise_alone(rng), None), [], None
+        elif self.splice and rng.random() < self._spliced_share:
+            for power, words, pins in self.splice(clip, rng):
+                version = self.augment(power, rng)
+                yield version, words, np.append(pins, FREE)[version.sources]
+        else:
+            yield self.augment(clip.power, rng), clip.words, None
 
     def _draw_power(self, rng: np.random.Generator) -> Floats:
         return self.clips[rng.choice(self.trained)].power

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from phonograph.emissions import EVENT_UNITS, Topology
-from phonograph.g2p.phoneset import to_ipa
+from phonograph.g2p.phoneset import IPA, to_ipa
 from phonograph.models.native.features import TINY, Floats, long_runs
 from phonograph.models.native.model import TrainedModel
 from phonograph.train.data import voice
@@ -38,6 +38,10 @@ HESITATION_VOWELS = {
 NASALS = {"m": 5, "n": 1}
 EDIT_SHARES = {"hesitation": 0.55, "laughter": 0.13, "noise": 0.12, "pause": 0.2}
 FRAMES_PER_EDIT = 300
+EXCERPT_SHARE = 0.15  # Of the clips that come here. They are cut up, and nothing is put into them.
+EXCERPTS = 6
+DRAWL_SHARE, DRAWL_SHARE_BEFORE_PAUSE = 0.04, 0.3  # Of words.
+MARGIN_FRAMES = range(8, 30)  # Of the pause beside an excerpt, where it has one.
 SHORTEST_SOURCE_FRAMES = 5  # Of a phone that is to be held.
 SHORTEST_BREATH_FRAMES = 14
 BREATH_MARGIN_FRAMES = 6  # From the words on either side.
@@ -78,7 +82,7 @@ def pin_scores(topology: Topology) -> Floats:
 
 
 class Splicer:
-    """Marks the breaths of a clip, and puts other sounds between its words.
+    """Marks the breaths of a clip, and puts other sounds between its words; or cuts a few words out of it.
 
     Args:
         model: Finds the words. It has the units of the model to be.
@@ -100,12 +104,30 @@ class Splicer:
         self._vowels, self._nasals = (
             np.array([weights.get(sound, 0.0) for sound in sounds]) for weights in (HESITATION_VOWELS, NASALS)
         )
+        self._is_vowel = np.array([not sound.startswith("<") and IPA.is_vowel(sound) for sound in sounds])
         self._pause, self._m = ids[str(model.topology.pause)], sounds.index("m")
 
-    def __call__(self, clip: Clip, rng: Generator) -> Example:
+    def __call__(self, clip: Clip, rng: Generator) -> list[Example]:
         timing = self._graphs.align(clip.words, self._model.score_all(clip.power))
         if np.isin(timing.units, list(self._ids.values())).any():  # Its own transcript has such sounds.
-            return Example(clip.power, clip.words, np.full(len(clip.power), FREE))
+            return [Example(clip.power, clip.words, np.full(len(clip.power), FREE))]
+        if rng.random() < EXCERPT_SHARE:
+            return [self._excerpt(clip, timing, rng) for _ in range(min(EXCERPTS, len(clip.words)))]
+        return [self._splice(clip, timing, rng)]
+
+    def _excerpt(self, clip: Clip, timing: Timing, rng: Generator) -> Example:
+        """Measured against itself alone, one word looks like steady noise, so its phones are pinned where they were."""
+        first = int(rng.integers(len(clip.words)))
+        last = min(first + int(rng.choice([1, 1, 1, 2, 4])), len(clip.words))
+        start, stop = timing.word_starts[first], [*timing.word_starts, len(clip.power)][last]
+        stop = start + np.flatnonzero(timing.units[start:stop] != self._pause)[-1] + 1
+        before, after = (
+            self._tone(clip.power, rng.choice(MARGIN_FRAMES) * (rng.random() < 0.3), rng) for _ in range(2)
+        )
+        pins = np.pad(timing.units[start:stop], (len(before), len(after)), constant_values=self._pause)
+        return Example(np.concatenate([before, clip.power[start:stop], after]), clip.words[first:last], pins)
+
+    def _splice(self, clip: Clip, timing: Timing, rng: Generator) -> Example:
         gaps = len(clip.words) + 1
         edited = rng.choice(gaps, min(1 + rng.poisson(len(clip.power) / FRAMES_PER_EDIT), gaps), replace=False)
         starts = [*timing.word_starts, len(clip.power)]
@@ -113,7 +135,9 @@ class Splicer:
         for gap, stop in enumerate(starts):
             spoken = np.flatnonzero(timing.units[done:stop] != self._pause)
             word_end = done + (spoken[-1] + 1 if len(spoken) else 0)
-            parts.append(_plain(clip.power[done:word_end], clip.words[max(gap - 1, 0) : gap]))
+            word = _plain(clip.power[done:word_end], clip.words[max(gap - 1, 0) : gap])
+            is_drawled = rng.random() < (DRAWL_SHARE_BEFORE_PAUSE if word_end < stop or gap in edited else DRAWL_SHARE)
+            parts.append(self._drawl(word, timing.units[done:word_end], rng) if is_drawled else word)
             if gap in edited:
                 parts += self._edit_gap(clip.power, timing, word_end, stop, rng)
             else:
@@ -121,6 +145,17 @@ class Splicer:
             done = stop
         powers, words, pins = zip(*parts, strict=True)
         return Example(np.concatenate(powers, dtype=np.float32), [w for each in words for w in each], np.hstack(pins))
+
+    def _drawl(self, word: Example, units: NDArray[np.intp], rng: Generator) -> Example:
+        """Hold a word's last vowel, or the network would take every long vowel for a hesitation."""
+        if not (vowels := long_runs(self._is_vowel[units], SHORTEST_SOURCE_FRAMES)):
+            return word
+        start, stop = vowels[-1]
+        middle = (start + stop) // 2
+        held = voice.hold(word.power[start:stop], int(rng.integers(5, 28)), self._filterbank, rng)
+        rest = word.power[middle:] * min(held[-3:].mean() / (word.power[middle].mean() + TINY), 1) ** 0.7
+        pins = np.insert(word.pins, middle, np.full(len(held), units[middle]))
+        return Example(np.concatenate([word.power[:middle], held, rest]), word.words, pins)
 
     def _mark_breath(self, power: Floats, start: int, stop: int, rng: Generator) -> Example:
         """A breath is a faint sound inside a pause. Read speech has fainter ones than talk, so it is turned up."""
