@@ -67,6 +67,13 @@ def test_time_stamps_are_the_rough_starts_of_their_turns(layout):
     assert transcript.rough and [segment.start for segment in transcript.segments] == [0, 60, 120, 180]
 
 
+@pytest.mark.parametrize("stamp", ["{0}.00 - {1}.50", "[{0}.00s -> {1}.50s]", "[{0}.0]", "({0}.00-{1}.50)"])
+def test_stamps_may_be_seconds(stamp):
+    transcript = parse_text(f"{stamp.format(0, 1)} So it is.\n{stamp.format(2, 3)} At 4.5 now.")
+    assert transcript.spoken.split() == ["So", "it", "is.", "At", "4.5", "now."]
+    assert [segment.start for segment in transcript.segments] == [0, 2]
+
+
 def test_a_stamp_at_the_end_of_a_turn_starts_the_next():
     transcript = parse_text(dialogue("{name}: {text} #00:0{n}:10-1#\n\n"))
     assert [segment.start for segment in transcript.segments] == [None, 10.1, 70.1, 130.1]

@@ -87,6 +87,12 @@ def test_chat_in_which_an_utterance_lacks_its_bullet_is_rough(read):
     assert transcript.rough and [row[:2] for row in rows(transcript)] == [("Ann", 0.5), ("Bob", None), ("Ann", 4.0)]
 
 
+def test_chat_says_a_word_as_often_as_its_code_tells(read):
+    assert read("a.cha", "*CHI:\tno [x 2] <ice+cream now> [x 2] .").spoken.split()[:-1] == [
+        *["no", "no", "ice-cream", "now", "ice-cream", "now"]
+    ]
+
+
 def test_stm_gives_the_rows_of_its_own_recording_without_what_is_for_the_scorer(read):
     lines = [f"a A {name} {start} {end} <o,f0,female> {text}" for name, start, end, text in ROWS]
     extra = [";; a comment", "a A gap 2.0 4.0 <o,,unknown> ignore_time_segment_in_scoring", "b A Cy 0.0 1.0 Other."]

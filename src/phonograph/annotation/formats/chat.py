@@ -12,6 +12,7 @@ from phonograph.errors import InputError
 from phonograph.files import split_lines
 
 _MAIN_TIER = re.compile(r"\*([^\s:]{1,40}):\s*(.*)", re.DOTALL)
+_REPEATED = re.compile(r"(<[^<>]{1,200}>|(?<!\S)[^\s<>\]]{1,100}) \[x (1?\d)\]")  # "wait [x 3]" is said three times.
 # Milliseconds between two control characters, which an editor may have turned into dots. Old files name the sound too.
 _BULLET = re.compile(r"[\x15•·](?:%\w+:\"[^\"]{0,200}\"_)?(\d{1,10})_(\d{1,10})-?[\x15•·]")
 
@@ -43,7 +44,7 @@ def _main_tiers(text: str) -> Iterator[tuple[str, str]]:
         lines[-1] += line.split()
     for words in lines:
         if tier := _MAIN_TIER.fullmatch(" ".join(words)):
-            yield tier[1], tier[2]
+            yield tier[1], _REPEATED.sub(lambda match: " ".join([match[1]] * int(match[2])), tier[2])
 
 
 def _split_at_bullets(said: str, speaker: str) -> Iterator[Part]:

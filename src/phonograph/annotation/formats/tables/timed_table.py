@@ -135,10 +135,11 @@ def _may_name_speakers(column: Column) -> bool:
 
 
 def _tier_names(column: Column) -> list[str]:
-    """Return the names without a colon. Where a row has none, the one above goes on speaking."""
-    names = [LONE_TIER]
+    """Return the names without a colon, each as first spelled. Where a row has none, the one above goes on speaking."""
+    names, spellings = [LONE_TIER], dict[str, str]()
     for cell in column:
-        names.append(cell.rstrip(": ") or names[-1])
+        name = cell.rstrip(": ") or names[-1]
+        names.append(spellings.setdefault(name.casefold(), name))
     return names[1:]
 
 

@@ -70,7 +70,7 @@ JEFFERSON = Convention(
     signs_in_talk=rf"\(\d\.\d\)|{_LETTER}::|[a-z]:[a-z]|{_LETTER}=(?!\S)|(?<!\S)={_LETTER}",
     asides=r"(?<![\w:])(?:[.·°]h+|hh+|\.(?:tch|pt|mt))(?![\w:])|\(\d{1,2}\.\d{1,2}\)",
     hidden=(
-        rf"(?<={_LETTER})(?:[:=°£#~*^<>↑↓_¿]|\(h+\))+|[=°£#~*^<>↑↓_]+(?=[\[(]?{_LETTER})|(?<![\w ])[=°£<>]+|=(?=\[)"
+        rf"(?<={_LETTER})(?:[:=°£#~*^<>↑↓_¿]|\(h+\))+|[=°£#~*^<>↑↓_]{{1,8}}(?=[\[(]?{_LETTER})|(?<![\w ])[=°£<>]+|=(?=\[)"
         rf"|{_OVERLAP}"
     ),
 )
@@ -80,15 +80,16 @@ SANTA_BARBARA = Convention(
         r"|\[(?P<overlap>\d)[^\d\[\]]{2,200}(?P=overlap)\]"
     ),
     signs_in_talk=rf"\(H\)|[a-z]=[a-z]|(?<!\S)(?:\.\.|@@+)(?!\S)|<{_TAG} ",
-    asides=r"(?<!\()\([A-Z][A-Zx_=]{0,20}\)|(?<![\w<@])(?:@+|X+)(?![\w>@-])|(?:\.\.\.)?\(\d{0,2}\.\d\)|\(0\)",
+    asides=r"(?<!\()\([A-Z][A-Zx_=]{0,20}\)|(?<![^\W\d])(?<![<@])(?:@+|X+)(?![^\W\d]|[>@-])|(?:\.\.\.)?\(\d{0,2}\.\d\)|\(0\)",
     optional=r"<X ([^<>\r\n]{1,200}) X>",
     hidden=(
-        rf"<<?{_TAG}(?!\w)|(?<!\w){_TAG}>>?|<@|@>|\[\d(?!\d)|(?<!\d)\d\]|[\[\]]|(?<!\S)&(?!\S)(?= *(?:[\r\n]|$))"
-        rf"|(?<={_LETTER})[=%@]+|(?<![\w@])[=%@~!#*^`]+(?={_LETTER})|(?<![\w%])%(?!\w)|(?<!\S)=+"
+        rf"<<?{_TAG}(?![a-z])|(?<![^\W\d]){_TAG}>>?|<[@%]|[@%]>|\[\d(?!\d)[%=]*|(?<!\d)\d\]|[\[\]]|(?<!\S)&(?!\S)(?= *(?:[\r\n]|$))"
+        rf"|(?<={_LETTER})[=%@]+|(?<![\w@])[=%@~!#*^`]{{1,8}}(?={_LETTER})|(?<!\d)[%=]+"
     ),
 )
 
 _SOUND = re.compile(r"(?<!\w)&=([\w:]+)")
+_COMPOUND = re.compile(rf"(?<={_LETTER})\+(?={_LETTER})")
 _FRAGMENT = re.compile(rf"(?<!\w)&\+({_LETTER}+)")
 _ANY_MARK = re.compile(r"[(/+&<\[°↑↓·\x15]|xxx|yyy|\.hh|:::")
 
@@ -110,7 +111,7 @@ def mark_conventions(transcript: Transcript, *known: Convention) -> Transcript:
     asides = [span for each in conventions for span in _spans(each.asides, text)]
     optional = [span for each in conventions for span in _spans(each.optional, text)]
     hidden = [span for each in conventions for span in _spans(each.hidden, text)]
-    changes = dict(_hide(text, hidden)) | dict(_rewrite(text))
+    changes = dict(_hide(text, hidden)) | dict(_rewrite(text, CHAT in conventions))
     respellings = tuple((start, changes[start, end]) for start, end in outermost(changes))
     return set_apart(replace(transcript, respellings=respellings), asides, optional)
 
@@ -139,8 +140,10 @@ def _hide(text: str, spans: list[Span]) -> Iterator[tuple[Span, str]]:
         yield (start, end), (JOINER if is_inside else " ") * (end - start)
 
 
-def _rewrite(text: str) -> Iterator[tuple[Span, str]]:
-    """Yield CHAT's `&=laughs` and `&+stair` as others write them: `[laughs]` and `stair-`."""
+def _rewrite(text: str, is_chat: bool) -> Iterator[tuple[Span, str]]:
+    """Yield CHAT's `&=laughs`, `&+stair` and `ice+cream` as others write them: `[laughs]`, `stair-` and `ice-cream`."""
+    for match in _COMPOUND.finditer(text) if is_chat else ():
+        yield match.span(), "-"
     for match in _SOUND.finditer(text) if "&=" in text else ():
         yield match.span(), f"[{match[1]}]"
     for match in _FRAGMENT.finditer(text) if "&+" in text else ():

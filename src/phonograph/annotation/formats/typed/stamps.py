@@ -13,9 +13,9 @@ LINE_END = r"[ \t\xa0]*+(?![^\r\n])"
 NEAR_ZERO_SECONDS = 60
 
 _CLOCK = r"\d{1,3}:(?:\d\d?:\d\d?(?::\d\d)?|\d\d)(?:[.,]\d{1,6}(?![\d:])|-\d(?=#))?"
-_TIME = rf"(?:{_CLOCK}|(?<=[\[ ])\d{{1,5}}\.\d{{1,3}}s(?= ?(?:-+>|\])))"
+_TIME = rf"(?:{_CLOCK}|\d{{1,5}}\.\d{{1,3}} ?s?(?<! ))"
 _STAMP = re.compile(
-    rf"(?<![\w:.])(?=[\[(#\d])(?P<open>[\[(#])?(?P<start>{_TIME})(?P<half> ?[AP]M\b)?"
+    rf"(?<![\w:.])(?=[\[(#\d])(?P<open>[\[(#])?(?P<start>{_TIME})(?: ?[AP]M\b)?"
     rf"(?:(?: {{0,2}}(?P<arrow>-+>|→) {{0,2}}| ?[-–] ?|,)(?P<end>{_TIME}))?(?(open)[\])#]|(?!\w|:\d))"
 )
 _AT_LINE_EDGE = re.compile(rf"[*_:]*+{LINE_END}")
@@ -33,7 +33,7 @@ class Stamp(NamedTuple):
 
 def find_stamps(text: str) -> list[Stamp]:
     """Return what may be time stamps. A bare "10:30" in the midst of a line is none."""
-    matches = [match for match in _STAMP.finditer(text) if _stands_out(match)] if ":" in text or "s]" in text else []
+    matches = [match for match in _STAMP.finditer(text) if _stands_out(match)]
     stamps = [
         Stamp(match.span(), _seconds(match["start"]), _seconds(match["end"]) if match["end"] else None, _is_sure(match))
         for match in matches
@@ -56,11 +56,15 @@ def _stands_out(stamp: re.Match[str]) -> bool:
     """Whether it is bracketed, has seconds, starts or ends its line, or is set off by more than a space."""
     before = stamp.string[max(stamp.start() - 4, 0) : stamp.start()]
     is_set_off = before.rstrip(" *_>-")[-1:] in "\r\n\t" or before.endswith("  ")
-    has_seconds = stamp["start"].count(":") != 1
+    if ":" not in stamp["start"]:  # Bare seconds are too like other numbers, and like the pauses of "(0.5)".
+        return stamp["open"] == "[" or (is_set_off and bool(stamp["end"]))
+    has_seconds = stamp["start"].count(":") > 1
     return bool(stamp["open"] or has_seconds or is_set_off or _AT_LINE_EDGE.match(stamp.string, stamp.end()))
 
 
 def _is_sure(stamp: re.Match[str]) -> bool:
+    if ":" not in stamp["start"] and not stamp["end"]:
+        return False
     return stamp["open"] in ("[", "#") or bool(stamp["arrow"]) or stamp["start"].startswith(("00:", "0:"))
 
 
