@@ -9,3 +9,4 @@ from .resume import export_corpus as export_corpus
 from .runner import Outcome as Outcome
 from .runner import run_corpus as run_corpus
 from .speakers import SpeakerJob as SpeakerJob
+from .whisper import WhisperJob as WhisperJob
