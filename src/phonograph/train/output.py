@@ -2,7 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -37,9 +37,9 @@ def occupy(output: Path) -> Iterator[None]:
                 output.rmdir()
 
 
-def back_up_model(output: Path, new: Path) -> Path | None:
+def back_up_model(output: Path, new: Path, written: Sequence[str] = WRITTEN) -> Path | None:
     """Copy the model in `output` to a folder of its own, and return that, unless the `new` one has all that it has."""
-    present = [output / name for name in WRITTEN if (output / name).exists()]
+    present = [output / name for name in written if (output / name).exists()]
     files = [file for path in present for file in (path, *path.rglob("*")) if file.is_file()]
     names = [str(file.relative_to(output)) for file in files]
     if filecmp.cmpfiles(output, new, names, shallow=False)[0] == names:
