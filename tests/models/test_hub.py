@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import shutil
 import string
@@ -12,8 +13,9 @@ import transformers
 
 from phonograph.errors import InputError
 from phonograph.models.hub import HubModel, load_hub_model
-from phonograph.models.hub.download import Card
+from phonograph.models.hub.download import Card, identify, locate
 from phonograph.models.hub.onnx import OnnxNetwork
+from phonograph.models.units import Units
 
 RATE = 16_000
 LETTERS = ["[UNK]", "|", *string.ascii_lowercase, "[PAD]"]
@@ -81,6 +83,32 @@ def test_a_model_of_filterbanks_and_word_pieces_runs_and_spells_as_its_tokenizer
     assert model.step == 0.04
     assert scores_of(model, bursts(2)).shape == (50, len(pieces))
     assert model.spell("Ább,") == ("▁a", "bb")
+
+
+def test_phones_under_the_ordinary_tokenizer_are_not_taken_for_letters(folder, tmp_path):
+    shutil.copytree(folder, tmp_path / "phones")
+    phones = ["[UNK]", "|", *"hlbdfkmnpstvwzjiuəɪʊɛæɹʃŋ", "oʊ", "[PAD]"]
+    (tmp_path / "phones/vocab.json").write_text(json.dumps({phone: column for column, phone in enumerate(phones)}))
+    (word,) = Units.of(load_hub_model(tmp_path / "phones", exact=True), language="en").read("Hello")
+    assert word.variants[0].units == ("h", "ə", "l", "oʊ")
+
+
+def test_a_revision_can_be_pinned(folder, monkeypatch):
+    asked = []
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr(
+        "huggingface_hub.snapshot_download", lambda *name, revision, **_: asked.append((*name, revision)) or folder
+    )
+    assert locate("owner/name@v1.0") == folder and asked == [("owner/name", "v1.0")]
+
+
+def test_large_weights_are_known_without_reading_them_all(tmp_path, monkeypatch):
+    with (weights := tmp_path / "model.safetensors").open("wb") as file:
+        file.truncate(1 << 25)
+    monkeypatch.delattr("hashlib.file_digest")
+    before = identify([weights])
+    os.utime(weights, ns=(0, 0))
+    assert identify([weights]) != before
 
 
 def test_the_rounded_weights_cannot_overflow_on_processors_without_vnni(folder, cache):

@@ -4,19 +4,16 @@ import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from phonograph.audio import audio_duration
 from phonograph.batch.jobs import AlignJob
 from phonograph.batch.runner import Outcome, Task
 from phonograph.corpus import Problem, Recording
 from phonograph.errors import InputError
-from phonograph.models import load_model
-from phonograph.models.units import Units
-from phonograph.text import bare, fold, tokenize
-
-if TYPE_CHECKING:
-    from phonograph.g2p import Pronouncer
+from phonograph.models.choosing import ModelChooser
+from phonograph.models.units import UnitWord
+from phonograph.text import bare, fold
 
 
 class Contents(NamedTuple):
@@ -27,6 +24,8 @@ class Contents(NamedTuple):
     words: int
     unknown: list[tuple[str, tuple[str, ...]]]
     warnings: list[str]
+    language: str
+    remarks: tuple[str, ...]
 
 
 @dataclass
@@ -39,6 +38,8 @@ class Survey:
     speakers: set[str] = field(default_factory=set)
     unknown: Counter[str] = field(default_factory=Counter)
     guesses: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    languages: Counter[str] = field(default_factory=Counter)
+    remarks: dict[str, None] = field(default_factory=dict)
     unusable: int = 0
     unreadable: int = 0
 
@@ -55,17 +56,19 @@ class Survey:
             self.speakers.update(contents.speakers)
             self.unknown.update(word for word, _ in contents.unknown)
             self.guesses.update(contents.unknown)
+            self.languages[contents.language] += 1
+            self.remarks.update(dict.fromkeys(contents.remarks))
 
 
 def make_inspector(job: AlignJob) -> Task[Contents]:
     """Return a job for `run_corpus` that reads a recording as aligning it would."""
-    units = Units.of(load_model(job.model or "english"), job.lexicon, encoding=job.encoding, language=job.language)
-    return partial(_inspect, units.pronouncer)
+    return partial(_inspect, ModelChooser(job.model, job.lexicon, language=job.language, encoding=job.encoding))
 
 
-def _inspect(pronouncer: "Pronouncer | None", recording: Recording) -> Contents:
+def _inspect(chooser: ModelChooser, recording: Recording) -> Contents:
     transcript = recording.read_transcript()
-    if not (words := sum(not token.is_note for token in tokenize(transcript.surely_spoken))):
+    _, units, remarks = chooser.for_text(transcript.surely_spoken)
+    if not (words := [word for word in units.read(transcript.surely_spoken) if not word.is_note]):
         raise InputError.at(transcript.path, f"the transcript of {recording.audio} has no words.")
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         seconds = audio_duration(recording.audio, decode=True)
@@ -75,11 +78,10 @@ def _inspect(pronouncer: "Pronouncer | None", recording: Recording) -> Contents:
     if late := sum((segment.start or 0) >= seconds for segment in transcript.segments):
         doubts.append(f"{recording.audio}: it lasts {seconds:.1f} s, and {late} segment(s) of its text start later.")
     speakers = transcript.speakers or ((recording.speaker,) if recording.speaker else ())
-    return Contents(seconds, speakers, words, _unknown_words(pronouncer, transcript.surely_spoken), doubts)
+    # A model without a pronouncer spells, and so knows every word.
+    unknown = [_with_guess(word) for word in words if units.pronouncer and (word.guessed or not word.variants)]
+    return Contents(seconds, speakers, len(words), unknown, doubts, units.language.name, remarks)
 
 
-def _unknown_words(pronouncer: "Pronouncer | None", text: str) -> list[tuple[str, tuple[str, ...]]]:
-    """A model without a pronouncer spells, and so knows every word."""
-    words = pronouncer.pronounce(text) if pronouncer else []
-    unknown = (word for word in words if word.guessed or not (word.variants or word.is_note))
-    return [(fold(bare(word.text) or word.text), word.phones) for word in unknown]
+def _with_guess(word: UnitWord) -> tuple[str, tuple[str, ...]]:
+    return fold(bare(word.text) or word.text), word.variants[0].labels if word.variants else ()

@@ -63,7 +63,7 @@ language_option = click.option(
     "--language",
     metavar="CODE",
     callback=_known_language,
-    help="Of the text, such as en.  [default: recognised, or the model's]",
+    help="Of the text, such as de, or ipa.  [default: recognised]",
 )
 encoding_option = click.option(
     "--encoding", metavar="NAME", callback=_known_encoding, help="Of text files, where it is not recognised."

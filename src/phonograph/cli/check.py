@@ -48,7 +48,12 @@ def command(
             survey.add(outcome)
             faults += [f"Warning: {text}" for text in outcome.value.warnings] if outcome.value else [str(outcome.error)]
             advance()
-    sections = (list(map(printable, faults)), _unknown_words(survey), _totals(survey))
+    sections = (
+        list(map(printable, faults)),
+        _unknown_words(survey),
+        list(map(printable, survey.remarks)),
+        _totals(survey),
+    )
     report = "\n\n".join("\n".join(lines) for lines in sections if lines)
     click.echo(report.encode(sys.stdout.encoding, "backslashreplace"))
     if survey.unusable or survey.unreadable:
@@ -67,6 +72,7 @@ def _totals(survey: "Survey") -> list[str]:
         "Recordings": f"{survey.recordings:,}",
         "Hours": f"{survey.seconds / 3600:,.2f}{exact}",
         "Speakers": f"{len(survey.speakers):,}" if survey.speakers else "not named",
+        "Languages": ", ".join(f"{name} ({count:,})" for name, count in survey.languages.most_common()) or "none",
         "Words": f"{survey.words:,}",
         "Unknown words": f"{survey.unknown.total():,} ({plural(len(survey.unknown), 'different one')})",
         "Unpaired or wrongly listed": f"{survey.unusable:,}",

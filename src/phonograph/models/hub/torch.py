@@ -11,6 +11,7 @@ import transformers
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
+from phonograph.g2p.phoneset import lists_phones
 from phonograph.models.hub.download import Card
 
 _DATA_ONLY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
@@ -57,13 +58,14 @@ class TorchNetwork:
         pieces = getattr(self._tokenizer, "backend_tokenizer", None)
         # Training takes the configuration's padding for the blank, and decoding the tokenizer's. They may disagree.
         blanks = {self.module.config.pad_token_id, self._tokenizer.pad_token_id}.intersection(range(short.shape[1]))
+        tokens = [names.get(column, f"<{column}>") for column in range(short.shape[1])]
         return Card(
-            tokens=[names.get(column, f"<{column}>") for column in range(short.shape[1])],
+            tokens=tokens,
             blank=max(blanks, key=lambda column: long[:, column].mean(), default=None),
             sample_rate=self._extractor.sampling_rate,
             hop=round(_PROBE / (len(long) - len(short))),
             normalizes=bool(getattr(self._extractor, "do_normalize", False)),
-            spells="Phoneme" not in type(self._tokenizer).__name__,
+            spells="Phoneme" not in type(self._tokenizer).__name__ and not lists_phones(tokens),
             tokenizer=pieces and pieces.to_str(),
         )
 
