@@ -130,3 +130,16 @@ def area_under_curve(good, bad):
     """Return the chance that a good word has more confidence than a bad one."""
     good = np.sort(good)
     return 1 - (good.searchsorted(bad, "left") + good.searchsorted(bad, "right")).mean() / 2 / len(good)
+
+
+def false_start(case, rng):
+    """The first part of a word is said before it, and the text does not tell."""
+    place = rng.choice([place for place, (text, _) in enumerate(case.words) if len(text) > 3] or [0])
+    start, end = case.words[place][1]
+    return splice(case, place, "-", cut(case.samples, start, start + 0.6 * (end - start)), rng).without(["-"])
+
+
+def cut_out_words(case, shortest_seconds=0.15):
+    """Return a case for each word, with no margin."""
+    words = [(text, start, end) for text, (start, end) in case.words if end - start > shortest_seconds]
+    return [Case(cut(case.samples, start, end), [(text, (0, end - start))]) for text, start, end in words]

@@ -16,11 +16,11 @@ from cases import (
     area_under_curve,
     as_aligned,
     by_telephone,
-    cut,
+    cut_out_words,
+    false_start,
     judge_words,
     read_sounds,
     read_timit,
-    splice,
     splice_some,
 )
 from common import read_sentences
@@ -32,13 +32,6 @@ from phonograph.models import load_model
 HESITATIONS = ["uh", "um"]
 FAR_SECONDS = 0.2
 GOOD_SECONDS = 0.05
-
-
-def false_start(case, rng):
-    """The first half of a word is said before it, and the text does not tell."""
-    place = rng.choice([place for place, (text, _) in enumerate(case.words) if len(text) > 3])
-    start, end = case.words[place][1]
-    return splice(case, place, "-", cut(case.samples, start, start + 0.6 * (end - start)), rng).without(["-"])
 
 
 def make_conditions(timit, sounds):
@@ -94,12 +87,7 @@ def wrong_texts(aligner, timit):
 
 
 def words_cut_out(aligner, timit):
-    cases = [
-        Case(cut(case.samples, start, end), [(text, (0, end - start))])
-        for case in timit[::2]
-        for text, (start, end) in case.words
-        if end - start > 0.15
-    ]
+    cases = [word for case in timit[::2] for word in cut_out_words(case)]
     errors = np.array([errors for case in cases for _, errors in judge_words(aligner, case)])
     print(f"{len(cases)} words cut out with no margin: {np.mean(~(errors.max(axis=1) <= 0.05)):.1%} lose over 50 ms")
 

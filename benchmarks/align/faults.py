@@ -1,0 +1,64 @@
+"""Spoiling clean speech and its text at random, as conversation, real rooms and careless transcribers do."""
+
+import numpy as np
+import soxr
+from cases import RATE, by_telephone, cut, false_start, splice, splice_some
+
+
+def spoil_sound(case, others, rng):
+    """Return the case as some of these make it: a faster voice, a room, noise, other voices, a telephone."""
+    if rng.random() < 0.5:
+        pace = rng.uniform(1.05, 1.25)
+        words = [(text, times and (times[0] / pace, times[1] / pace)) for text, times in case.words]
+        case = case._replace(samples=soxr.resample(case.samples, RATE * pace, RATE), words=words)
+    samples, size = case.samples, len(case.samples)
+    if rng.random() < 0.3:
+        echoes = rng.normal(size=RATE // 2) * np.exp(-np.arange(RATE // 2) / RATE / rng.uniform(0.03, 0.09))
+        echoes[0] = np.linalg.norm(echoes) * rng.uniform(0.8, 3)
+        length = 1 << (size + len(echoes)).bit_length()
+        samples = np.fft.irfft(np.fft.rfft(samples, length) * np.fft.rfft(echoes / echoes[0], length))[:size]
+    if rng.random() < 0.5:
+        voices = sum(np.resize(others[other].samples, size) for other in rng.integers(len(others), size=3))
+        noise = voices if rng.random() < 0.5 else np.convolve(rng.normal(size=size), np.ones(rng.integers(1, 9)), "same")
+        samples = samples + noise * samples.std() / noise.std() * 10 ** (-rng.uniform(7, 25) / 20)
+    case = case._replace(samples=samples.astype(np.float32))
+    return by_telephone(case) if rng.random() < 0.5 else case
+
+
+def add_sounds(case, others, sounds, rng):
+    """Return the case with hesitations, laughter, a false start or another's words, which the text may lack."""
+    match rng.integers(6):
+        case 0:
+            return splice_some(case, sounds, ["uh", "um"], 2, rng)
+        case 1 | 2:
+            return splice_some(case, sounds, list(sounds), 3, rng).without(sounds)
+        case 3:
+            return false_start(false_start(case, rng), rng)
+        case 4:
+            other = others[rng.integers(len(others))]
+            first = rng.integers(len(other.words) - 2)
+            interjection = cut(other.samples, other.words[first][1][0], other.words[first + rng.integers(3)][1][1])
+            return splice(case, rng.integers(len(case.words)), "-", interjection, rng).without(["-"])
+    return case
+
+
+def spoil_text(case, others, rng):
+    """Return the case with a word or two left out, put in, replaced or swapped."""
+    words, other = list(case.words), others[rng.integers(len(others))].words
+    place, count = rng.integers(len(words) - 1), rng.choice([1, 1, 2, 3])
+    unspoken = [(text, None) for text, _ in other[rng.integers(len(other) - count) :][:count]]
+    match rng.integers(4):
+        case 0:
+            del words[place : place + count]
+        case 1:
+            words[place:place] = unspoken
+        case 2:
+            words[place : place + 1] = [word for word in unspoken[:1] if word[0] != words[place][0]]
+        case 3:
+            words[place : place + 2] = words[place + 1], words[place]
+    return case._replace(words=words)
+
+
+def with_unrelated_text(case, others, rng):
+    other = rng.choice([each.text for each in others if each.text != case.text]).split()
+    return case._replace(words=[(text, None) for text in other[: len(case.words)]])

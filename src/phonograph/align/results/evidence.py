@@ -1,0 +1,71 @@
+"""What a path shows of each word that tells right times from wrong ones."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonograph.align.search.graph import BETWEEN, UnitPath
+
+Values = NDArray[np.float64]
+Counts = NDArray[np.integer]
+
+SQUEEZED_SECONDS = 0.035  # A phone that is shorter has hardly more than the frames that it must take.
+LONG_PHONE_SECONDS = 0.15
+LEAST_SPREAD_SECONDS = 0.004
+CLEAR_MARGIN = 3.0  # Over silence. A wider one says no more.
+ISLAND_PHONES = 6.0  # About so many phones between two departures from the text may match by chance.
+CONTEXT_WORDS = 4  # On either side.
+
+
+def gather_evidence(steps: UnitPath, num_words: int, filler: int) -> tuple[Counts, dict[str, Values]]:
+    """Return the words that the path has, and by name some measures of each. `Settings` has a weight for each name."""
+    places = np.flatnonzero(steps["choice"] != BETWEEN)
+    phones = steps[places]
+    opens = np.flatnonzero(np.diff(phones["word"], prepend=BETWEEN))
+    counts = np.diff(opens, append=len(phones))
+    words, firsts, lasts = phones["word"][opens], places[opens], places[opens + counts - 1]
+    gaps, seconds = phones["mean_log_gap"].astype(float), phones["seconds"].astype(float)
+
+    def mean(values: NDArray) -> Values:
+        # Each phone counts alike, so that one which is squeezed into two frames, for want of its sound, stands out.
+        return np.add.reduceat(values, opens, dtype=float) / counts
+
+    def beside(values: NDArray) -> Values:
+        """Return the greater of the values that the steps before and after each word have."""
+        padded = np.concatenate([[0.0], values, [0.0]])
+        return np.maximum(padded[firsts], padded[lasts + 2])
+
+    gap, spreads = mean(gaps), np.append(steps["spread"], 0.0)
+    around = np.concatenate([[0.0], gap, [0.0]])
+    is_extra = (steps["unit"] == filler) & (steps["word"] == BETWEEN)
+    after_omission = np.diff(words, prepend=-1, append=num_words) > 1
+    after_filler = np.diff(np.cumsum(is_extra)[firsts], prepend=0, append=is_extra.sum()) > 0
+    window = np.ones(2 * CONTEXT_WORDS + 1)
+    context = np.convolve(gap, window) / np.convolve(np.ones(len(gap)), window)
+    return words, {
+        "gap": gap,
+        "worst_gap": np.maximum.reduceat(gaps, opens),
+        "total_gap": np.log1p(np.add.reduceat(gaps * seconds, opens) * 10),
+        "silence": np.clip(CLEAR_MARGIN - mean(phones["margin_over_silence"]), 0, CLEAR_MARGIN),
+        "shortness": 1 / counts,
+        "squeezed": mean((seconds > 0) & (seconds < SQUEEZED_SECONDS)),
+        "drawn_out": np.log(np.maximum(np.maximum.reduceat(seconds, opens) / LONG_PHONE_SECONDS, 1)),
+        "spread": np.log1p(np.maximum(spreads[firsts], spreads[lasts + 1]) / LEAST_SPREAD_SECONDS),
+        "inner_spread": np.log1p(mean(phones["spread"]) / LEAST_SPREAD_SECONDS),
+        "next_gap": beside(steps["mean_log_gap"] * ~is_extra),
+        "neighbour_gap": np.maximum(around[:-2], around[2:]),
+        "context_gap": context[CONTEXT_WORDS:-CONTEXT_WORDS],
+        "beside_break": beside(steps["word"] == BETWEEN),
+        "beside_extra": (after_filler[:-1] | after_filler[1:]).astype(float),
+        "beside_omission": (after_omission[:-1] | after_omission[1:]).astype(float),
+        "island": 0.5 ** ((_island_sizes(after_omission | after_filler, counts) / ISLAND_PHONES) ** 2),
+    }
+
+
+def _island_sizes(departs: NDArray[np.bool_], counts: Counts) -> Values:
+    """Return for each word how many phones its island has, or infinity if it lies on none.
+
+    An island is a run of words with a departure from the text, an omitted word or a filler, on both sides.
+    """
+    departures_so_far = np.cumsum(departs)
+    runs, num_departures = departures_so_far[:-1], departures_so_far[-1]
+    return np.where((runs > 0) & (runs < num_departures), np.bincount(runs, counts)[runs], np.inf)
