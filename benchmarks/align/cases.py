@@ -143,3 +143,12 @@ def cut_out_words(case, shortest_seconds=0.15):
     """Return a case for each word, with no margin."""
     words = [(text, start, end) for text, (start, end) in case.words if end - start > shortest_seconds]
     return [Case(cut(case.samples, start, end), [(text, (0, end - start))]) for text, start, end in words]
+
+
+def cut_phrase(case, rng):
+    """Return a few words of a case, as short as a turn in conversation, with a little of the room around them."""
+    first = rng.integers(len(case.words) - 1)
+    words, margin = case.words[first : first + rng.integers(1, 6)], case.samples[: RATE // 10]
+    shift = words[0][1][0] - len(margin) / RATE
+    samples = np.concatenate([margin, cut(case.samples, words[0][1][0], words[-1][1][1]), margin])
+    return Case(samples, [(text, (start - shift, end - shift)) for text, (start, end) in words])

@@ -1,4 +1,4 @@
-"""Stand-ins for conversation: hesitations, laughter and false starts at known places, and what confidence makes of them.
+"""Stand-ins for conversation: hesitations, laughter and false starts at known places, and the words' confidence.
 
     python benchmarks/align/conversation.py TIMIT SOUNDS [--spontaneous CORPUS] [--model M]
 
@@ -82,7 +82,8 @@ def wrong_texts(aligner, timit):
     ]
     swapped = [case._replace(words=[*case.words[:2], *case.words[3:1:-1], *case.words[4:]]) for case in timit]
     print(
-        f"trusted: {trusted(unrelated):.1%} of an unrelated text's words, {trusted(swapped):.1%} of those that a swap misplaces"
+        f"trusted: {trusted(unrelated):.1%} of an unrelated text's words, "
+        f"{trusted(swapped):.1%} of those that a swap misplaces"
     )
 
 

@@ -1,16 +1,32 @@
 """Spoiling clean speech and its text at random, as conversation, real rooms and careless transcribers do."""
 
 import numpy as np
-import soxr
 from cases import RATE, by_telephone, cut, false_start, splice, splice_some
+
+GRAIN_SAMPLES = 400
+SLACK_SAMPLES = 80
+
+
+def vary_pace(case, rng):
+    """Return the case with most words hurried and a few drawn out, by overlapping grains where they agree best."""
+    old = np.unique([0, *(time for _, times in case.words for time in times), len(case.samples) / RATE])
+    factors = np.where(rng.random(len(old) - 1) < 0.08, rng.uniform(1.5, 3), rng.uniform(0.55, 1, len(old) - 1))
+    new, hop = np.append(0, np.cumsum(np.diff(old) * factors)), GRAIN_SAMPLES // 2
+    source = np.pad(case.samples, (hop + SLACK_SAMPLES, 3 * GRAIN_SAMPLES))
+    middles = np.arange(0, new[-1] * RATE + hop, hop, dtype=int)
+    samples, window, last = np.zeros(middles[-1] + GRAIN_SAMPLES, np.float32), np.hanning(GRAIN_SAMPLES), 0
+    for middle, first in zip(middles, (np.interp(middles / RATE, new, old) * RATE).astype(int), strict=True):
+        candidates, natural = source[first : first + hop + 2 * SLACK_SAMPLES], source[last + hop : last + 2 * hop]
+        last = first + np.correlate(candidates, natural).argmax()
+        samples[middle : middle + GRAIN_SAMPLES] += window * source[last : last + GRAIN_SAMPLES]
+    words = [(text, tuple(np.interp(times, old, new))) for text, times in case.words]
+    return case._replace(samples=samples[hop:], words=words)
 
 
 def spoil_sound(case, others, rng):
-    """Return the case as some of these make it: a faster voice, a room, noise, other voices, a telephone."""
-    if rng.random() < 0.5:
-        pace = rng.uniform(1.05, 1.25)
-        words = [(text, times and (times[0] / pace, times[1] / pace)) for text, times in case.words]
-        case = case._replace(samples=soxr.resample(case.samples, RATE * pace, RATE), words=words)
+    """Return the case as some of these make it: an uneven pace, a room, noise, other voices, a telephone."""
+    if rng.random() < 0.6:
+        case = vary_pace(case, rng)
     samples, size = case.samples, len(case.samples)
     if rng.random() < 0.3:
         echoes = rng.normal(size=RATE // 2) * np.exp(-np.arange(RATE // 2) / RATE / rng.uniform(0.03, 0.09))
@@ -19,7 +35,9 @@ def spoil_sound(case, others, rng):
         samples = np.fft.irfft(np.fft.rfft(samples, length) * np.fft.rfft(echoes / echoes[0], length))[:size]
     if rng.random() < 0.5:
         voices = sum(np.resize(others[other].samples, size) for other in rng.integers(len(others), size=3))
-        noise = voices if rng.random() < 0.5 else np.convolve(rng.normal(size=size), np.ones(rng.integers(1, 9)), "same")
+        noise = (
+            voices if rng.random() < 0.5 else np.convolve(rng.normal(size=size), np.ones(rng.integers(1, 9)), "same")
+        )
         samples = samples + noise * samples.std() / noise.std() * 10 ** (-rng.uniform(7, 25) / 20)
     case = case._replace(samples=samples.astype(np.float32))
     return by_telephone(case) if rng.random() < 0.5 else case

@@ -28,8 +28,8 @@ def test_a_loaded_model_aligns_as_its_name_does(aligner, hello):
 def test_a_models_stored_settings_are_used_and_retired_ones_passed_over(aligner, tmp_path):
     shutil.copytree(aligner.model.folder, tmp_path / "model")
     description = json.loads((path := tmp_path / "model/model.json").read_bytes())
-    path.write_text(json.dumps(description | {"alignment": {"beam": 33, "retired_rule": 1}}))
-    assert Aligner(tmp_path / "model").settings == Settings(beam=33)
+    path.write_text(json.dumps(description | {"alignment": {"beam": 33, "evidence.word.gap": -2, "retired": 1}}))
+    assert Aligner(tmp_path / "model").settings == Settings(beam=33, evidence_weights={"word.gap": -2})
 
 
 @pytest.mark.parametrize("setting", [{"beam": float("nan")}, {"bridged_seconds": -1}, {"chunk_seconds": 0}])
@@ -40,8 +40,10 @@ def test_impossible_settings_are_refused(setting):
 
 def test_a_word_that_silence_explains_as_well_is_doubtful():
     steps = np.zeros(2, PATH_STEP)
-    steps["word"], steps["margin_over_silence"] = [0, 1], [5, 0]
-    spoken, silent = rate_words(steps, 2, 99, Settings())
+    steps["word"], steps["margin_over_silence"] = [0, 1], 5
+    spoken = rate_words(steps, 2, 99, Settings()).min()
+    steps["margin_over_silence"] = 0
+    silent = rate_words(steps, 2, 99, Settings()).max()
     assert spoken > 0.9 and silent < 0.5
 
 

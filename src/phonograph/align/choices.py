@@ -10,6 +10,7 @@ from typing import NamedTuple
 from phonograph.align.notes import find_inside, find_sound
 from phonograph.align.search.chunk import ChunkSearch
 from phonograph.align.search.graph import Choice
+from phonograph.align.weak_forms import find_weak_forms
 from phonograph.annotation import Transcript
 from phonograph.annotation.alignment import SoundKind
 from phonograph.annotation.transcript import Span
@@ -123,6 +124,8 @@ class WordChoices:
         return TranscriptWord(text[slice(*word.span)], word.span, choices, labels, word.guessed)
 
     def _number_anew(self, variants: tuple[UnitVariant, ...], text: str) -> tuple[tuple[Choice, ...], Labels]:
+        weak = find_weak_forms(text, self._units, self._ids, self._settings.weak_form_weight) if variants else []
+        variants += tuple(form for form in weak if all(form.units != variant.units for variant in variants))
         is_phrase = has_digits(text)
         choices = [Choice(tuple(self._ids[unit] for unit in units), weight, is_phrase) for units, _, weight in variants]
         labels = [variant.labels for variant in variants]

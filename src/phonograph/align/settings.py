@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Self
 
 from phonograph.errors import InputError
+
+_EVIDENCE = "evidence."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +23,7 @@ class Settings:
         extra_speech_weight: Of each stretch of speech that the text lacks.
         omission_weight: Of each stretch of text that is not spoken.
         omitted_word_weight: Of each word in such a stretch.
+        weak_form_weight: Of a reduced pronunciation of a common English word.
         optional_weight: Of taking what may not be speech, such as a bracket's words, for speech.
         named_sound_weight: Of a sound where a note names one.
         hesitation_weight, laughter_weight, breath_weight, noise_weight: Of such a sound in any gap between words.
@@ -36,10 +39,8 @@ class Settings:
         max_filler_lead: If the filler beats the strict path by more over any stretch, the tolerant search runs.
         acoustic_scale: Multiplies the scores when boundaries are averaged, since neighbouring frames share evidence.
         boundary_reach_seconds: They are averaged over the timings within so much of the best one.
-        even_odds_gap: The mean log gap at which a word's confidence is a half.
-        even_odds_margin: The margin over silence at which it is a half.
-        confidence_slope: How fast the confidence changes around those two.
-        island_phones: About so many phones between two departures from the text may match by chance.
+        evidence_weights: By the name of each measure in `results.evidence`, what it adds to the log odds that a word
+            is right. Without any, those of `results.confidence` serve.
         shortest_untranscribed_seconds: Of a stretch that is listed.
         bridged_seconds: Untranscribed stretches that lie closer together are listed as one.
         shortest_sound_seconds: Of a loud sound in a pause.
@@ -53,12 +54,13 @@ class Settings:
     """
 
     pause_weight: float = -2.0
-    edge_pause_weight: float = 0.0
+    edge_pause_weight: float = -6.0
     inner_pause_weight: float = -6.0
     extra_speech_weight: float = -25.0
     omission_weight: float = -30.0
     omitted_word_weight: float = -1.5
 
+    weak_form_weight: float = -5.0
     optional_weight: float = -3.0
     named_sound_weight: float = -6.0
     hesitation_weight: float = -12.0
@@ -79,11 +81,7 @@ class Settings:
     max_filler_lead: float = 30.0
     acoustic_scale: float = 0.5
     boundary_reach_seconds: float = 0.25
-
-    even_odds_gap: float = 2.2
-    even_odds_margin: float = 0.5
-    confidence_slope: float = 2.5
-    island_phones: float = 6.0
+    evidence_weights: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     shortest_untranscribed_seconds: float = 0.04
     bridged_seconds: float = 0.3
@@ -98,7 +96,7 @@ class Settings:
     chunk_overlap_seconds: float = 1.5
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
+        for name, value in self.to_stored().items():
             if not math.isfinite(value) or (name.endswith("_seconds") and value < 0):
                 raise InputError(f"The aligner's setting {name} cannot be {value}.")
         overlap, longest = self.chunk_overlap_seconds, self.longest_chunk_seconds
@@ -108,7 +106,14 @@ class Settings:
     @classmethod
     def from_stored(cls, stored: Mapping[str, float]) -> Self:
         """Return the settings of a model file. Those of rules that this release no longer has are passed over."""
-        return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
+        weights = {name.removeprefix(_EVIDENCE): value for name, value in stored.items() if name.startswith(_EVIDENCE)}
+        known = {field.name for field in fields(cls)} - {"evidence_weights"}
+        return cls(evidence_weights=weights, **{name: value for name, value in stored.items() if name in known})
+
+    def to_stored(self) -> dict[str, float]:
+        """Return the settings as a model file holds them: one number for each name."""
+        numbers = {name: value for name, value in vars(self).items() if name != "evidence_weights"}
+        return numbers | {_EVIDENCE + name: weight for name, weight in self.evidence_weights.items()}
 
 
 def count_frames(seconds: float, step: float) -> int:

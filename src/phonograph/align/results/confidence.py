@@ -1,33 +1,58 @@
 """How far the words of a path, and a whole file, can be trusted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
-from phonograph.align.search.graph import BETWEEN, UnitPath
+from phonograph.align.results.evidence import Values, gather_evidence
+from phonograph.align.search.graph import UnitPath
 from phonograph.align.settings import Settings
 from phonograph.annotation import Interval, Word
 
-Counts = NDArray[np.integer]
+# For models that store no weights. Those for HMMs were fitted to a model without event units; CTC's are set by hand.
+HMM_WEIGHTS = {
+    "word.bias": 6.03,
+    "word.gap": -1.75,
+    "word.total_gap": -1.1,
+    "word.contrast": 0.48,
+    "word.silence": 0.06,
+    "word.shortness": -1.62,
+    "word.squeezed": -1.09,
+    "word.drawn_out": -1.03,
+    "word.spread": -1.48,
+    "word.next_gap": -0.46,
+    "word.context_gap": 1.82,
+    "word.beside_break": -1.09,
+    "word.beside_extra": -1.73,
+    "word.beside_omission": -0.11,
+    "text.bias": 1.99,
+    "text.gap": -6.46,
+    "text.contrast": 1.36,
+    "text.silence": -0.03,
+    "text.squeezed": 2.23,
+    "text.shortness": -2.89,
+    "text.omitted": -7.84,
+    "text.extra": -5.48,
+    "text.island": -1.73,
+}
+CTC_WEIGHTS = {"word.bias": 5.5, "word.gap": -2.5, "text.bias": 6.25, "text.silence": -2.5, "text.island": -12.0}
 
 
-def rate_words(steps: UnitPath, num_words: int, filler: int, settings: Settings) -> NDArray[np.float64]:
-    """Return the confidence of each word."""
-    is_phone = steps["choice"] != BETWEEN
-    words = steps["word"][is_phone]
-    # Each phone counts alike, so that one which is squeezed into two frames, for want of its sound, stands out.
-    counts = np.maximum(np.bincount(words, minlength=num_words), 1)
-    gaps = np.bincount(words, steps["mean_log_gap"][is_phone], num_words) / counts
-    margins = np.bincount(words, steps["margin_over_silence"][is_phone], num_words) / counts
-    confidences = _logistic(settings.confidence_slope * (settings.even_odds_gap - gaps))
-    # Where nobody speaks, no token scores far below another, so a word must also be likelier than silence.
-    confidences *= _logistic(settings.confidence_slope * (margins - settings.even_odds_margin))
-    is_extra = (steps["unit"] == filler) & (steps["word"] == BETWEEN)
-    sizes = _island_sizes(words, np.cumsum(is_extra)[is_phone], is_extra.sum(), num_words)
-    confidences[words] *= 1 - 0.5 ** ((sizes / settings.island_phones) ** 2)
-    return np.round(confidences, 3)
+def rate_words(steps: UnitPath, num_words: int, filler: int, settings: Settings) -> Values:
+    """Return the confidence of each word: that the text belongs here, and that the word's times are right."""
+    words, evidence = gather_evidence(steps, num_words, filler)
+    weights = settings.evidence_weights or (HMM_WEIGHTS if steps["seconds"].any() else CTC_WEIGHTS)
+    confidences = np.zeros(num_words)
+    confidences[words] = weigh_evidence(evidence, weights)
+    return confidences.round(3)
+
+
+def weigh_evidence(evidence: Mapping[str, Values], weights: Mapping[str, float]) -> Values:
+    """Return the product of two logistic models, one on the measures of the text and one on those of the word."""
+    terms = np.array([*evidence.values()]) * np.array([weights.get(name, 0.0) for name in evidence])[:, None]
+    is_of_text = np.array([name.startswith("text.") for name in evidence])
+    return np.exp(-np.logaddexp(0, -terms[is_of_text].sum(axis=0)) - np.logaddexp(0, -terms[~is_of_text].sum(axis=0)))
 
 
 def rate_file(words: Sequence[Word], untranscribed: Sequence[Interval]) -> float:
@@ -36,19 +61,3 @@ def rate_file(words: Sequence[Word], untranscribed: Sequence[Interval]) -> float
     spoken = sum(end - start for start, end, _ in filter(None, (word.entry for word in words)))
     mean = fmean([word.confidence for word in words if word.confidence is not None] or [not lacking])
     return round(mean * (1 - lacking / (lacking + spoken) / 2 if lacking else 1), 3)
-
-
-def _logistic(values: NDArray[np.floating]) -> NDArray[np.float64]:
-    return 1 / (1 + np.exp(-values))
-
-
-def _island_sizes(words: Counts, fillers_before: Counts, num_fillers: int, num_words: int) -> NDArray[np.float64]:
-    """Return for each phone how many phones its island has, or infinity if it lies on none.
-
-    An island is a run of phones with a departure from the text, an omitted word or a filler, on both sides.
-    """
-    after_omission = np.diff(words, prepend=-1, append=num_words) > 1
-    after_filler = np.diff(fillers_before, prepend=0, append=num_fillers) > 0
-    departures_so_far = np.cumsum(after_omission | after_filler)
-    runs, num_departures = departures_so_far[:-1], departures_so_far[-1]
-    return np.where((runs > 0) & (runs < num_departures), np.bincount(runs)[runs], np.inf)

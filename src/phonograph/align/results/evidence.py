@@ -13,17 +13,23 @@ LONG_PHONE_SECONDS = 0.15
 LEAST_SPREAD_SECONDS = 0.004
 CLEAR_MARGIN = 3.0  # Over silence. A wider one says no more.
 ISLAND_PHONES = 6.0  # About so many phones between two departures from the text may match by chance.
-CONTEXT_WORDS = 4  # On either side.
+CONTEXT_WORDS = 5  # On either side.
 
 
 def gather_evidence(steps: UnitPath, num_words: int, filler: int) -> tuple[Counts, dict[str, Values]]:
-    """Return the words that the path has, and by name some measures of each. `Settings` has a weight for each name."""
+    """Return the words that the path has, and by name some measures of each.
+
+    Those named "word." bear on the word's own times, and those named "text." on whether the text around it belongs to
+    this audio at all.
+    """
     places = np.flatnonzero(steps["choice"] != BETWEEN)
     phones = steps[places]
     opens = np.flatnonzero(np.diff(phones["word"], prepend=BETWEEN))
     counts = np.diff(opens, append=len(phones))
     words, firsts, lasts = phones["word"][opens], places[opens], places[opens + counts - 1]
     gaps, seconds = phones["mean_log_gap"].astype(float), phones["seconds"].astype(float)
+    lows, highs = np.maximum(words - CONTEXT_WORDS, 0), np.minimum(words + CONTEXT_WORDS + 1, num_words)
+    first_near, stop_near = words.searchsorted(lows), words.searchsorted(highs)
 
     def mean(values: NDArray) -> Values:
         # Each phone counts alike, so that one which is squeezed into two frames, for want of its sound, stands out.
@@ -34,30 +40,42 @@ def gather_evidence(steps: UnitPath, num_words: int, filler: int) -> tuple[Count
         padded = np.concatenate([[0.0], values, [0.0]])
         return np.maximum(padded[firsts], padded[lasts + 2])
 
-    gap, spreads = mean(gaps), np.append(steps["spread"], 0.0)
-    around = np.concatenate([[0.0], gap, [0.0]])
+    def sum_near(values: NDArray) -> Values:
+        sums = np.concatenate([[0.0], values.cumsum()])
+        return sums[stop_near] - sums[first_near]
+
+    gap, contrast, spreads = mean(gaps), mean(phones["contrast"]), np.append(steps["spread"], 0.0)
+    silence = np.clip(CLEAR_MARGIN - mean(phones["margin_over_silence"]), 0, CLEAR_MARGIN)
+    squeezed = mean((seconds > 0) & (seconds < SQUEEZED_SECONDS))
     is_extra = (steps["unit"] == filler) & (steps["word"] == BETWEEN)
     after_omission = np.diff(words, prepend=-1, append=num_words) > 1
     after_filler = np.diff(np.cumsum(is_extra)[firsts], prepend=0, append=is_extra.sum()) > 0
-    window = np.ones(2 * CONTEXT_WORDS + 1)
-    context = np.convolve(gap, window) / np.convolve(np.ones(len(gap)), window)
+    beside_extra, phones_near = (after_filler[:-1] | after_filler[1:]).astype(float), sum_near(counts)
+    ones = np.ones(len(words))
     return words, {
-        "gap": gap,
-        "worst_gap": np.maximum.reduceat(gaps, opens),
-        "total_gap": np.log1p(np.add.reduceat(gaps * seconds, opens) * 10),
-        "silence": np.clip(CLEAR_MARGIN - mean(phones["margin_over_silence"]), 0, CLEAR_MARGIN),
-        "shortness": 1 / counts,
-        "squeezed": mean((seconds > 0) & (seconds < SQUEEZED_SECONDS)),
-        "drawn_out": np.log(np.maximum(np.maximum.reduceat(seconds, opens) / LONG_PHONE_SECONDS, 1)),
-        "spread": np.log1p(np.maximum(spreads[firsts], spreads[lasts + 1]) / LEAST_SPREAD_SECONDS),
-        "inner_spread": np.log1p(mean(phones["spread"]) / LEAST_SPREAD_SECONDS),
-        "next_gap": beside(steps["mean_log_gap"] * ~is_extra),
-        "neighbour_gap": np.maximum(around[:-2], around[2:]),
-        "context_gap": context[CONTEXT_WORDS:-CONTEXT_WORDS],
-        "beside_break": beside(steps["word"] == BETWEEN),
-        "beside_extra": (after_filler[:-1] | after_filler[1:]).astype(float),
-        "beside_omission": (after_omission[:-1] | after_omission[1:]).astype(float),
-        "island": 0.5 ** ((_island_sizes(after_omission | after_filler, counts) / ISLAND_PHONES) ** 2),
+        "word.bias": ones,
+        "word.gap": gap,
+        "word.total_gap": np.log1p(np.add.reduceat(gaps * seconds, opens) * 10),
+        "word.contrast": contrast,
+        "word.silence": silence,
+        "word.shortness": 1 / counts,
+        "word.squeezed": squeezed,
+        "word.drawn_out": np.log(np.maximum(np.maximum.reduceat(seconds, opens) / LONG_PHONE_SECONDS, 1)),
+        "word.spread": np.log1p(np.maximum(spreads[firsts], spreads[lasts + 1]) / LEAST_SPREAD_SECONDS),
+        "word.next_gap": beside(steps["mean_log_gap"] * ~is_extra),
+        "word.context_gap": sum_near(gap * counts) / phones_near,
+        "word.beside_break": beside(steps["word"] == BETWEEN),
+        "word.beside_extra": beside_extra,
+        "word.beside_omission": (after_omission[:-1] | after_omission[1:]).astype(float),
+        "text.bias": ones,
+        "text.gap": sum_near(gap * counts) / phones_near,
+        "text.contrast": sum_near(contrast * counts) / phones_near,
+        "text.silence": sum_near(silence * counts) / phones_near,
+        "text.squeezed": sum_near(squeezed * counts) / phones_near,
+        "text.shortness": phones_near**-0.5,
+        "text.omitted": 1 - (stop_near - first_near) / (highs - lows),
+        "text.extra": sum_near(beside_extra) / (stop_near - first_near),
+        "text.island": 0.5 ** ((_island_sizes(after_omission | after_filler, counts) / ISLAND_PHONES) ** 2),
     }
 
 

@@ -21,6 +21,7 @@ PATH_STEP = np.dtype(
         # Goodness of pronunciation: how far the unit scores below the best token, in a mean frame.
         ("mean_log_gap", np.float32),
         ("margin_over_silence", np.float32),  # How far it scores above silence, in a mean frame.
+        ("contrast", np.float32),  # How far the average token scores below the best. Noise lowers it.
         ("seconds", np.float32),  # How long it lasts; 0 under CTC, which does not tell.
         ("spread", np.float32),  # The standard deviation of its start over all timings, in seconds.
     ]

@@ -1,0 +1,57 @@
+"""How common English words are said in fluent speech, beyond what a dictionary lists."""
+
+from collections.abc import Collection
+
+from phonograph.g2p.phoneset import ARPABET
+from phonograph.models.units import Units, UnitVariant
+from phonograph.text import bare, fold
+
+WEAK_FORMS = {
+    "about": ["B AW1 T"],
+    "and": ["AH0 N", "AE1 N", "N"],
+    "are": ["ER0"],
+    "as": ["AH0 Z"],
+    "at": ["AH0 T"],
+    "because": ["K AH1 Z"],
+    "but": ["B AH0"],
+    "from": ["F ER0 M"],
+    "had": ["HH AH0 D", "AH0 D"],
+    "has": ["AH0 Z"],
+    "have": ["HH AH0 V", "AH0 V"],
+    "he": ["IY0"],
+    "he's": ["IY0 Z"],
+    "her": ["ER0"],
+    "his": ["IH0 Z"],
+    "kind": ["K AY1 N"],
+    "of": ["AH0"],
+    "probably": ["P R AA1 L IY0"],
+    "something": ["S AH1 M TH IH0 N", "S AH1 M IH0 N"],
+    "that": ["DH AH0 T"],
+    "them": ["AH0 M"],
+    "there": ["DH ER0"],
+    "they're": ["DH ER0"],
+    "to": ["AH0"],
+    "want": ["W AA1 N"],
+    "we're": ["W ER0"],
+    "what": ["W AH1"],
+    "would": ["W AH0 D"],
+    "you": ["Y AH0"],
+    "you're": ["Y ER0"],
+    "your": ["Y ER0"],
+}
+
+
+def find_weak_forms(word: str, units: Units, names: Collection[str], weight: float) -> list[UnitVariant]:
+    """Return a word's weak forms as the units of these names, unless a user's lexicon says how it is spoken."""
+    key = fold(bare(word))
+    if (
+        key not in WEAK_FORMS
+        or units.pronouncer is None
+        or units.phone_set is not ARPABET
+        or units.language.code != "en"
+    ):
+        return []
+    if units.pronouncer.pronounce(word)[0].source == "lexicon":
+        return []
+    forms = ARPABET.as_units([(tuple(form.split()), weight) for form in WEAK_FORMS[key]], names)
+    return [UnitVariant(own, *variant) for own, variant in forms.items()]
