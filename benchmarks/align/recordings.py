@@ -21,6 +21,7 @@ from phonograph.annotation.transcript import Cue
 from phonograph.dataio import load_audio
 
 CUE_WORDS = 7
+SUBTITLED_SHARE = 0.85
 
 
 def timed(work):
@@ -37,42 +38,47 @@ def lasting(sentences, seconds):
     return chosen[: np.searchsorted(ends, seconds) + 1]
 
 
-def subtitles(aligner, sentences, arguments):
-    """Cues of up to seven words, timed by the clean speech. Their written times are off by a fifth of a second."""
+def make_film(aligner, sentences, music_folder):
+    """Return speech with long pauses, music as loud as it, and cues of up to seven words with their true times."""
     rng, parts, cues, offset = np.random.default_rng(0), [], [], 0.0
     for sentence in lasting(sentences[::3], 200):
         words = [w for w in aligner.align(sentence.samples, sentence.text, sample_rate=RATE).words if w.entry]
-        for first in range(0, len(words), CUE_WORDS):
-            own = words[first : first + CUE_WORDS]
-            cues.append((offset + own[0].start, offset + own[-1].end, " ".join(word.text for word in own)))
+        while own := words[: rng.integers(1, CUE_WORDS + 1)]:
+            if rng.random() < SUBTITLED_SHARE:
+                cues.append((offset + own[0].start, offset + own[-1].end, " ".join(word.text for word in own)))
+            words = words[len(own) :]
         parts += sentence.samples * 0.05 / sentence.samples.std(), np.zeros(round(rng.uniform(0, 6) * RATE), "f")
         offset += (len(parts[-2]) + len(parts[-1])) / RATE
-    speech, truth = np.concatenate(parts), np.array([cue[:2] for cue in cues])
-    pieces = [load_audio(path, RATE, start=20, end=80) for path in sorted(arguments.music.rglob("*.wav"))]
-    music = np.resize(np.concatenate([0.05 * piece / piece.std() for piece in pieces]), len(speech))
-    rough = truth + rng.normal(0, 0.2, truth.shape)
+    pieces = [load_audio(path, RATE, start=20, end=80) for path in sorted(music_folder.rglob("*.wav"))]
+    speech = np.concatenate(parts)
+    return speech, np.resize(np.concatenate([0.05 * piece / piece.std() for piece in pieces]), len(speech)), cues
+
+
+def retime_film(aligner, samples, cues, written):
+    """Return a line on how far the retimed cues start from the truth. One that is dropped counts as far off."""
+    own = [Cue(*times, cue[2], str(number)) for number, (times, cue) in enumerate(zip(written, cues, strict=True))]
+    plain = Transcript.join((cue.text, cue.start, cue.end, None) for cue in own)
+    alignment = aligner.align(samples, replace(plain, rough=True, cues=tuple(own)), sample_rate=RATE)
+    starts = {int(cue.identifier): cue.start for cue in retime(alignment)}
+    errors = np.array([abs(starts.get(number, np.inf) - cue[0]) for number, cue in enumerate(cues)])
+    counts = ", ".join(f"over {limit} s: {np.sum(errors > limit)}" for limit in (0.5, 1, 5))
+    return f"of {len(cues)} cues, {counts}; median {1000 * np.median(errors):.0f} ms"
+
+
+def subtitles(aligner, sentences, arguments):
+    """Apart from their drift, the written times are off by a fifth of a second. Some speech has no cue."""
+    speech, music, cues = make_film(aligner, sentences, arguments.music)
+    truth = np.array([cue[:2] for cue in cues])
+    rough = truth + np.random.default_rng(0).normal(0, 0.2, truth.shape)
     drifts = {
         "about right": rough,
         "offset and rate": 12 + rough * 25 / 23.976,
-        "a cut scene": rough + 40 * (truth[:, :1] > offset / 2),
+        "a cut scene": rough + 40 * (truth[:, :1] > truth.mean()),
     }
     for decibels in arguments.levels:
         for name, written in drifts.items():
-            own = [Cue(*times, cue[2]) for times, cue in zip(written.tolist(), cues, strict=True)]
-            plain = Transcript.join((cue.text, cue.start, cue.end, None) for cue in own)
-            mixed = speech + music * 10 ** (-decibels / 20)
-            alignment = aligner.align(mixed, replace(plain, rough=True, cues=tuple(own)), sample_rate=RATE)
-            starts = np.array([cue.start for cue in retime(alignment)])
-            errors = (
-                np.abs(starts[:, None] - truth[:, 0]).min(axis=1)
-                if len(starts) < len(cues)
-                else np.abs(starts - truth[:, 0])
-            )
-            print(
-                f"speech {decibels} dB over music, {name}: {len(starts)} of {len(cues)} cues kept; starts over 0.5 s "
-                f"off: {np.sum(errors > 0.5)}, over 1 s: {np.sum(errors > 1)}, over 5 s: {np.sum(errors > 5)}; "
-                f"median {1000 * np.median(errors):.0f} ms; confidence {alignment.confidence:.2f}"
-            )
+            line = retime_film(aligner, speech + music * 10 ** (-decibels / 20), cues, written.tolist())
+            print(f"speech {decibels} dB over music, {name}: {line}")
 
 
 def book(aligner, sentences, arguments):

@@ -109,3 +109,10 @@ def test_boundaries_are_the_means_over_all_timings():
     weights = [weight(topology.units[1], scores[:cut]) * weight(topology.units[2], scores[cut:]) for cut in cuts]
     steps = ChunkSearch(topology, 0.01, Settings()).align([[Choice((2, 3))]], scores)
     assert steps["end"][0] == pytest.approx(np.average(cuts, weights=weights), abs=1e-3)
+
+
+def test_sections_meet_without_a_seam(planter, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNKS_PER_SECTION", 2)
+    words = planter.words(400)
+    scores, starts = planter.speak(words)
+    np.testing.assert_allclose(word_starts(planter, words, scores), starts, atol=1)

@@ -24,6 +24,8 @@ _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.
 # libsndfile's names, where they are not FFmpeg's in capitals and without the byte order.
 _SUBTYPES = {"mp3": "MPEG_LAYER_III", "pcm_f32": "FLOAT", "pcm_f64": "DOUBLE", "pcm_alaw": "ALAW", "pcm_mulaw": "ULAW"}
 _SUBTYPES |= {f"pcm_s{bits}": f"PCM_{bits}" for bits in (16, 24, 32)}
+# A broadcast's header does not describe its sound, which FFmpeg looks for only in the first seconds unless told.
+_LONG_PROBE = {"probesize": str(2**29), "analyzeduration": str(3600 * 10**6)}
 _BLOCK_FRAMES = 1 << 15
 _LEAD_IN_SECONDS = 1.0
 _MIN_GAP_SECONDS = 0.02  # A smaller jump in the time stamps is rounding.
@@ -43,11 +45,10 @@ class FFmpegDecoder:
     def __init__(self, file: IO[bytes], name: str, *, track: int | None = None, overlong_wav: bool = False) -> None:
         self.name = name
         options = _CONFINED | ({"ignore_length": "1"} if overlong_wav else {})
-        file.seek(0)
-        try:
-            self._container = av.open(_Unnamed(file), "r", container_options=options, **_ANY_TAGS)
-        except (av.FFmpegError, OSError) as error:
-            raise InputError.at(name, "this is not audio or video in any known format, or it is damaged.") from error
+        self._container = _open(file, name, options)
+        if self._container.format.name in ("mpeg", "mpegts", "flv") and not any(map(_can_decode, self._container.streams.audio)):
+            self.close()
+            self._container = _open(file, name, options | _LONG_PROBE)
         streams = list(self._container.streams.audio)
         if track is not None and not 0 <= track < len(streams):
             self.close()
@@ -58,8 +59,7 @@ class FFmpegDecoder:
             self.close()
             raise InputError.at(name, "this file has no audio track that can be decoded.")
         self._stream, self._layout = stream, codec.layout
-        usable = (each for each in streams if each.codec_context and each.codec_context.channels)
-        in_order = sorted(usable, key=lambda each: each.index != stream.index)
+        in_order = sorted(filter(_can_decode, streams), key=lambda each: each.index != stream.index)
         self.tracks = [Track(streams.index(each), each.language) for each in in_order]
         self._origin = (self._container.start_time or 0) / av.time_base
         coding = codec.codec.canonical_name.removesuffix("le").removesuffix("be")
@@ -138,6 +138,18 @@ class FFmpegDecoder:
         for frame in chain(run, [None]):
             for converted in resampler.resample(frame):
                 yield converted.to_ndarray().reshape(-1, self.info.channels).astype(np.float32, copy=False)
+
+
+def _open(file: IO[bytes], name: str, options: dict[str, str]) -> av.container.InputContainer:
+    file.seek(0)
+    try:
+        return av.open(_Unnamed(file), "r", container_options=options, **_ANY_TAGS)
+    except (av.FFmpegError, OSError) as error:
+        raise InputError.at(name, "this is not audio or video in any known format, or it is damaged.") from error
+
+
+def _can_decode(stream: av.AudioStream) -> bool:
+    return bool(stream.codec_context and stream.codec_context.channels)
 
 
 def _unbroken_runs(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[float, Iterator[av.AudioFrame]]]:

@@ -24,6 +24,8 @@ ALIKE_CORRELATION = 0.9
 SPEECH_DEPTH_DB = 20.0
 DEPTH_RATIO = 1.4  # A channel is turned down only beside one that is this many times as deep.
 DB_DOWN_PER_DB_OF_DEPTH = 3.0  # It then lies so far under that one for each decibel by which it is no speech.
+CENTRE_CHANNEL = 2  # Of 5.1 and 7.1. Where it alone is like speech, it has all the dialogue.
+SURROUND_GAIN = 0.1  # The others then get this on top.
 TINY_POWER = 1e-14
 
 
@@ -81,6 +83,8 @@ class Mixer:
         if is_shallow.any() or depths[deepest] >= SPEECH_DEPTH_DB:
             allowed = levels[deepest] * 10 ** (DB_DOWN_PER_DB_OF_DEPTH * (depths - SPEECH_DEPTH_DB) / 10)
             self._gains = np.where(is_shallow, np.minimum(np.sqrt(allowed / levels) / max(is_shallow.sum(), 1), 1), 1.0)
+            if len(depths) in (6, 8) and np.flatnonzero(~is_shallow).tolist() == [CENTRE_CHANNEL]:
+                self._gains[is_shallow] *= SURROUND_GAIN
 
         loudest = (levels * self._gains**2).argmax()
         covariances = np.einsum("ci,i->c", slopes, slopes[loudest]) / slopes.shape[1]
