@@ -70,6 +70,7 @@ def subtitles(aligner, sentences, arguments):
     speech, music, cues = make_film(aligner, sentences, arguments.music)
     truth = np.array([cue[:2] for cue in cues])
     rough = truth + np.random.default_rng(0).normal(0, 0.2, truth.shape)
+    rough = np.sort(np.sort(rough, axis=0), axis=1)  # The cues stay in order, and none ends before it starts.
     drifts = {
         "about right": rough,
         "offset and rate": 12 + rough * 25 / 23.976,

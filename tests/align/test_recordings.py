@@ -86,3 +86,11 @@ def test_any_number_of_threads_gives_the_same_result(aligner, sentences, monkeyp
     audio, text = np.concatenate([each[0] for each in sentences]), " ".join(each[1] for each in sentences)
     alone, shared = (Aligner(aligner.model, threads=count).align(audio, text, sample_rate=RATE) for count in (1, 3))
     assert alone == shared and not alone.missing
+
+
+def test_each_text_is_read_in_its_own_language_unless_a_model_is_given(aligner, hello):
+    german = "Der Lappen liegt auf dem Eisschrank, und das will sie am Mittwoch abgeben."
+    found = [aligner.align(hello[0], text, sample_rate=RATE) for text in (german, hello[1])]
+    assert [each.language for each in found] == ["de", "en"] and "German" in found[0].remarks[0]
+    assert Aligner("english").align(hello[0], german, sample_rate=RATE).language == "en"
+    assert (aligner.model.name, Aligner(language="de").model.name) == ("english", "multilingual")

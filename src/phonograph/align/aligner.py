@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,12 +14,13 @@ from phonograph.annotation import TRANSCRIPT_SUFFIXES, Alignment, Transcript, pa
 from phonograph.audio.sound import Sound
 from phonograph.errors import InputError
 from phonograph.files import StrPath
-from phonograph.models import AcousticModel, load_model
-from phonograph.models.loading import DEFAULT_MODEL
+from phonograph.models import AcousticModel
+from phonograph.models.choosing import Chosen, ModelChooser
 from phonograph.models.units import Units
 from phonograph.text import Language
 
 if TYPE_CHECKING:
+    from phonograph.g2p import Pronouncer
     from phonograph.g2p.lexicon import Entries
 
 
@@ -26,9 +28,11 @@ class Aligner:
     """Finds when each word and phone of a known text was spoken. One aligner may serve many threads.
 
     Args:
-        model: "english", a folder that `phonograph train` wrote, a Hugging Face CTC model, or a loaded model.
+        model: "english", "multilingual", a folder that `phonograph train` wrote, a Hugging Face CTC model, or a loaded
+            model. By default the built-in one that suits the language and the lexicon.
         lexicon: A file or a mapping of pronunciations, which win over the model's own.
-        language: The code of the transcripts' language; by default the one that the model names.
+        language: The code of the transcripts' language; by default the one that the model names, or else the one
+            that is recognised in each text.
         settings: By default those that the model stores.
         encoding: That of text files, where it is not recognised.
         threads: For one long recording; by default one for each core. The results do not depend on it.
@@ -51,13 +55,35 @@ class Aligner:
     ) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"An aligner needs at least one thread, not {threads}.")
-        model = DEFAULT_MODEL if model is None else model
-        self.model = load_model(model) if isinstance(model, str | os.PathLike) else model
-        self.encoding, self._threads = encoding, threads
-        self.settings = settings or Settings.from_stored(getattr(self.model, "alignment_settings", {}))
-        units = Units.of(self.model, lexicon, encoding=encoding, language=language)
-        self.language, self.pronouncer = units.language, units.pronouncer
-        self._aligner = RecordingAligner(self.model, units, self.settings)
+        self.encoding, self._settings, self._threads = encoding, settings, threads
+        self._chooser = ModelChooser(model, lexicon, language=language, encoding=encoding)
+        self._aligners: dict[Units, RecordingAligner] = {}
+        if model is not None:
+            self._aligner_for(self._chooser.default())  # Settings that are faulty show now.
+
+    @property
+    def model(self) -> AcousticModel:
+        """The acoustic model. Where each text's language chooses one, that of English."""
+        return self._chooser.default().model
+
+    @property
+    def language(self) -> Language:
+        """The language that was given or that the model names, and else English."""
+        return self._chooser.default().units.language
+
+    @property
+    def pronouncer(self) -> "Pronouncer | None":
+        """What gives the words of that language their phones; None for a model that spells and has no lexicon."""
+        return self._chooser.default().units.pronouncer
+
+    @property
+    def settings(self) -> Settings:
+        """Those that were given, or else those that `model` stores."""
+        return self._aligner_for(self._chooser.default()).settings
+
+    def units_for(self, transcript: Transcript) -> Units:
+        """Return what turns this transcript's words into units when it is aligned, in its own language."""
+        return self._chooser.for_text(transcript.spoken).units
 
     def align(
         self,
@@ -80,12 +106,23 @@ class Aligner:
             track: Among the audio tracks of a video, from 0. By default the one that fits the text best.
 
         Raises:
-            InputError: If a file cannot be read, the text has no words, or it is too long for the audio.
+            InputError: If a file cannot be read, the text has no words, or it is too long for the audio and holds
+                no part that the audio says.
         """
         sound, transcript = Sound(audio, sample_rate, channel=channel, track=track), self._read(transcript)
-        align = partial(self._aligner.align, transcript=transcript, channels=channels or {}, threads=self._threads)
+        chosen = self._chooser.for_text(transcript.spoken)
+        aligner = self._aligner_for(chosen)
+        align = partial(aligner.align, transcript=transcript, channels=channels or {}, threads=self._threads)
         is_mixed = not channels and all(segment.channel is None for segment in transcript.segments)
-        return align_best_source(sound, align, may_choose_channel=is_mixed)
+        alignment = align_best_source(sound, align, may_choose_channel=is_mixed)
+        return replace(alignment, remarks=(*chosen.remarks, *alignment.remarks)) if chosen.remarks else alignment
+
+    def _aligner_for(self, chosen: Chosen) -> RecordingAligner:
+        if (aligner := self._aligners.get(chosen.units)) is None:
+            settings = self._settings or Settings.from_stored(getattr(chosen.model, "alignment_settings", {}))
+            # Of two threads that get here at once, both go on with the first one's.
+            aligner = self._aligners.setdefault(chosen.units, RecordingAligner(chosen.model, chosen.units, settings))
+        return aligner
 
     def _read(self, transcript: str | os.PathLike[str] | Transcript) -> Transcript:
         if isinstance(transcript, os.PathLike):

@@ -46,7 +46,9 @@ class FFmpegDecoder:
         self.name = name
         options = _CONFINED | ({"ignore_length": "1"} if overlong_wav else {})
         self._container = _open(file, name, options)
-        if self._container.format.name in ("mpeg", "mpegts", "flv") and not any(map(_can_decode, self._container.streams.audio)):
+        if self._container.format.name in ("mpeg", "mpegts", "flv") and not any(
+            map(_can_decode, self._container.streams.audio)
+        ):
             self.close()
             self._container = _open(file, name, options | _LONG_PROBE)
         streams = list(self._container.streams.audio)

@@ -48,7 +48,7 @@ class Excerpt(NamedTuple):
 def find_excerpt(transcript: Transcript, heard: Indices, choices: WordChoices, language: Language) -> Excerpt:
     """Return the part of a transcript that is likeliest to be what was heard, with margins."""
     tokens = tokenize(transcript.spoken, language=language)
-    spellings = _spell_each(list(dict.fromkeys(token.text for token in tokens if not token.is_note)), choices)
+    spellings, inner = _spell_each(list(dict.fromkeys(token.text for token in tokens if not token.is_note)), choices)
     spelt = [spellings.get(token.text, ()) for token in tokens]
     written = np.fromiter(chain.from_iterable(spelt), np.int64)
     if min(len(heard), len(written)) < SEED_UNITS:
@@ -59,8 +59,14 @@ def find_excerpt(transcript: Transcript, heard: Indices, choices: WordChoices, l
         start, stop = tokens[first].span[0], tokens[last].span[1]
     for span in transcript.optional:  # Such a stretch is kept whole.
         start, stop = span[0] if span[0] < start < span[1] else start, span[1] if span[0] < stop < span[1] else stop
-    outside = [(token.span, token.is_note) for token in tokens if not start <= token.span[0] < stop]
-    outside += [(span, True) for span in transcript.asides if not start <= span[0] < stop]
+    outside = [(span, True) for span in transcript.asides if not start <= span[0] < stop]
+    for token in tokens:
+        if start <= (offset := token.span[0]) < stop:
+            continue
+        if spans := inner.get(token.text):
+            outside += [((offset + span[0], offset + span[1]), False) for span in spans]
+        else:
+            outside.append((token.span, token.is_note))
     return Excerpt(_keep_only(transcript, start, stop), _unspoken_words(transcript, outside))
 
 
@@ -90,15 +96,17 @@ def describe_part(words: Sequence[Word], part: range) -> str:
     return f"The audio is a part of the text: {extent}."
 
 
-def _spell_each(words: Sequence[str], choices: WordChoices) -> dict[str, tuple[int, ...]]:
-    """Return the units of each word's first choice."""
-    starts = list(accumulate((len(word) + 1 for word in words), initial=0))
-    spellings: dict[str, tuple[int, ...]] = {}
-    for spelt in choices.of(Transcript("\n".join(words))):
-        if spelt.is_speech:
-            word = words[bisect_right(starts, spelt.span[0]) - 1]
-            spellings[word] = spellings.get(word, ()) + spelt.choices[0].units
-    return spellings
+def _spell_each(tokens: Sequence[str], choices: WordChoices) -> tuple[dict[str, list[int]], dict[str, list[Span]]]:
+    """Return each token's likeliest units; and the spans in those that are several words, as a Chinese clause is."""
+    starts = list(accumulate((len(token) + 1 for token in tokens), initial=0))
+    spellings: dict[str, list[int]] = {}
+    spans: dict[str, list[Span]] = {}
+    for word in choices.of(Transcript("\n".join(tokens))):
+        if word.is_speech:
+            number = bisect_right(starts, word.span[0]) - 1
+            spellings.setdefault(tokens[number], []).extend(word.choices[0].units)
+            spans.setdefault(tokens[number], []).append((word.span[0] - starts[number], word.span[1] - starts[number]))
+    return spellings, {token: own for token, own in spans.items() if len(own) > 1}
 
 
 def _locate(heard: Indices, written: Indices) -> tuple[float, float]:

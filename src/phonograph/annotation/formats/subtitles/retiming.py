@@ -12,7 +12,7 @@ from phonograph.annotation.transcript import Cue
 _LEAST_ROOM_SECONDS = 0.2  # For a cue that was not found, if its neighbours can lend so much.
 _MOST_LENT_SHARE = 0.5
 _SHORTEST_SECONDS = 0.002  # A file gives milliseconds, and players pass over a cue without length.
-_UNHEARD_WORD_SECONDS = 0.5  # The most that a cue reaches past what was heard of it, for each word that was not.
+_UNHEARD_WORD_SECONDS = 0.8  # The most that a cue reaches past what was heard of it, for each word that was not.
 # A short cue that is heard this far from its corrected time is a chance match, if so many others agree on the drift.
 _STRAY_SECONDS = 3.0
 _CONVINCING_CUES = 3
