@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from phonograph.annotation import Word, WriteOptions, parse_text, render
@@ -147,6 +149,16 @@ def test_a_name_that_was_read_aloud_is_no_speaker(heard, speakers):
         for text, span in spans.items()
     ]
     assert [word.speaker for word in settle_speakers(words, transcript)[1::2]] == speakers
+
+
+def test_a_name_that_is_heard_at_few_of_its_places_stays_a_speaker(speak):
+    transcript = parse_text("Ann - So.\nBob - No.\nAnn - Why?\nBob - Well.\nAnn - Oh.")
+    words = [
+        replace(word, status="note") if word.text in ("Ann", "Bob") and word.span[0] else word
+        for word in speak(transcript).words
+    ]
+    first, second, *_ = settle_speakers(words, transcript)
+    assert (first.status, first.start, second.speaker) == ("note", None, "Ann")
 
 
 def test_time_stamps_without_speakers_are_not_spoken():
