@@ -43,7 +43,7 @@ def main():
         for number, audio in enumerate(audios):
             soundfile.write(Path(folder, f"{number:06}.wav"), audio, 16_000, "FLOAT")
         commands = {
-            "phonograph": [sys.executable, "-m", "phonograph", "transcribe", folder, "--jobs", "1"],
+            "phonograph": [sys.executable, "-m", "phonograph", "transcribe", folder, "--model", MODEL, "--jobs", "1"],
             "pipeline": [sys.executable, "-c", PIPELINE, MODEL, folder],
         }
         for name, command in commands.items():

@@ -10,7 +10,7 @@ import griffe
 FOLDER = Path(__file__).resolve().parent
 MODULES = [
     *["align", "annotation", "batch", "dataio", "decode", "emissions", "encoder", "errors", "fsa", "fsa.search"],
-    *["g2p", "graphs", "lm", "losses", "models", "report", "text", "train", "transcribe"],
+    *["g2p", "graphs", "lm", "losses", "models", "report", "text", "train", "transcribe", "convert", "clips"],
 ]
 HEADS = {"parameters": "`{name}`", "attributes": "Attribute `{name}`", "raises": "Raises `{annotation}`"}
 NOTICE = "<!-- Built from the docstrings by docs/api/build.py. Edit those, and run it again. -->"
