@@ -1,6 +1,5 @@
 """A transcript as the search takes it: each word with its ways to be spoken, as ids of the model's units."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -14,12 +13,12 @@ from phonograph.align.weak_forms import find_weak_forms
 from phonograph.annotation import Transcript
 from phonograph.annotation.alignment import SoundKind
 from phonograph.annotation.transcript import Span
+from phonograph.emissions import HESITATION_WORD
 from phonograph.models.units import CACHED_WORDS, Units, UnitVariant, UnitWord, has_digits
 
 Labels = tuple[tuple[str, ...], ...]
 
 CACHED_NOTES = 2**10
-_HESITATION = re.compile(r"\W*(?:u+h+m*|u+m+|erm?|[aeäö]+h+m?|euh)\W*", re.IGNORECASE)
 
 
 class Note(NamedTuple):
@@ -129,7 +128,7 @@ class WordChoices:
         is_phrase = has_digits(text)
         choices = [Choice(tuple(self._ids[unit] for unit in units), weight, is_phrase) for units, _, weight in variants]
         labels = [variant.labels for variant in variants]
-        if _HESITATION.fullmatch(text):
+        if HESITATION_WORD.fullmatch(text):
             for choice, shown in list(zip(choices, labels, strict=True)):
                 if (units := self._events.as_hesitation(choice.units)) and all(units != each.units for each in choices):
                     choices.append(choice._replace(units=units))

@@ -68,8 +68,8 @@ class Settings:
     breath_weight: float = -12.0
     noise_weight: float = -20.0
     shortest_event_seconds: float = 0.08
-    stray_weight: float = -15.0
-    most_stray_weight: float = -10.0
+    stray_weight: float = -30.0
+    most_stray_weight: float = -60.0
 
     score_floor: float = -10.0
     brief_filler_score: float = -3.4
