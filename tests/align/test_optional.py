@@ -106,6 +106,6 @@ def test_words_that_were_said_thrice_go_where_they_are_expected(planter, copy):
     starts += copy * len(scores)
     expected = np.add.outer(starts, [-5.0, 5.0])
     expected[1] = np.nan
-    search = ChunkSearch(planter.topology, 0.01, Settings())
+    search = ChunkSearch(planter.topology, 0.01, Settings(stray_weight=-50, most_stray_weight=-100))
     steps = search.align(words, np.tile(scores, (3, 1)), expected=expected)
     np.testing.assert_allclose([steps["start"][steps["word"] == word][0] for word in range(4)], starts, atol=1)
