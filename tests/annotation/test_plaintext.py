@@ -23,7 +23,14 @@ def stretches(transcript, spans):
 
 @pytest.mark.parametrize(
     "names",
-    [("INT", "P01"), ("Dr. Lee", "Zoë O’Hara"), ("SPEAKER_00", "Speaker 2"), ("i", "b"), ("Bob van Dam", "Li, Ann")],
+    [
+        ("INT", "P01"),
+        ("Dr. Lee", "Zoe\u0308 O’Hara"),
+        ("सीता", "राम"),
+        ("SPEAKER_00", "Speaker 2"),
+        ("i", "b"),
+        ("Bob van Dam", "Li, Ann"),
+    ],
 )
 @pytest.mark.parametrize(
     "layout",

@@ -41,6 +41,7 @@ def rows(transcript):
         table("{0} {1} {2} {3}\n"),
         table("{1}\t{2}\t{0}: {3}\n"),
         table("{0},{1},{2},{3}\n"),
+        table("{0}\t{1:E}\t{2:E}\t{3}\n").replace("Ann\t4", "ANN. \t4"),
         "Field notes,,,\n,,,\nspeaker,onset,offset,text\n" + table("{0},{1},{2},{3}\n"),
         "| Who | Start | Duration | Text |\n|---|---|---|---|\n" + table("| {0} | {1}s | {length}s | {3} |\n"),
         "sep=;\nSprecher;Anfang;Ende;Äußerung\n" + table("{0};{1};{2};{3}\n"),

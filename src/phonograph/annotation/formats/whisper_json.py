@@ -54,4 +54,9 @@ def _part(segment: dict[str, Any]) -> Part:
         times = segment.get("timestamp") or [segment.get("start"), segment.get("end")]
     start, end = (None if time is None else as_time(time) for time in times)
     text, speaker = segment["text"] if "text" in segment else segment["word"], segment.get("speaker")
-    return text.strip(), start, None if start is None else end, None if speaker is None else str(speaker)
+    return (
+        text.strip(),
+        start,
+        None if start is None else end,
+        None if speaker is None else str(speaker).strip() or None,
+    )

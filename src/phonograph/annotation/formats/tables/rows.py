@@ -18,7 +18,7 @@ _MAX_TITLE_ROWS = 10
 _SEPARATORS = "\t;|,"
 _LEAST_COUNTED_END = 1000  # Between commas or spaces, whole numbers under this may well be read aloud.
 _MAY_BE_ROW = re.compile(rf"(?:(?<![^\r\n\t;|,])[ \"\[(]*+{TIME}[\])\" ]*+(?![^\r\n\t;|,])|\d ++\d)")
-_SPACED_ROW = re.compile(rf" *+(?:([^\s\d]\S{{0,80}}) ++)??({TIME}) ++({TIME})(?: ++|(?=\t)|$)")
+_SPACED_ROW = re.compile(rf" *+(?:([^\s\d]\S{{0,80}}) ++)??({TIME})[ \xa0]++({TIME})(?:[ \xa0]++|(?=\t)|$)")
 _NO_VALUE = frozenset({"", "n/a", "na", "nan", "null", "none", "-", "?", "#n/a"})
 
 Rows = dict[int, list[str]]

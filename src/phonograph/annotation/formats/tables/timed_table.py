@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 from pathlib import Path
 
 from phonograph.annotation.formats.tables.column_names import SAMPLES, ColumnName, Role, read_names
@@ -20,6 +20,7 @@ from phonograph.annotation.formats.tables.times import (
     time_of,
 )
 from phonograph.annotation.formats.tier_roles import LONE_TIER, is_remark, read_rough, read_tiers
+from phonograph.annotation.formats.typed.turns import first_spellings
 from phonograph.annotation.transcript import Entry, Tier, Transcript
 from phonograph.errors import InputError
 from phonograph.files.tables import parse_time
@@ -81,11 +82,14 @@ def _named(names: Sequence[ColumnName], role: Role) -> list[int]:
 
 
 def _named_times(names: Sequence[ColumnName], columns: Sequence[Column]) -> TimeColumns | None:
-    start, end, duration = (
-        next((place for place in _named(names, role) if any(map(is_time, columns[place]))), None)
-        for role in ("start", "end", "duration")
-    )
-    return None if start is None else TimeColumns(start, end, duration)
+    """Return the columns that the header names. Of several with one role, the first that holds times counts."""
+
+    def place_of(role: Role) -> int | None:
+        filled = [place for place in _named(names, role) if any(columns[place])]
+        return max(filled, key=lambda place: any(map(is_time, columns[place])), default=None)
+
+    start = place_of("start")
+    return None if start is None else TimeColumns(start, place_of("end"), place_of("duration"))
 
 
 def _voices(
@@ -136,11 +140,9 @@ def _may_name_speakers(column: Column) -> bool:
 
 def _tier_names(column: Column) -> list[str]:
     """Return the names without a colon, each as first spelled. Where a row has none, the one above goes on speaking."""
-    names, spellings = [LONE_TIER], dict[str, str]()
-    for cell in column:
-        name = cell.rstrip(": ") or names[-1]
-        names.append(spellings.setdefault(name.casefold(), name))
-    return names[1:]
+    names = list(accumulate((cell.rstrip(": ") for cell in column), lambda above, name: name or above))
+    spellings = first_spellings(names)
+    return [spellings[name] or LONE_TIER for name in names]
 
 
 def _spans(
@@ -168,7 +170,7 @@ def _spans(
     numbers = {row: (parse_time(first, rate), parse_time(second, rate)) for row, (first, second) in cells.items()}
     unit = names[times.start].unit
     if unit is None and not any(has_unit(first) for first, _ in cells.values()):
-        unit = _unit(numbers, texts, is_length=is_length, are_whole=all(map(is_whole, written)), path=path)
+        unit = _unit(numbers, texts, is_length=is_length, are_whole=not any(map(_has_fraction, written)), path=path)
     scales = [(1.0 if unit is None else unit) or 1.0]
     scales.append(names[other].unit or scales[0])
     spans = {}
@@ -198,6 +200,11 @@ def _unit(
             path, 'its times fit no usual unit. Name one in a header, such as "start (s)" or "start_ms".'
         )
     return unit
+
+
+def _has_fraction(time: str) -> bool:
+    """Whether it is written as seconds are. With an exponent, as in 4.57E+03, only its value tells."""
+    return not (is_whole(time) or ("e" in time.lower() and parse_time(time).is_integer()))
 
 
 def _is_rough(spans: Sequence[tuple[float, float]], unit: float, *, has_names: bool) -> bool:

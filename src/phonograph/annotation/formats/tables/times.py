@@ -9,7 +9,9 @@ from typing import NamedTuple
 from phonograph.annotation.formats.tables.column_names import SAMPLES
 from phonograph.files.tables import parse_time
 
-TIME = r"(?:(?:\d{1,4}:){1,2}\d\d?(?:[:;]\d{1,3}|[.,]\d{1,20})?|(?:\d{1,15}(?:[.,]\d{1,20})?|\.\d{1,20})(?: ?m?s\b)?)"
+_CLOCK = r"(?:\d{1,4}:){1,2}\d\d?(?:[:;]\d{1,3}|[.,]\d{1,20})?"
+_NUMBER = r"(?:\d{1,15}(?:[.,]\d{1,20})?|\.\d{1,20})(?:[eE][-+]\d\d?| ?m?s\b)?"
+TIME = rf"(?:{_CLOCK}|{_NUMBER})"
 SPOKEN_CHARACTERS_PER_SECOND = 13
 FRAME_RATES = (25, 30, 50, 60, 100)
 

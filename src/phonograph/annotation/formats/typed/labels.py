@@ -18,7 +18,8 @@ MAX_LINES_PER_BARE_TURN = 10  # Where only the layout sets the names off.
 _STAMP, _NUMBER = "\x01", "\x02"
 _SPACE = r"[ \t\xa0]"
 _LEAD = rf"{LINE_START}[ \t\xa0{_NUMBER}>#•→–—-]*+(?:\*{_SPACE}++)?"
-_NAME = r"(?P<name>[^\W_][\w.'’#@&/-]{0,39}?(?:,?[ \xa0][\w.'’#@&/-]{1,30}?){0,4}?)"
+_IN_NAME = rf"[^\s:：;,，。!?…*()\[\]{{}}<>\"“”|=+–—{_STAMP}{_NUMBER}]"  # `\w` lacks accents and vowel signs.
+_NAME = rf"(?P<name>[^\W_]{_IN_NAME}{{0,39}}?(?:,?[ \xa0]{_IN_NAME}{{1,30}}?){{0,4}}?)"
 _REMARK = r"(?: ?\([^()\r\n]{1,40}\)){0,2}"  # "(V.O.)", "(she/her)"
 _BOLD = r"[*_]{0,3}"
 _HEAD = (
@@ -26,13 +27,14 @@ _HEAD = (
     rf"(?P<bracket>\[)?{_NAME}{_REMARK}(?(bracket)\]){_BOLD}"
 )
 _AFTER = rf"(?P<after>[ \t\xa0|,–-]*+{_BOLD}{_STAMP}++{_BOLD})"
-_MARKED = re.compile(
+# These are compiled when first needed, which most texts never do.
+_MARKED = (
     rf"{_HEAD}(?:{_AFTER}?[ \xa0]?(?P<colon>[:：])(?![:/\d]){_BOLD}"
     rf"|[ \t\xa0|,–-]*+{_BOLD}{_STAMP}++{_BOLD}(?:{LINE_END}|(?={_SPACE}))|(?(before){LINE_END}|(?!))))"
 )
 # Names with no colon or stamp. A file uses one way throughout.
 _BARE = [
-    re.compile(rf"{_HEAD}{ending})")
+    rf"{_HEAD}{ending})"
     for ending in (rf"\.?{_BOLD}(?={LINE_END})", r"(?=\t| {3})", r" [–—-](?= )", r"(?:(?<=[]*])|\.)(?= )")
 ]
 _PARTICLE = re.compile(
@@ -91,7 +93,9 @@ def _mask(text: str, spans: Iterable[Span], filler: str) -> str:
 
 def _marked_labels(text: str) -> list[Label]:
     """Return the labels that a colon or a stamp marks. Those are sure that recur, are codes, or name a role."""
-    matches = [match for match in _MARKED.finditer(text) if _is_set_off(match) and not _HEADING.match(match["name"])]
+    matches = [
+        match for match in re.finditer(_MARKED, text) if _is_set_off(match) and not _HEADING.match(match["name"])
+    ]
     counts = Counter(match["name"].casefold() for match in matches)
     spellings = {match["name"] for match in matches}
     names = {name.casefold() for name in spellings if is_name(name)}
@@ -152,7 +156,7 @@ def _bare_labels(text: str, lines: int) -> list[Label]:
         alone = pattern is _BARE[0]
         matches = [
             match
-            for match in pattern.finditer(text)
+            for match in re.finditer(pattern, text)
             if is_name(name := match["name"]) and not name.islower() and not _HEADING.match(name)
             if name.isupper() or not match["label"].endswith(".")
         ]

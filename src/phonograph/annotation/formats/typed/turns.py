@@ -1,7 +1,8 @@
 """Speakers' names that were typed into the cues of subtitles, or the rows of a table."""
 
+import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -30,9 +31,19 @@ def name_speakers(transcript: Transcript) -> Transcript:
 
 
 def spell_alike(labels: Sequence[Label]) -> list[Label]:
-    """Return the labels with each name as it was first spelled, since letter case makes no other speaker."""
+    """Return the labels with each name as it was first spelled."""
+    names = first_spellings([label.name for label in labels])
+    return [label._replace(name=names[label.name]) for label in labels]
+
+
+def first_spellings(names: Iterable[str]) -> dict[str, str]:
+    """Return each name's first spelling. Letter case, spacing, a full stop or the form of an accent makes no other."""
     spellings: dict[str, str] = {}
-    return [label._replace(name=spellings.setdefault(label.name.casefold(), label.name)) for label in labels]
+    tidied = {name: " ".join(name.split()) for name in dict.fromkeys(names)}
+    return {
+        name: spellings.setdefault(unicodedata.normalize("NFKC", tidy[:200]).casefold().rstrip("."), tidy)
+        for name, tidy in tidied.items()
+    }
 
 
 def set_labels_apart(transcript: Transcript, turns: Sequence[Label], strays: Sequence[Label]) -> Transcript:
