@@ -14,6 +14,26 @@ from phonograph.g2p.variants import Variant, Variants, rank
 ADDITIONS = Path(__file__).with_name("additions.dict")
 # Variants that CMUdict lacks: "used to", and the plural of "house".
 LATER_VARIANTS = {"used": "Y UW1 S T", "houses": "HH AW1 Z AH0 Z"}
+# Common words whose first variant in CMUdict is the rarer one, by the syllable that the usual one stresses.
+USUAL_STRESS = {
+    1: "abdomen annotated bangkok baptized costume costumes curator decade decades dictator essay essays finance "
+    "finances forearm forecasts inbound preschool sunscreen tamil translates translating upright uprising",
+    2: "arithmetic barack exploited exploiting forbidden intrigued legit presenter presenters traverse",
+    3: "governmental navigation",
+}
+
+
+def with_usual_stress(lexicon: dict[str, Variants]) -> dict[str, Variants]:
+    """Put first the variants of each word of `USUAL_STRESS` that are stressed as it says."""
+
+    def stressed_syllable(variant: Variant) -> int:
+        return "".join(phone[-1] for phone in variant.phones if phone[-1].isdigit()).find("1") + 1
+
+    return lexicon | {
+        word: tuple(sorted(lexicon[word], key=lambda variant: stressed_syllable(variant) != syllable))
+        for syllable, words in USUAL_STRESS.items()
+        for word in words.split()
+    }
 
 
 def without_sentence_ends(lexicon: dict[str, Variants]) -> dict[str, Variants]:
@@ -30,7 +50,7 @@ def main() -> None:
     parser.add_argument("cmudict", type=Path)
     parser.add_argument("model", type=Path)
     arguments = parser.parse_args()
-    lexicon = without_sentence_ends(read_lexicon(arguments.cmudict))
+    lexicon = with_usual_stress(without_sentence_ends(read_lexicon(arguments.cmudict)))
     for word, variants in read_lexicon(ADDITIONS).items():
         lexicon[word] = rank([*variants, *lexicon.get(word, ())])
     for word, phones in LATER_VARIANTS.items():

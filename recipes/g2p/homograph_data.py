@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from phonograph.g2p import folder, ipa, strip_stress
+from phonograph.g2p import folder, phoneset, strip_stress
 from phonograph.g2p.dictionary import Dictionary
 from phonograph.g2p.variants import Phones
 
@@ -31,7 +31,7 @@ CORRECTIONS = {
     "refuse_nou": "R EH1 F Y UW2 S",
     "tear_nou": "T IH1 R",
 }
-_ARPABET = {letter: phone for phone, letter in (ipa.VOWELS | ipa.CONSONANTS).items()}
+_ARPABET = {letter: phone for phone, letter in (phoneset.VOWELS | phoneset.CONSONANTS).items()}
 _ARPABET |= {"ə": "AH", "ɚ": "ER", "ʤ": "JH", "ʧ": "CH"}
 _SYMBOL = re.compile("|".join(["['ˌ]", *sorted(_ARPABET.keys() - {"tʃ", "dʒ"}, key=len, reverse=True)]))
 
@@ -72,7 +72,7 @@ def to_arpabet(transcription: str) -> Phones:
     for symbol in _SYMBOL.findall(transcription):
         if symbol in "'ˌ":
             stress = "1" if symbol == "'" else "2"
-        elif _ARPABET[symbol] in ipa.VOWELS:
+        elif _ARPABET[symbol] in phoneset.VOWELS:
             phones.append(_ARPABET[symbol] + stress)
             stress = "0"
         else:

@@ -8,7 +8,7 @@ from homograph_data import distance, read_readings, read_table
 
 from phonograph.g2p import folder
 from phonograph.g2p.dictionary import Dictionary
-from phonograph.g2p.english.word_rules import S_ENDING, apply_ending
+from phonograph.g2p.english.word_rules import ENDINGS, S_ENDING
 from phonograph.g2p.variants import Phones
 
 NOUN, VERB, PAST = "NN NNP", "VB VBP", "VBD VBN"
@@ -85,7 +85,7 @@ def _inflect(plural: str, singulars: list[Reading], dictionary: Dictionary) -> l
     listed = [variant.phones for variant in dictionary.find(plural)]
     readings = []
     for singular in singulars if listed else ():
-        derived = apply_ending(singular.phones, S_ENDING)
+        derived = ENDINGS[S_ENDING](singular.phones)
         nearest = min(listed, key=lambda phones: distance(phones, derived))
         tags = {new for old, new in {"NN": "NNS", "NNP": "NNP", "VB": "VBZ"}.items() if old in singular.tags}
         if tags and distance(nearest, derived) < 1:

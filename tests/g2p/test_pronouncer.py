@@ -246,3 +246,17 @@ def test_arpabet_in_lower_case_is_arpabet_but_ipa_is_left_alone():
 def test_list_of_words_is_no_lexicon():
     with pytest.raises(InputError, match="not a list"):
         Pronouncer(lexicon=["zork"])
+
+
+def test_the_capital_that_opens_a_sentence_makes_no_name():
+    pronouncer = Pronouncer()
+    firsts = [pronouncer.pronounce(text)[0].phones for text in ("Arithmetic is fun.", "Job losses are up.")]
+    assert list(map(" ".join, firsts)) == ["ER0 IH1 TH M AH0 T IH2 K", "JH AA1 B"]
+
+
+def test_a_lexicons_silences_and_edges_are_left_out():
+    lexicon = {"!ENTER": "[]", "silence": "sil", "sp": "sp", "{LG}": "lg", "SIR": "S ER1", "BOY": "B OY1"}
+    sources = [
+        word.source for word in Pronouncer(lexicon=lexicon, phones={"S", "ER", "B", "OY"}).pronounce("silence sir")
+    ]
+    assert sources == ["dictionary", "lexicon"]

@@ -77,3 +77,7 @@ def test_tokens_are_in_order_and_lose_no_letter(text):
     assert all(token.text == text[slice(*token.span)] != "" for token in tokens)
     assert all(first.span[1] <= second.span[0] for first, second in pairwise(tokens))
     assert [c for token in tokens for c in token.text if c.isalnum()] == [c for c in text if c.isalnum()]
+
+
+def test_a_quote_before_a_dash_closes():
+    assert [token.text for token in tokenize('"What, sir?"--"He was')] == ['"What,', 'sir?"--', '"He', "was"]

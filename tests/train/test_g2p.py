@@ -79,6 +79,16 @@ def test_failed_training_leaves_other_files_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_an_earlier_model_is_copied_and_another_programs_folder_refused(tmp_path):
+    shutil.copytree(STORED, tmp_path / "model")
+    backups = []
+    train_g2p(invent(20, 0), tmp_path / "model", minutes=1e-6, on_backup=backups.append)
+    assert Pronouncer(backups[0]).words() == Pronouncer(STORED).words()
+    (tmp_path / "g2p.json").write_text('{"tool": "another"}')
+    with pytest.raises(InputError, match="no model"):
+        train_g2p(invent(20, 0), tmp_path)
+
+
 def test_phones_without_spaces_are_refused(tmp_path):
     with pytest.raises(InputError, match="spaces between phones"):
         train_g2p({"cat": "kæt", "dog": "dɒɡ", "a": "ə"}, tmp_path / "model")

@@ -1,4 +1,4 @@
-"""Build the pronunciations of every built-in language but English, in about a quarter of an hour of one core.
+"""Build the pronunciations of every built-in language but English, in about ten minutes of one core.
 
     pip install msgpack pypinyin janome
     python recipes/g2p/languages/build.py DATA [MODEL ...]
@@ -73,7 +73,7 @@ def read_words(model: str, data: Path) -> Lexicon:
     listed = russian.read_russian(data) if model == "ru" else read_list(model, data)
     for word in sorted(listed, key=str.istitle):
         key = fold(word.translate(respelling))
-        is_letter = len(in_spoken_order(key)) == 1
+        is_letter = len(in_spoken_order(key)) == 1 and (key.isascii() or not model.startswith("vi"))
         if not (word.isupper() or is_letter or re.search(r"[\d.]|^-|-$", key) or not script_of(key)):
             lexicon[key] = [*dict.fromkeys([*lexicon.get(key, ()), *listed[word]])]
     return lexicon
@@ -197,6 +197,7 @@ def main() -> None:
     for model in arguments.models:
         (output := folder.LANGUAGES / model).mkdir(parents=True, exist_ok=True)
         row = (build_listed if model in LISTED_CHARACTERS else build_guessed)(model, arguments.data, output)
+        row |= {"made_by_rules": True} if model == "ru" or LISTS.get(model, [""])[-1].startswith("cv:") else {}
         index = (json.loads(index_path.read_bytes()) if index_path.exists() else {}) | {model: row}
         lines = (f"{json.dumps(name)}: {json.dumps(index[name])}" for name in sorted(index))
         index_path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

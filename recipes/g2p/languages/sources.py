@@ -35,7 +35,7 @@ _LISTS = """
     ms msa_latn_broad; mt mlt_latn_broad_filtered; my mya_mymr_broad_filtered;
     nb nob_latn_broad_filtered nor_latn_broad; nci nci_latn_broad; ne nep_deva_narrow; nl nld_latn_broad_filtered;
     nn nno_latn_broad; ny nya_latn_broad; oc oci_latn_broad; pa pan_guru_broad cv:punjabi; pam pam_latn_broad;
-    pl pol_latn_broad; pms pms_latn_broad; ps pus_arab_broad; pt por_latn_bz_narrow; pt-PT por_latn_po_broad_filtered;
+    pl pol_latn_broad; pms pms_latn_broad; ps pus_arab_broad; pt mfa:portuguese/brazil_; pt-PT mfa:portuguese/portugal_;
     ro ron_latn_broad; sa san_deva_broad; sc srd_latn_broad; scn scn_latn_broad; sco sco_latn_broad; se sme_latn_broad;
     sh hbs_latn_broad_filtered hbs_cyrl_broad_filtered; shn shn_mymr_broad; sk slk_latn_narrow;
     sl slv_latn_broad_filtered; sq sqi_latn_broad; sv mfa:swedish; sw mfa:swahili; szl szl_latn_broad;
@@ -45,11 +45,14 @@ _LISTS = """
     xh xho_latn_narrow; yi yid_hebr_broad; yo yor_latn_broad; za zha_latn_broad; zu zul_latn_broad
 """
 LISTS = {model: lists for model, *lists in map(str.split, _LISTS.split(";"))}
+_PORTUGUESE = {" ʎ (?=i)": " l ", " ɲ (?=i)": " n ", "c": "k", "ɟ": "ɡ", "x": "ʁ", "tʃ": "t͡ʃ", "dʒ": "d͡ʒ"}
+_NO_GLOTTAL_ONSET = {"^ +ʔ ": " "}
 # Rewritings, in order, of a word's phones with spaces around each. They give one sound one symbol throughout a list.
 _SAME_SOUNDS = {
     "de": {
         "[rʀɾ]": "ʁ",
         " χ ": " x ",
+        " ts ": " t͡s ",
         " ʔ ": " ",
         "ʰ": "",
         " ([nml])̩ ": r" ə \1 ",
@@ -61,7 +64,8 @@ _SAME_SOUNDS = {
     },
     "fa": {"ʰ": "", " [ɹɾ] ": " r ", " ɦ ": " h "},
     "ko": {"ː": "", "(?<=[sɕ])ʰ": ""},
-    "pt": {" [hχxɦ] ": " ʁ ", " [ɹɻ] ": " ɾ "},
+    **dict.fromkeys(["pt", "pt-PT"], _PORTUGUESE),
+    **dict.fromkeys(["vi", "vi-Saigon"], _NO_GLOTTAL_ONSET),
     "sv": {"(?<=[^ aeiouyɛɪɔʊʏœøəɑʉɵæ])ː": ""},
 }
 # Accents of tone and stress, and the marks of a transcription that is narrower than a guess can be.
@@ -93,7 +97,8 @@ def read_spellings(model: str, data: Path) -> list[str]:
 def _read_rows(name: str, data: Path) -> Iterable[tuple[str, str]]:
     kind, _, language = name.partition(":")
     if language:
-        path = min((data / "mfa-models" / "dictionary" / language).glob(f"*{kind}/**/*.dict"))
+        language, _, accent = language.partition("/")
+        path = min((data / "mfa-models" / "dictionary" / language).glob(f"{accent or '*'}{kind}/**/*.dict"))
     else:
         path = data / "CUNY-CL+wikipron" / "data" / "scrape" / "tsv" / f"{name}.tsv"
     rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())

@@ -14,7 +14,7 @@ from phonograph.errors import InputError
 from phonograph.files import decode_text
 
 if TYPE_CHECKING:
-    from phonograph.g2p import Pronunciation
+    from phonograph.g2p import Pronouncer, Pronunciation
 
 _SHOWN_LETTERS = 40
 _MOST_BYTES = 128 << 20
@@ -30,7 +30,7 @@ class _Command(click.Command):
 
 @click.command("g2p", cls=_Command)
 @click.argument("words", metavar="[TEXT]", nargs=-1)
-@click.option("--model", default="english", show_default=True, metavar="M", help="Or a folder from train-g2p.")
+@click.option("--model", metavar="M", help="english, multilingual or a folder from train-g2p.  [default: by language]")
 @click.option("--lexicon", type=PATH, metavar="FILE", help="Pronunciations that win over the model's.")
 @click.option("--ipa", is_flag=True, help="Write IPA in place of ARPAbet.")
 @click.option("--nbest", default=1, metavar="N", type=click.IntRange(1, 100), help="Up to N lines for each word.")
@@ -39,7 +39,7 @@ class _Command(click.Command):
 @encoding_option
 def command(
     words: tuple[str, ...],
-    model: str,
+    model: str | None,
     lexicon: Path | None,
     ipa: bool,
     nbest: int,
@@ -48,10 +48,10 @@ def command(
     encoding: str | None,
 ) -> None:
     """Pronounce TEXT, or else standard input: a line for each word, with a tab before its phones."""
-    from phonograph.g2p import Pronouncer, to_ipa
+    from phonograph.g2p import to_ipa
 
-    pronouncer = Pronouncer(model, lexicon, language=language, encoding=encoding, nbest=nbest)
     text = _read_text(words, encoding)
+    pronouncer = _open_pronouncer(text, model, lexicon, language, encoding, nbest)
     has_words = False
     for line, piece in _cut_pieces(text):
         spoken = [word for word in pronouncer.pronounce(piece) if not word.is_note]
@@ -66,6 +66,28 @@ def command(
         has_words |= bool(spoken)
     if not has_words:
         say("There are no words to pronounce.")
+
+
+def _open_pronouncer(
+    text: str, model: str | None, lexicon: Path | None, language: str | None, encoding: str | None, nbest: int
+) -> "Pronouncer":
+    """Recognise the text's language, unless a model or an ARPAbet lexicon settles it."""
+    from phonograph.g2p import Pronouncer, detect_language, read_lexicon
+    from phonograph.g2p.folder import MULTILINGUAL
+    from phonograph.g2p.languages.catalogue import describe_gaps, describe_recognition
+    from phonograph.g2p.lexicon import is_in_ipa
+    from phonograph.g2p.pronouncer import BY_LANGUAGE
+    from phonograph.text.language import ENGLISH
+
+    remarks: tuple[str, ...] = ()
+    if language is None and model in (None, MULTILINGUAL):
+        seen = detect_language(text)
+        if model or (seen != ENGLISH and (not lexicon or is_in_ipa(read_lexicon(lexicon, encoding=encoding)))):
+            language, remarks = seen.code, describe_recognition(seen)
+    pronouncer = Pronouncer(model or BY_LANGUAGE, lexicon, language=language, encoding=encoding, nbest=nbest)
+    for remark in remarks + (describe_gaps(pronouncer.language) if pronouncer.model == MULTILINGUAL else ()):
+        say(remark)
+    return pronouncer
 
 
 def _read_text(words: tuple[str, ...], encoding: str | None) -> str:

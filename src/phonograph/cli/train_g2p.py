@@ -42,6 +42,7 @@ def command(
         check_not_input(output / name, [lexicon])
     if not (entries := read_lexicon(lexicon, encoding=encoding, probabilities=probabilities)):
         raise InputError.at(lexicon, "there are no words in it. Give a word and its phones on each line.")
+    backups: list[Path] = []
     with click.progressbar(length=_STEPS, label="Training", file=sys.stderr) as bar:
         summary = train_g2p(
             entries,
@@ -50,5 +51,8 @@ def command(
             seed=seed,
             language=language or "und",
             progress=lambda done: bar.update(round(done * _STEPS) - bar.pos),
+            on_backup=backups.append,
         )
     say(f"Wrote {output}: it lists {plural(summary.entries, 'pronunciation')}, and learnt from {summary.learnt:,}.")
+    for backup in backups:
+        say(f"The model that was there is now in {backup}.")

@@ -75,8 +75,7 @@ class ModelChooser:
             _check_letters(self._model, text[:_JUDGED_CHARACTERS])
         if self._language:
             return self.default()
-        source = self._model and UnitSource.of(self._model)
-        if source and (source.g2p, source.language) != (MULTILINGUAL, UNNAMED):
+        if self._model and not _takes_any_language(self._model):
             return self._doubt(self.default(), text)
         language = detect_language(text)
         chosen = self._choose(self._model or self._load(model_for(language)), language)
@@ -84,8 +83,7 @@ class ModelChooser:
 
     def _doubt(self, chosen: Chosen, text: str) -> Chosen:
         """Say so when a text for an English model is plainly in another language."""
-        is_doubted = chosen.units.language == ENGLISH and not chosen.model.spells
-        if not is_doubted or (seen := detect_language(text)) in (ENGLISH, UNNAMED):
+        if chosen.units.language != ENGLISH or (seen := detect_language(text)) in (ENGLISH, UNNAMED):
             return chosen
         remark = f"The text seems to be {seen.name}, and was read as English. If so, give --language {seen.code}."
         return chosen._replace(remarks=(remark,))
@@ -103,6 +101,14 @@ class ModelChooser:
                 self._units[model.name, language] = units
         is_built_in = units.pronouncer and units.pronouncer.model == MULTILINGUAL and self._lexicon is None
         return Chosen(model, units, describe_gaps(units.language) if is_built_in else ())
+
+
+def _takes_any_language(model: AcousticModel) -> bool:
+    """A model of Hugging Face that spells names no language, and needs one only to read numbers and to split words."""
+    source = UnitSource.of(model)
+    return (source.g2p, source.language) == (MULTILINGUAL, UNNAMED) or (
+        model.spells and not hasattr(model, "unit_source")
+    )
 
 
 def _check_letters(model: AcousticModel, text: str) -> None:

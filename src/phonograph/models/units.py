@@ -134,6 +134,10 @@ class Units:
         if self.pronouncer is not None:
             return [self._pronounced(word) for word in self.pronouncer.pronounce(text)]
         tokens = tokenize(text, language=self.language)
+        if self.language not in (ENGLISH, UNNAMED):
+            from phonograph.g2p.languages.speaker import split_unspaced
+
+            tokens = split_unspaced(tokens, self.language.code)
         return [
             UnitWord(token.text, token.span, is_note=True)
             if token.is_note

@@ -74,7 +74,8 @@ class Expand:
         word = peel(unicodedata.normalize("NFKC", written) if re.search("[！-～]", written) else written)[-1]
         if roman := _ROMAN.fullmatch(word):
             number = str(10 * len(roman[1]) + _ROMAN_UNITS.index(roman[2]))
-            return distinct([*self._number(number)[:1], *self._number(number, is_ordinal=True)[:4], fold(word)])
+            cardinal = [] if roman[3] else self._number(number)[:1]
+            return distinct([*cardinal, *self._number(number, is_ordinal=True)[:4], fold(word)])
         if not _HAS_NUMBER_OR_SIGN.search(written):
             unit = signs.get(fold(word), []) if context.follows_number else []
             # A word of one letter is an abbreviation only with its full stop.

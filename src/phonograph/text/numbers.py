@@ -66,6 +66,7 @@ def _say_whole(rules: "RbnfEngine", number: int, is_ordinal: bool) -> list[str]:
     readings = _say(rules, number)
     if rules.language in _ORDINAL_DATES and (number in _YEARS or number <= 31):
         dated = [_apply(rules, number, f"spellout-ordinal-masculine{case}") for case in ("-genitive", "-locative", "")]
+        dated = [reading.removeprefix("одна ") for reading in dated]
         return dated + readings[:1] if number in _YEARS else readings + dated[:1]
     return [_apply(rules, number, "spellout-numbering-year"), *readings] if number in _YEARS else readings
 
@@ -101,4 +102,8 @@ def _apply(rules: "RbnfEngine", number: int | Decimal, ruleset: str) -> str:
         words = "".join(rules.iter_format_number(number, ruleset_name=ruleset))
     except (RbnfError, RecursionError):
         return ""
-    return "" if any(map(str.isdecimal, words)) else " ".join(re.split("[\\s\u00ad\u200b-]+", words.lower())).strip()
+    return (
+        ""
+        if any(map(str.isdecimal, words))
+        else " ".join(re.split("[\\s\u00ad\u200b-]+", words.lower().replace("〇", "零"))).strip()
+    )

@@ -29,6 +29,9 @@ _Encoded = tuple[tuple[int, ...], bool]
 MOST_READINGS = 3
 
 _BATCH = 256
+_TITLE_CASE = 1
+# The capital that opens a sentence seldom marks a name, so such a word is mostly judged as if it had none.
+_LOWER_CASE_SHARE = 0.7
 # However sure the classifier is, the audio must be able to overrule it.
 _LOWEST_WEIGHT = -3.0
 
@@ -63,6 +66,11 @@ class SentenceEncoder:
             right += later
         return (*(self._padding + left)[-REACH:], codes[centre], *(right + self._padding)[:REACH])
 
+    def is_capital_of_sentence(self, codes: Sequence[int]) -> bool:
+        """Tell whether an encoded word opens its sentence, and has a capital that the next word lacks."""
+        before, own, after = codes[REACH - 1 : REACH + 2]
+        return before == self._padding[0] and own % CASES == _TITLE_CASE and not after % CASES
+
     def _encode_token(self, text: str) -> _Encoded:
         if text.isalpha():
             return self._cache.keep(text, ((self._encode_piece(text),), False))
@@ -73,7 +81,7 @@ class SentenceEncoder:
     def _encode_piece(self, piece: str) -> int:
         ids, word = self._ids, fold(piece)
         number = ids.get("0" if word[:1].isdecimal() else word) or ids.get(f"-{word[-3:]}") or ids.get(f"-{word[-2:]}")
-        case = 0 if piece == word else 2 if len(piece) > 1 and piece.isupper() else 1
+        case = 0 if piece == word else 2 if len(piece) > 1 and piece.isupper() else _TITLE_CASE
         return (number or ids[UNKNOWN]) * CASES + case
 
 
@@ -109,7 +117,12 @@ class Homographs:
         encoder, network = self._classifier
         codes = [encoder.encode(*context, word) for word, context in places]
         readings = [[*self.readings[word], 0][:MOST_READINGS] for word, _ in places]
-        (logits,) = network.run(None, {"codes": np.array(codes, np.int64), "readings": np.array(readings, np.int64)})
+        inputs = {"codes": np.array(codes, np.int64), "readings": np.array(readings, np.int64)}
+        (logits,) = network.run(None, inputs)
+        if opening := [row for row, own in enumerate(codes) if encoder.is_capital_of_sentence(own)]:
+            inputs = {name: rows[opening] for name, rows in inputs.items()}
+            inputs["codes"][:, REACH] -= _TITLE_CASE
+            logits[opening] += _LOWER_CASE_SHARE * (network.run(None, inputs)[0] - logits[opening])
         return [_weigh(self.readings[word], row) for (word, _), row in zip(places, logits.tolist(), strict=True)]
 
     @cached_property

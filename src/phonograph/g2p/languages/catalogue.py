@@ -31,6 +31,26 @@ def models_of(code: str) -> tuple[str, ...]:
     return tuple(name for name in _MODELS.get(code, (code,)) if name in read_index())
 
 
+def describe_service(code: str) -> str:
+    """Return how a language's words and numbers are pronounced, and how well."""
+    from phonograph.g2p.languages.letters import SPELLING_RULES
+    from phonograph.text.conventions import conventions_of
+    from phonograph.text.numbers import reads_numbers
+
+    if code in (ENGLISH.code, PHONETIC.code):
+        return "as written" if code == PHONETIC.code else "CMUdict, a guesser and homographs by context; numbers"
+    numbers = "numbers" if reads_numbers(conventions_of(code).get("numbers", code)) else "numbers timed, not read"
+    if not (models := models_of(code)):
+        return f"{'rules of spelling' if code in SPELLING_RULES else 'letters only'}, not measured; {numbers}"
+    row = read_index()[models[0]]
+    if "learnt" not in row:
+        return f"{row['listed']:,} words and characters, no guesser; {numbers}"
+    # A list that rules made shows only how well the guesser copies those rules.
+    origin = " that rules made" if row.get("made_by_rules") else ""
+    wrong = f"{row['phone_error_rate']:.0%}" if row["phone_error_rate"] >= 0.01 else "under 1%"
+    return f"a guesser from {row['learnt']:,} words{origin}, {wrong} of phones wrong; {numbers}"
+
+
 def describe_recognition(language: Language) -> tuple[str, ...]:
     """Return the sentence that names a text's recognised language; none for English, which is the default."""
     if language == ENGLISH:

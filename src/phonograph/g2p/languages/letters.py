@@ -97,6 +97,7 @@ def _write_vowels(word: str, values: dict[str, list[str]]) -> str:
     """Romanise the scripts that have no rules, and put a vowel between two consonants where the script writes none."""
     if all(script_of_letter(letter) in (*_ALPHABETS, "") for letter in word):
         return word
+    word = re.sub("^ال(?=[^\u064b-\u0652][\u064b-\u0650]?\u0651)|^ا(?=ل)", "a", word)  # Its article.
     word = re.sub("(.)([\u064b-\u0650]?)\u0651", "\\1\u0652\\1\\2", word)  # Arabic's mark of a doubled consonant.
     word = re.sub("^ي|(?<=\u0652)ي|ي(?=[\u064b-\u0650ا])", "y", re.sub("^و|و(?=[\u064b-\u0650ا])", "w", word))
     written = [letter if letter in values or letter == "\u0652" else _romanize_plainly(letter) for letter in word]

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from phonograph.g2p import ipa
 from phonograph.g2p.languages.japanese import load_reader
 from phonograph.g2p.languages.lookup import LanguageLookup, SayInEnglish
 from phonograph.g2p.languages.splitting import WordSplitter, is_already_split, split_token
-from phonograph.g2p.languages.variation import add_liaisons, vary
+from phonograph.g2p.languages.variation import add_liaisons, link_parts, vary
 from phonograph.g2p.lookup import WordLookup
 from phonograph.g2p.planner import NOTHING, Plan, Planner, Source
 from phonograph.g2p.variants import Variant, Variants, rank
 from phonograph.text import Language, Token, bare, peel
 from phonograph.text.conventions import name_letters
 from phonograph.text.language import PHONETIC
-from phonograph.text.readings import Context, Readings
+from phonograph.text.readings import Context, Readings, distinct
 
 _LONGEST_ACRONYM = 5
 _OUT_OF_CONTEXT_LOG_WEIGHT = -2.0
@@ -71,17 +71,14 @@ class LanguagePlanner(Planner):
                 words += (parts := split_token(token, reader.cut))
                 readings += [(len(words) - len(parts) + place, said) for place, said in reader.read(token, parts)]
             else:
-                words += split_token(token, self._cut)
+                words += split_token(token, partial(self._lookup.speaker.cut, splitter=self._splitter))
         words, plans = super().plan_text(words)
         for place, phones in readings:
-            others = [Variant(said, weight + _OUT_OF_CONTEXT_LOG_WEIGHT) for said, weight in plans[place].variants]
+            # The reader sees no digits, and so cannot know that a word counts them.
+            doubt = 0.0 if place and words[place - 1].text[-1].isdecimal() else _OUT_OF_CONTEXT_LOG_WEIGHT
+            others = [Variant(said, weight + doubt) for said, weight in plans[place].variants]
             plans[place] = Plan("dictionary", rank([*vary("", (Variant(phones),), "ja"), *others]))
         return words, plans
-
-    def _cut(self, run: str) -> list[int]:
-        assert self._splitter is not None
-        respelt = self._lookup.speaker.respell(run)
-        return self._splitter.cut(respelt if len(respelt) == len(run) else run)
 
     def link(self, tokens: Sequence[Token], plans: list[Plan]) -> None:
         if self._language.code == "fr":
@@ -107,7 +104,9 @@ class LanguagePlanner(Planner):
         if not (words := lookup.split(text)):
             return NOTHING
         source: Source = "rules" if all(map(lookup.find, words)) else "guess"
-        return Plan("foreign" if any(map(lookup.is_foreign, words)) else source, (), (" ".join(words),))
+        readings = [link_parts(words), words] if self._language.code == "fr" else [words]
+        source = "foreign" if any(map(lookup.is_foreign, words)) else source
+        return Plan(source, (), tuple(distinct(map(" ".join, readings))))
 
     def _is_acronym(self, word: str) -> bool:
         return word.isupper() and len(letters := word.replace(".", "")) <= _LONGEST_ACRONYM and letters.isalpha()

@@ -10,11 +10,11 @@ from phonograph.g2p.guesser.joint import JointGuesser
 from phonograph.g2p.languages.catalogue import models_of
 from phonograph.g2p.languages.kana import assimilate, read_kana
 from phonograph.g2p.languages.letters import sound_out
-from phonograph.g2p.languages.splitting import WordSplitter
+from phonograph.g2p.languages.splitting import WordSplitter, is_already_split, split_token
 from phonograph.g2p.languages.variation import vary
 from phonograph.g2p.variants import MOST_VARIANTS, Variant, Variants, concatenate, rank
-from phonograph.text import fold
-from phonograph.text.scripts import HAN, KANA, script_of, split_scripts
+from phonograph.text import Token, fold
+from phonograph.text.scripts import HAN, KANA, UNSPACED, script_of, split_scripts
 
 # Where vowels go unwritten, no guess is likely to be right, so the audio is given more to choose from.
 _ABJADS = ("ARABIC", "HEBREW", "SYRIAC")
@@ -67,6 +67,11 @@ class Speaker:
         """What finds the words of a language that is written without spaces."""
         return WordSplitter(ranked) if (ranked := self.ranked_words()) else None
 
+    def cut(self, run: str, splitter: WordSplitter | None = None) -> list[int]:
+        """Return the places where the words of an unspaced run start, and its length."""
+        splitter, respelt = splitter or self.splitter, self.respell(run)
+        return splitter.cut(respelt if len(respelt) == len(run) else run) if splitter else [0, len(run)]
+
     def find(self, word: str) -> Variants:
         """Return a word's variants if it is listed."""
         word = self.respell(word)
@@ -115,6 +120,14 @@ class Speaker:
 def speaker_of(code: str) -> Speaker:
     """Return the one speaker of a language that a process needs."""
     return Speaker(code)
+
+
+def split_unspaced(tokens: list[Token], code: str) -> list[Token]:
+    """Return a text's tokens with those of a language that is written without spaces split into words."""
+    if not any(script_of(token.text) in UNSPACED for token in tokens) or is_already_split(tokens):
+        return tokens
+    cut = speaker_of(code).cut
+    return [word for token in tokens for word in ([token] if token.is_note else split_token(token, cut))]
 
 
 def _merge_accents(accents: list[Variants]) -> Variants:

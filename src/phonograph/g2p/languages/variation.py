@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from phonograph.g2p import ipa
 from phonograph.g2p.planner import Plan
@@ -34,8 +35,9 @@ _RULES = {
 _LIAISONS = {"s": "z", "x": "z", "z": "z", "t": "t", "d": "t", "n": "n", "p": "p", "r": "ʁ"}
 _ALWAYS_LINKED = re.compile(
     "les|des|ces|mes|tes|ses|nos|vos|leurs|aux|un|deux|trois|six|dix|on|nous|vous|ils|elles|en|dans|chez|sans|sous"
-    "|mon|ton|son|très|tout|est|c'est|n'est|sont|ont|quand|petit|grand|bien|rien|aucun|plus|quels|quelles"
+    "|mon|ton|son|très|tout|est|sont|ont|quand|petit|grand|bien|rien|aucun|plus|quels|quelles"
 )
+_STARTS_WITH_VOWEL = re.compile("[aàâeéèêiîoôuy]", re.IGNORECASE)
 _OPTIONAL_LIAISON_LOG_WEIGHT = -1.5
 
 
@@ -59,12 +61,22 @@ def vary(word: str, variants: Variants, code: str) -> Variants:
     return rank(varied)[: max(_MOST_VARIANTS, len(variants))]
 
 
+def link_parts(words: list[str]) -> list[str]:
+    """Return the words of a French compound such as "est-il" with the consonants that link them, as elided words."""
+    linked = words[:1]
+    for before, word in pairwise(words):
+        if (consonant := _LIAISONS.get(before[-1].lower(), "")) in ("z", "t", "n") and _STARTS_WITH_VOWEL.match(word):
+            linked.append(f"{consonant}'")
+        linked.append(word)
+    return linked
+
+
 def add_liaisons(tokens: Sequence[Token], plans: list[Plan]) -> None:
     """Give each French word that stands before a vowel a variant in which its silent last consonant is said."""
     for place, (token, plan, following) in enumerate(zip(tokens, plans, plans[1:], strict=False)):
         if not (plan.variants and following.variants) or plan.source == "lexicon":
             continue
-        word, onset = fold(bare(token.text)), following.variants[0].phones[0]
+        word, onset = re.split("['-]", fold(bare(token.text)))[-1], following.variants[0].phones[0]
         consonant = _LIAISONS.get(token.text[-1].lower()) if word != "et" else None
         if consonant and (ipa.is_vowel(onset) or onset in "jɥw") and plan.variants[0].phones[-1] != consonant:
             weight = 0.0 if _ALWAYS_LINKED.fullmatch(word) else _OPTIONAL_LIAISON_LOG_WEIGHT

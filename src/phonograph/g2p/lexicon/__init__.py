@@ -1,6 +1,7 @@
 """Read and write lexicons: those of CMUdict, Kaldi and Montreal Forced Aligner, and a spreadsheet's two columns."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -18,6 +19,9 @@ from phonograph.text.tokens import MARKER
 # A word's value is "K AE1 T", ["K", "AE1", "T"], or a list of either or of `Variant`s.
 Entries = Mapping[str, Any]
 
+# What the lexicons of Kaldi, HTK and FAVE give as the "phone" of a silence, a noise or an edge of the recording.
+_NO_SPEECH = re.compile(r"sil|sp|spn|nsn|ns|br|cg|lg|ls|\[\]", re.IGNORECASE)
+
 
 def read_lexicon(
     path: StrPath,
@@ -33,7 +37,7 @@ def read_lexicon(
 
     Args:
         phones: The model's phones, with or without stress digits. Any other phone is an error, but for
-            those of markers such as `<unk>`, which are then left out.
+            those of markers such as `<unk>` and of silence, which are then left out.
         probabilities: Whether numbers after a word are probabilities, or phones such as X-SAMPA's "2". By
             default the whole file and `phones` settle that.
 
@@ -127,7 +131,7 @@ class _Inventory:
         phones = tuple(map(self._spell, fields)) if self.phones else tuple(fields)
         if "" not in phones:
             return phones
-        if MARKER.fullmatch(word):
+        if MARKER.fullmatch(word) or all(map(_NO_SPEECH.fullmatch, fields)):
             return ()
         raise InputError(f'"{word}" uses the phone "{fields[phones.index("")]}", which the model lacks.')
 

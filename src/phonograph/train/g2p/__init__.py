@@ -42,6 +42,7 @@ def train_g2p(
     language: str | Language = "und",
     phone_set: PhoneSet = UNNAMED_PHONES,
     progress: Callable[[float], object] = lambda done: None,
+    on_backup: Callable[[Path], object] = lambda backup: None,
 ) -> G2pSummary:
     """Write a model for `Pronouncer(model=output)`: the lexicon as its dictionary, and a guesser for other words.
 
@@ -52,10 +53,12 @@ def train_g2p(
         language: The words' language, by whose rules numbers and signs are then read out.
         phone_set: That of the lexicon's phones, where it is known.
         progress: Called with the share of the training that is done.
+        on_backup: Called with the folder to which a model that was in `output` has been copied.
     """
     with needs_extra("train", "Training a pronunciation model"):
         deadline = time.monotonic() + 60 * (math.inf if minutes is None else minutes)
         from phonograph.train.g2p.network import EpochSchedule, write_network
+        from phonograph.train.output import back_up_model
 
     schedule = EpochSchedule(_BRIEF_EPOCHS if most_words else _EPOCHS, deadline, seed, progress)
     conventions = folder.Conventions(find_language(language), phone_set)
@@ -70,6 +73,8 @@ def train_g2p(
         _write_settings(words, pairs, conventions, scratch / folder.SETTINGS)
         write_ngrams(words, pairs, scratch / folder.NGRAMS, _PRUNING)
         write_network(words, pairs, scratch / folder.NETWORK, schedule)
+        if backup := back_up_model(Path(output), scratch, folder.TRAINED_FILES):
+            on_backup(backup)
     return G2pSummary(sum(map(len, entries.values())), len(words))
 
 
@@ -86,8 +91,15 @@ def _check_output(output: Path) -> None:
     if output.is_file():
         raise InputError.at(output, "this is a file, and a model needs a folder. Give another name.")
     taken = [name for name in folder.TRAINED_FILES if (output / name).exists()]
-    if taken and folder.SETTINGS not in taken:
+    if taken and not _is_model(output):
         raise InputError.at(output, f"this is no model, and its {taken[0]} would be replaced. Give another folder.")
+
+
+def _is_model(output: Path) -> bool:
+    try:
+        return {"version", "letters", "labels"} <= set(folder.read_settings(output))
+    except (OSError, ValueError, TypeError):
+        return False
 
 
 def _write_settings(words: list[list[Pair]], pairs: list[Pair], conventions: folder.Conventions, path: Path) -> None:
