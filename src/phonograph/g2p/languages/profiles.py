@@ -56,8 +56,8 @@ class Profiles:
         table[np.repeat(np.arange(len(features)), lengths), self._columns[cells]] = probabilities
         return table
 
-    def score(self, words: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """Return, as words x languages, each folded word's log probability and whether it is a common word."""
+    def score(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """Return the log probability of each folded word, as words x languages."""
         runs = self._gather([run for word in words for letter in runs_of(word) for run in letter])
         by_order = runs.reshape(-1, len(_WEIGHTS_BY_ORDER), len(self.codes))
         letters = np.log(np.einsum("lok,o->lk", by_order, _WEIGHTS_BY_ORDER) + _UNSEEN_LETTER)
@@ -65,7 +65,7 @@ class Profiles:
         spelt = np.add.reduceat(letters, starts) + np.log(_UNLISTED_SHARE)
         listed = self._gather([f"={word}" for word in words])
         with np.errstate(divide="ignore"):
-            return np.logaddexp(spelt, np.log(listed)), listed > 0
+            return np.logaddexp(spelt, np.log(listed))
 
 
 @cache

@@ -20,6 +20,7 @@ _PLAINLY_ENGLISH_SHARE = 0.4
 _MOST_NATS_PER_WORD = 7.0  # Any word may be a quotation or a name, so none counts for more.
 _MOST_NATS_PER_NAME = 2.0
 _NATS_TO_LEAVE_ENGLISH = 8.0
+_FREQUENT_LOG_PROBABILITY = -8.5
 _UNSPACED_LETTERS_PER_WORD = {HAN: 1.5, KANA: 2.5}
 _OTHER_UNSPACED_LETTERS_PER_WORD = 4.0
 _LEAST_KANA_SHARE = 0.1
@@ -128,25 +129,35 @@ def _compare(words: list[str], is_name: list[bool], script: str) -> str:
 
     from phonograph.g2p.languages.profiles import load_profiles
 
-    profiles, folded = load_profiles(), [fold(word)[:_LONGEST_WORD] for word in words]
-    scores, is_common = profiles.score(folded)
-    limits = np.where(is_name, _MOST_NATS_PER_NAME, _MOST_NATS_PER_WORD)[:, None]
+    profiles = load_profiles()
+    log_probabilities = profiles.score([fold(word)[:_LONGEST_WORD] for word in words])
     # Outside the Latin script, a name shows its language as well as any word does.
-    scores = np.maximum(
-        scores - scores.max(axis=1, keepdims=True), -limits if script == LATIN else -2 * _MOST_NATS_PER_WORD
-    )
+    latin_limits = np.where(is_name, _MOST_NATS_PER_NAME, _MOST_NATS_PER_WORD)[:, None]
+    limits = latin_limits if script == LATIN else 2 * _MOST_NATS_PER_WORD
+    scores = np.maximum(log_probabilities - log_probabilities.max(axis=1, keepdims=True), -limits)
     best, english = int((scores.sum(axis=0) + profiles.log_priors).argmax()), profiles.codes.index(ENGLISH.code)
+    gains = scores[:, best] - scores[:, english]
     if script != LATIN:
-        knows_script = (scores[:, best] - scores[:, english]).mean() > _MOST_NATS_PER_WORD / 2
+        knows_script = gains.mean() > _MOST_NATS_PER_WORD / 2
         return profiles.codes[best] if knows_script else LANGUAGE_OF_SCRIPT.get(script, UNNAMED.code)
-    if best == english:
-        return ENGLISH.code
-    # English borrows names and words from everywhere. Against it count only words that are neither names nor its own.
-    has_no_case = "".join(words).isupper() or "".join(words).islower()
+    is_frequent = log_probabilities[:, best] > _FREQUENT_LOG_PROBABILITY
+    is_foreign = (
+        best != english and _weigh(words, is_name, is_frequent.tolist(), gains.tolist()) >= _NATS_TO_LEAVE_ENGLISH
+    )
+    return profiles.codes[best] if is_foreign else ENGLISH.code
+
+
+def _weigh(words: list[str], is_name: list[bool], is_frequent: list[bool], gains: list[float]) -> float:
+    """Return the evidence against English, which borrows names and words from everywhere.
+
+    Names give none, nor do words of its dictionary unless they are frequent in the other language. Where letter case
+    does not show the names, any other rare word gives half.
+    """
+    letters = "".join(words)
+    rare_share = 0.5 if letters.isupper() or letters.islower() else 1.0
     evidence = 0.0
-    for word, name, gain, common in zip(
-        folded, is_name, scores[:, best] - scores[:, english], is_common[:, best], strict=True
-    ):
-        may_be_english = name or (not common and bool(_english_dictionary().find(word)))
-        evidence += min(gain, 0) if may_be_english else gain / (2 if has_no_case and not common else 1)
-    return profiles.codes[best] if evidence >= _NATS_TO_LEAVE_ENGLISH else ENGLISH.code
+    for word, name, frequent, gain in zip(words, is_name, is_frequent, gains, strict=True):
+        if gain > 0 and (name or not frequent):
+            gain *= 0.0 if name or _english_dictionary().find(fold(word)) else rare_share
+        evidence += gain
+    return evidence

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from phonograph.text import Token
-from phonograph.text.scripts import HAN, KANA, UNSPACED, script_of_letter
+from phonograph.text.scripts import HAN, KANA, UNSPACED, script_of, script_of_letter
 
 _LONGEST_WORD = 16
 _UNKNOWN_COST = 25.0  # In nats, for each character that is in no listed word. Listed words cost up to about 15.
@@ -87,11 +87,11 @@ def _kind_of(character: str) -> str:
 
 def is_already_split(tokens: Sequence[Token]) -> bool:
     """Tell whether a text has spaces between its words, as corpora often do."""
-    words = [token.text for token in tokens if _kind_of(token.text[0]) == "unspaced"]
+    words = [token.text for token in tokens if script_of(token.text) in UNSPACED]
     bare_ends = sum(unicodedata.category(word[-1])[0] in "LM" for word in words[:-1])
-    if 2 * bare_ends < len(words):
+    if 2 * bare_ends < max(len(words), 1):
         return False
-    usual = _MEAN_WORD_LENGTH.get(script_of_letter(words[0][0]), _OTHER_MEAN_WORD_LENGTH) if words else 0
+    usual = _MEAN_WORD_LENGTH.get(script_of(words[0]), _OTHER_MEAN_WORD_LENGTH)
     return sum(map(len, words)) <= usual * len(words)
 
 
