@@ -17,7 +17,7 @@ def alphabet_of(*tokens):
         ("doesn’t", "DOESN'T", ""),
         ("Straße", "STRASSE", ""),
         ("ﬁancée", "FIANCEE", ""),
-        ("R2Д2", "R", "2д2"),
+        ("R2Д2", "RD", "22"),
     ],
 )
 def test_what_can_be_folded_is_and_the_rest_is_reported(word, units, lost):
