@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from cases import (
+    RATE,
     Case,
     ScoredOnce,
     area_under_curve,
@@ -87,6 +88,18 @@ def wrong_texts(aligner, timit):
     )
 
 
+def brackets(aligner, cases):
+    """One word of each sentence is put in brackets, and so is a word of another sentence, which is not spoken."""
+    rng, heard, invented = np.random.default_rng(0), [], []
+    for case, other in zip(cases, cases[3:] + cases[:3], strict=True):
+        words, place = case.text.split(), rng.integers(len(case.words))
+        unspoken = rng.choice([word for word in other.text.split() if word not in words] or ["nods"])
+        for inside, stop, found in ((words[place], place + 1, heard), (unspoken, place, invented)):
+            text = " ".join([*words[:place], f"[{inside}]", *words[stop:]])
+            found.append(aligner.align(case.samples, text, sample_rate=RATE).words[place].status == "aligned")
+    print(f"a word in brackets is aligned: {np.mean(heard):.1%} of spoken ones, {np.mean(invented):.1%} of unspoken")
+
+
 def words_cut_out(aligner, timit):
     cases = [word for case in timit[::2] for word in cut_out_words(case)]
     errors = np.array([errors for case in cases for _, errors in judge_words(aligner, case)])
@@ -104,6 +117,7 @@ def main():
     conditions = make_conditions(timit, read_sounds(arguments.sounds))
     report_confidence([report(name, aligner, cases) for name, cases in conditions.items()])
     wrong_texts(aligner, timit)
+    brackets(aligner, conditions["8 kHz"])
     words_cut_out(aligner, timit)
     if arguments.spontaneous:
         real = [as_aligned(aligner, *sentence) for sentence in read_sentences(arguments.spontaneous)]
