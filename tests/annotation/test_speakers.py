@@ -28,6 +28,7 @@ def line(recording, speaker):
         ("a b c d e", [(0, 5, "A"), (2, 3, "B")], "AAAAA"),
         ("a b. Yes. d e", [(0, 5, "A"), (2, 3, "B")], "AABAA"),
         ("a b c. d e", [(0, 4, "A"), (1, 5, "B")], "AAABB"),
+        ("a b. c d", [(0, 2.55, "A"), (2.55, 4, "B")], "AABB"),
         ("a b - c d e", [(0, 5, "A"), (1, 6, "B"), (0, 5, "A")], "AABBB"),
     ],
 )

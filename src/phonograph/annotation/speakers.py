@@ -10,11 +10,13 @@ from phonograph.annotation.alignment import Alignment, Word
 REACH_SECONDS = 5.0  # A word that lies further from every turn has no speaker.
 OVERRUN_SECONDS = 2.0  # Turns that end so long after the audio were made for another recording.
 
-# Where turns overlap, the text decides. These costs are in the same unit as a word's time outside a turn.
-CHANGE_IN_CLAUSE_SECONDS = 0.03
-CHANGE_AFTER_CLAUSE_SECONDS = 0.01
+# Where turns overlap or meet inside a word, the text decides. These costs count against a word's time in a turn.
+CHANGE_IN_CLAUSE_SECONDS = 0.25
+CHANGE_AFTER_CLAUSE_SECONDS = 0.05
 CHANGE_AFTER_SENTENCE_SECONDS = 0.0001
 INTERRUPTED_SECONDS = 0.001  # For each word that goes to a speaker after whom another has begun.
+OUTSIDE_SECONDS = 1.0  # For a word that goes to a turn which covers less of it than this:
+LEAST_COVERED_SHARE = 0.1
 PAUSE_SECONDS = 0.3  # A pause this long counts as the end of a clause.
 
 SENTENCE_END = re.compile(r"[.?!…。？！؟।]\W*$")
@@ -84,6 +86,7 @@ def _costs(stretches: Sequence[tuple[float, float]], turns: Sequence[Turn]) -> I
             # Outside the turn, the overlap is minus the distance.
             overlap = min(end, turn.end) - max(start, turn.start)
             cost = INTERRUPTED_SECONDS * (turn.start < newest) - overlap
+            cost += OUTSIDE_SECONDS * (overlap < LEAST_COVERED_SHARE * (end - start))
             costs[turn.speaker] = min(cost, costs.get(turn.speaker, cost))
         yield costs or {None: 0.0}
 

@@ -31,7 +31,7 @@ PLAIN_SPEECH_PROBABILITY = 0.8  # It counts even where the recogniser believes t
 FAINT_SPEECH_PROBABILITY = 0.1
 
 SHORTEST_SKIPPED_SECONDS = 0.6  # Of speech without words, that is worth another hearing.
-SHORTEST_HALVED_SECONDS = 4.0
+SHORTEST_HALVED_SECONDS = 6.0
 MAX_LETTERS_PER_SECOND = 30.0  # Quick speech has 20.
 MIN_LETTERS_PER_SECOND = 4.0  # A draft with fewer has skipped much.
 MAX_REPEATED_SHARE = 0.8  # Of a window. So much of the same audio would only give the same draft again.
@@ -105,12 +105,13 @@ class Checker:
             return []
         parts = [excerpt := window.excerpt(chosen)]
         if len(excerpt) > MAX_REPEATED_SHARE * len(window):
-            letters = sum(_letters(gap.words) for gap in gaps)
-            is_written = letters > MIN_LETTERS_PER_SECOND * _speech_seconds(excerpt)
-            if is_written or excerpt.duration < SHORTEST_HALVED_SECONDS:
+            if sum(_letters(gap.words) for gap in gaps) > MIN_LETTERS_PER_SECOND * _speech_seconds(excerpt):
                 return []
-            cut = best_cut(excerpt, len(excerpt) // 3, 2 * len(excerpt) // 3)
-            parts = [excerpt[:cut], excerpt[cut:]]
+            if excerpt.duration >= SHORTEST_HALVED_SECONDS:
+                cut = best_cut(excerpt, len(excerpt) // 3, 2 * len(excerpt) // 3)
+                parts = [excerpt[:cut], excerpt[cut:]]
+            elif chosen.all():
+                return []
         return [word for part in parts for word in self.hear(part, language, hearings).words]
 
 
