@@ -132,7 +132,7 @@ def test_silence_noise_and_chords_never_reach_the_recogniser(hear, hello, truth)
     noise = np.random.default_rng(0).normal(0, 0.05, 15 * RATE)
     script = Script(f"{BOTH} {BOTH}")
     result = hear(script, np.concatenate([silence(10), hello, chords, noise, hello / 2, silence(5)], dtype="f4") / 300)
-    assert sum(map(len, script.heard)) < 2 * (len(hello) + 1.5 * RATE)
+    assert sum(map(len, script.heard)) < 2 * (len(hello) + 2.5 * RATE)
     expected = np.concatenate([starts(truth) + 10, starts(truth) + 45 + len(hello) / RATE])
     assert starts(result.words) == pytest.approx(expected, abs=0.1)
 

@@ -88,9 +88,12 @@ class Whisper:
         return int(np.searchsorted(np.cumsum(sizes), MAX_HOTWORD_TOKENS, side="right"))
 
     def _prompt(self, hotwords: Sequence[str]) -> list[int]:
-        """Hotwords are shown as the text that came before, whose spellings Whisper tends to keep."""
+        """Hotwords are shown as the text that came before, whose spellings Whisper tends to keep.
+
+        If that text ended in a hotword with which the audio begins, Whisper would take it as written already.
+        """
         shown = hotwords[: self.count_hotwords(hotwords)]
-        return self._ids("startofprev") + self._split(f" {', '.join(shown)}.") if shown else []
+        return self._ids("startofprev") + self._split(f" {', '.join(shown)}, etc.") if shown else []
 
     def _split(self, text: str) -> list[int]:
         """A user's text never stands for a special token."""
