@@ -90,12 +90,19 @@ def test_a_stamp_at_the_end_of_a_turn_starts_the_next():
 
 @pytest.mark.parametrize(
     "layout",
-    ["{name}\n{text}\n\n", "{name}\t{text}\n", "{name} - {text}\n", "[{name}] {text}\n", "**{name}** {text}\n"],
+    [
+        "{name}\n{text}\n\n",
+        "{name}\t{text}\n",
+        "{name} - {text}\n",
+        "{name} [0{n}:00] {text}\n",
+        "[{name}] {text}\n",
+        "**{name}** {text}\n",
+    ],
 )
 def test_names_that_only_the_layout_sets_off_are_left_to_the_audio(layout):
     transcript = parse_text(dialogue(layout, ("Ann Brown", "Bob")))
     assert turns(transcript) == [(said, ("Ann Brown", "Bob")[who]) for said, who in TURNS]
-    assert (transcript.asides, len(transcript.optional)) == ((), 4)
+    assert all(name in " ".join(stretches(transcript, transcript.optional)) for name in transcript.speakers)
 
 
 def test_of_a_screenplay_only_the_dialogue_is_surely_spoken():
@@ -128,6 +135,17 @@ def test_a_title_and_a_footer_are_left_to_the_audio():
     assert transcript.surely_spoken.split() == parse_text(clean).spoken.split()
     assert transcript.speakers == ("INT", "P01") and "Interview 3" in stretches(transcript, transcript.optional)
     assert not transcript.rough
+
+
+def test_a_heading_is_left_to_the_audio_and_names_no_speaker():
+    transcript = parse_text("# A song\nVerse 1:\nSo it is.\nChorus\nLa la.\nVerse 2:\nIt is so.\nChorus\nLa la.")
+    assert stretches(transcript, transcript.optional) == ["# A song", "Verse 1:", "Chorus", "Verse 2:", "Chorus"]
+    assert not transcript.speakers
+
+
+def test_turns_may_be_long_or_follow_their_names_in_lower_case_with_no_space():
+    assert parse_text(dialogue("{name}: {text}\n" + "and so on\n" * 50)).speakers == ("INT", "P01")
+    assert parse_text("Ann:so it is\nBob:is it\nAnn:yes").speakers == ("Ann", "Bob")
 
 
 def test_a_long_opening_is_spoken_by_nobody_in_particular():

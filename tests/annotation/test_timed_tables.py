@@ -39,6 +39,8 @@ def rows(transcript):
         table("{n}\t{0}\t{1}\t{3}\t{2}\n"),
         table("{1} {2}\t{0}: \t{3}\n"),
         table("{0} {1} {2} {3}\n"),
+        table("{1} {2} {0} {3}\n"),
+        "start duration speaker text\n" + table("{1}  {length} {0}   {3}\n"),
         table("{1}\t{2}\t{0}: {3}\n"),
         table("{0},{1},{2},{3}\n"),
         table("{0}\t{1:E}\t{2:E}\t{3}\n").replace("Ann\t4", "ANN. \t4"),
@@ -96,10 +98,11 @@ def test_time_codes_have_25_frames_a_second_unless_their_frames_say_more(read, l
     [
         ("start\tend\ttext\n0\t1500\tSo it is here.\n1500\t2000\tYes.\n", [(0, 1.5), (1.5, 2)]),
         ("0:01\t0:03\tSo it is.\n0:03\t0:04\tYes.\n", [(1, 3), (3, 4)]),
+        ("1,3,So it is.\n3,4,Yes.\n", [(1, 3), (3, 4)]),
         ("Time;Speaker;Text\n0:01;Ann;So it is.\n0:03;Bob;Yes.\n", [(1, None), (3, None)]),
         ("0.5\t0.5\tSo it is.\n2.5\t2.5\tYes.\n", [(0.5, None), (2.5, None)]),
     ],
-    ids=["Whisper", "whole seconds", "starts", "points"],
+    ids=["Whisper", "whole seconds", "commas", "starts", "points"],
 )
 def test_times_that_are_only_about_right_are_rough(read, text, times):
     transcript = read("a.txt", text)
@@ -128,6 +131,7 @@ def test_times_in_no_usual_unit_are_refused(read):
     "text",
     [
         "4 7 9 2",
+        "1 2 buckle my shoe\n3 4 knock at the door",
         "1984 2001 2010 and so on",
         "10, 20, 30, go.\n40, 50, 60, stop.",
         "1234 5678 9012\n2345 6789 1234\n3456 7890 2345",

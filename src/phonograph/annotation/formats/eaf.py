@@ -15,7 +15,10 @@ Times = dict[str, tuple[float, float]]
 
 
 def parse(text: str, path: Path) -> Transcript:
-    """Return every tier. One that depends on a tier of speech, as a translation does, is not taken for speech."""
+    """Return every tier. One that depends on a tier of speech, as a translation does, is not taken for speech.
+
+    The speakers are the tiers' participants, if each has another, and else the tiers' names.
+    """
     root = parse_xml(text.lstrip(), path)
     if root.tag != "ANNOTATION_DOCUMENT":
         raise InputError.at(path, "this is not an ELAN file.")
@@ -30,12 +33,10 @@ def parse(text: str, path: Path) -> Transcript:
     remarks = _dependent(tiers, {name: tier.get("PARENT_REF") for name, tier in elements.items()}, root)
     transcript = read_tiers(tuple(tiers.values()), remarks=remarks)
     people = {name: tier.get("PARTICIPANT", "").strip() for name, tier in elements.items()}
-    named = [people.get(speaker) for speaker in transcript.speakers]
+    named = [people.get(speaker or "") for speaker in {segment.speaker for segment in transcript.segments}]
     if not all(named) or len(set(named)) < len(named):
         return transcript
-    # A tier such as "tx@MB" is named after its content.
-    renamed = {name: person for name, person in people.items() if "@" in name}
-    segments = (replace(each, speaker=renamed.get(each.speaker or "", each.speaker)) for each in transcript.segments)
+    segments = (replace(each, speaker=people[each.speaker or ""]) for each in transcript.segments)
     return replace(transcript, segments=tuple(segments))
 
 
@@ -69,8 +70,8 @@ def _entries(tier: Element, times: Times, parents: dict[str, str]) -> Iterator[E
     annotations = (
         (_times_of(each.attrib["ANNOTATION_ID"], times, parents), each) for each in tier.findall("ANNOTATION/*")
     )
-    for span, group in groupby(annotations, key=lambda pair: pair[0]):
-        yield *span, " ".join(each.findtext("ANNOTATION_VALUE", "").strip() for _, each in group).strip()
+    for (start, end), group in groupby(annotations, key=lambda pair: pair[0]):
+        yield start, end, " ".join(each.findtext("ANNOTATION_VALUE", "").strip() for _, each in group).strip()
 
 
 def _times_of(id: str, times: Times, parents: dict[str, str]) -> tuple[float, float]:

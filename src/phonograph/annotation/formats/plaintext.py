@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from phonograph.annotation.formats.typed.conventions import mark_conventions
-from phonograph.annotation.formats.typed.labels import Label, find_labels
+from phonograph.annotation.formats.typed.labels import HEADING, Label, find_labels
 from phonograph.annotation.formats.typed.spans import set_apart
-from phonograph.annotation.formats.typed.stamps import LINE_START, Stamp, find_line_numbers, find_stamps
+from phonograph.annotation.formats.typed.stamps import LINE_END, LINE_START, Stamp, find_line_numbers, find_stamps
 from phonograph.annotation.formats.typed.turns import set_labels_apart, spell_alike
 from phonograph.annotation.transcript import Segment, Span, Transcript
 
@@ -19,7 +19,7 @@ LONGEST_FOOTER_WORDS = 10
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _LINE_BREAK = r"(?>\r\n|\r|\n)"
 _PARAGRAPH = re.compile(rf"\S[^\r\n]*+(?>(?:{_LINE_BREAK}[ \t]*+\S[^\r\n]*+)*)")
-_HEADING = re.compile(rf"{LINE_START}#{{1,6}} ++([^\r\n]+)")
+_HEADING = re.compile(rf"{LINE_START}(?:#{{1,6}} [^\r\n]+|[ \t]*+{HEADING}(?: \w{{1,12}})?(?::|\.?{LINE_END}))")
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -35,7 +35,7 @@ def parse_text(text: str) -> Transcript:
     sure = [stamp for stamp in stamps if stamp.sure]
     asides = [*(stamp.span for stamp in sure), *(numbers if is_dialogue else ())]
     optional = [*(stamp.span for stamp in stamps), *numbers, *_around_turns(text, turns)]
-    optional += (heading.span(1) for heading in _HEADING.finditer(text))
+    optional += (heading.span() for heading in _HEADING.finditer(text))
     transcript = set_apart(set_labels_apart(Transcript(text), turns, strays), asides, optional)
     # A stamp in the title, such as the recording's length, is the time of nothing.
     title_end = max((word.end() for word in _WORD.finditer(transcript.spoken, 0, _title_end(text, turns))), default=0)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from phonograph.annotation.transcript import Cue
 
-MAX_GAP_SECONDS = 0.5
+MAX_GAP_SECONDS = 0.5  # After a longer pause, a cue that adds no line is said anew.
 MAX_SHOWN_LINES = 4
 
 Words = list[str]
@@ -15,7 +15,7 @@ def unroll(cues: Sequence[Cue], plain: Callable[[str], str]) -> list[Cue]:
     """Return the cues with each line once, if most of them roll, and else as they are. `plain` removes markup."""
     shown = [[words for line in cue.text.split("\n") if (words := plain(line).split())] for cue in cues]
     repeats = [0] + [
-        _repeated(before, after) if later.start - earlier.end <= MAX_GAP_SECONDS else 0
+        count if (count := _repeated(before, after)) < len(after) or later.start - earlier.end <= MAX_GAP_SECONDS else 0
         for (before, after), (earlier, later) in zip(pairwise(shown), pairwise(cues), strict=True)
     ]
     # A song repeats whole cues, but only rolling ones repeat a part and add to it.

@@ -9,7 +9,7 @@ from phonograph.annotation.formats.tables.column_names import read_names
 from phonograph.annotation.formats.tables.times import TIME, is_time, is_whole, time_of
 from phonograph.errors import InputError
 from phonograph.files import split_lines
-from phonograph.files.tables import HEADER_WITHIN_LINES, find_header, parse_time, ragged_rows
+from phonograph.files.tables import HEADER_WITHIN_LINES, Header, find_header, parse_time, ragged_rows
 
 MAX_COLUMNS = 64
 
@@ -37,17 +37,25 @@ def find_rows(text: str, path: Path, *, is_table: bool) -> TimedRows | None:
     head = text[:_HEAD_CHARACTERS]
     if not _MAY_BE_ROW.search(head):
         return None
-    lines = split_lines(head)[:HEADER_WITHIN_LINES]
-    if (header := find_header(lines, _names_times)) and any(
-        map(is_time, _cells_below(lines, header.line, header.separator))
-    ):
+    if header := _find_header(head):
         return _below_header(text, header.line, header.separator, path)
     for separator in _SEPARATORS:
         if separator in head and _has_timed_rows(head, separator, is_table=is_table, in_prose=separator == ","):
             return _without_header(text, separator, path)
-    if _has_timed_rows(_with_tabs(head), "\t", is_table=is_table, in_prose=True):
+    if header := _find_header(tabbed := _with_tabs(head)):
+        return _below_header(_with_tabs(text), header.line, header.separator, path)
+    if _has_timed_rows(tabbed, "\t", is_table=is_table, in_prose=True):
         return _without_header(_with_tabs(text), "\t", path)
     return None
+
+
+def _find_header(head: str) -> Header | None:
+    """Return a line that names a start, and an end or a text, if there are times below it."""
+    lines = split_lines(head)[:HEADER_WITHIN_LINES]
+    if not (header := find_header(lines, _names_times)):
+        return None
+    below = ragged_rows("\n".join(lines[header.line :]), header.separator)
+    return header if any(is_time(cell) for _, cells in below for cell in cells) else None
 
 
 def _names_times(names: list[str]) -> bool:
@@ -55,19 +63,23 @@ def _names_times(names: list[str]) -> bool:
     return "start" in roles and not roles.isdisjoint(("end", "duration", "text"))
 
 
-def _cells_below(lines: list[str], number: int, separator: str) -> list[str]:
-    return [cell for _, cells in ragged_rows("\n".join(lines[number:]), separator) for cell in cells]
-
-
 def _with_tabs(text: str) -> str:
     """Return rows whose times are set off by spaces, as in TIMIT, HTK and Santa Barbara, with tabs in their place."""
-    lines = split_lines(text)
+    lines, width = split_lines(text), 0
     for number, line in enumerate(lines):
-        if row := _SPACED_ROW.match(line):
+        if width:
+            lines[number] = "\t".join(line.split(None, width - 1))
+        elif row := _SPACED_ROW.match(line):
             lines[number] = "\t".join([*filter(None, row.groups()), line[row.end() :].removeprefix("\t")])
-        elif number < _MAX_TITLE_ROWS and _names_times(line.split()):
-            lines[number] = "\t".join(line.split())
+        elif number < _MAX_TITLE_ROWS and _is_spaced_header(names := line.split()):
+            lines[number], width = "\t".join(names), len(names)
     return "\n".join(lines)
+
+
+def _is_spaced_header(names: list[str]) -> bool:
+    """Whether each word names a column, with the text last, as the words of "from start to end" do not."""
+    roles = [name.role for name in read_names(tuple(names[: MAX_COLUMNS + 1]))]
+    return all(roles) and "start" in roles and roles[-1] == "text"
 
 
 def _has_timed_rows(head: str, separator: str, *, is_table: bool, in_prose: bool) -> bool:
@@ -97,7 +109,10 @@ def _runs_forward(pairs: list[list[str]]) -> bool:
     """Tell times from the numbers of a text such as "10, 20, 30, go": they increase, from zero or over many rows."""
     columns = [[parse_time(cell) for cell in column] for column in zip(*pairs, strict=False)]
     if all(is_whole(cell) for row in pairs for cell in row) and max(map(max, columns)) < _LEAST_COUNTED_END:
-        return False
+        starts, ends, *others = columns
+        lengths = {end - start for start, end in zip(starts, ends, strict=True)}
+        are_in_turn = all(end <= start + 1 for end, start in zip(ends, starts[1:], strict=False))
+        return not others and len(lengths) > 1 and min(lengths) > 0 and are_in_turn
     if len(pairs) == 1:
         return columns[0][0] == 0 < columns[1][0]
     return any(2 * sum(a < b for a, b in pairwise(column)) > len(column) - 1 for column in columns[:2])

@@ -40,12 +40,13 @@ class Convention(NamedTuple):
 
 # These are unmistakable one by one, and most come from CHAT, FAVE and CORAAL.
 COMMON = Convention(
-    signs=r"[(/+&]|xxx|yyy",
+    signs=r"[(/+&\[]|xxx|yyy",
     asides=(
         r"\b(?:xxx|yyy)\b|\((?:\.{1,3}|pause [\d.]+)\)|/(?:RD-[A-Z]+(?:-\d+)?|unintelligible|inaudible|crosstalk|\?+)/"
         rf"|(?<={_LETTER}- )\+{_LETTER}[\w'’]*"  # FAVE's "stair- +staircase" names the word that was meant.
     ),
-    optional=r"\(\d{0,3}\.\d{1,2}\)",
+    # A pause; and a "[Footnote 1: ...]" that is too long to be taken for a note.
+    optional=r"\(\d{0,3}\.\d{1,2}\)|\[[A-Z]\w{1,20}(?: \w{1,4})?:[^\[\]]{150,5000}\]",
     hidden=rf"(?<!\S)&[-~](?={_LETTER})|(\[){_INSIDE_BRACKETS}(\]\(https?://[^\s()]{{1,500}}\))",
 )
 TALK = Convention(

@@ -12,7 +12,8 @@ from phonograph.annotation.formats.typed.stamps import LINE_END, LINE_START
 from phonograph.annotation.transcript import Span
 
 MAX_LINES_PER_TURN = 20
-MAX_LINES_PER_BARE_TURN = 10  # Where only the layout sets the names off.
+
+_SAMPLE_CHARACTERS = 3000  # So many at its start and in its middle show whether a long text has bare names.
 
 # What the text is matched with in place of a time stamp, and of a line number.
 _STAMP, _NUMBER = "\x01", "\x02"
@@ -26,24 +27,28 @@ _HEAD = (
     rf"{_LEAD}(?P<label>{_BOLD}(?P<before>{_STAMP}++[*_:|–-]*+[ \t|–-]*+)?{_BOLD}"
     rf"(?P<bracket>\[)?{_NAME}{_REMARK}(?(bracket)\]){_BOLD}"
 )
-_AFTER = rf"(?P<after>[ \t\xa0|,–-]*+{_BOLD}{_STAMP}++{_BOLD})"
-# These are compiled when first needed, which most texts never do.
+_AFTER = rf"(?:[ \t\xa0|,–-]*+{_BOLD}{_STAMP}++{_BOLD})"
 _MARKED = (
     rf"{_HEAD}(?:{_AFTER}?[ \xa0]?(?P<colon>[:：])(?![:/\d]){_BOLD}"
-    rf"|[ \t\xa0|,–-]*+{_BOLD}{_STAMP}++{_BOLD}(?:{LINE_END}|(?={_SPACE}))|(?(before){LINE_END}|(?!))))"
+    rf"|{_AFTER}(?:{LINE_END}|(?={_SPACE}))|(?(before){LINE_END}|(?!))))"
 )
-# Names with no colon or stamp. A file uses one way throughout.
-_BARE = [
-    rf"{_HEAD}{ending})"
-    for ending in (rf"\.?{_BOLD}(?={LINE_END})", r"(?=\t| {3})", r" [–—-](?= )", r"(?:(?<=[]*])|\.)(?= )")
-]
+# What may follow a name that has no colon, each with the least share of a text's lines that must start so.
+_ALONE = rf"\.?{_BOLD}(?={LINE_END})"
+_BARE_ENDINGS = {
+    _ALONE: 0.1,
+    r"(?=\t|  )": 0.1,
+    r" [–—-](?= )": 0.1,
+    r"(?:(?<=[]*])|\.)(?= )": 0.1,
+    rf" {_STAMP}++(?= )": 0.3,
+    r"(?= [A-Z])": 0.8,
+}
 _PARTICLE = re.compile(
     r"v[ao]n|de[nrl]?|della|d[iuao]|d[ao]s|l[ae]|[ae]l|bin(?:ti?)?|ben|ibn|te[nr]?|zu|a[fv]|[ye]|of|the"
 )
 _ROLE = re.compile(r"(?i:speaker|interviewe[er]|participant|respondent|moderator|narrator|guest|host)(?![a-z])")
+HEADING = r"(?i:chapter|part|book|act|scene|section|page|slide|verse|(?:pre-)?chorus|bridge|refrain|intro|outro)"
 _HEADING = re.compile(
-    r"(?i:chapter|part|book|act|scene|section|page|slide|verse|(?:pre-)?chorus|bridge|refrain|music|applause|laughter)\b"
-    r"|(?:INT|EXT)[./]|CUT TO|FADE |DISSOLVE "
+    rf"{HEADING}(?:\W*$| (?:\d|[IVXL]+\b))|(?i:chapter |music|applause|laughter)|(?:INT|EXT)[./]|CUT TO|FADE |DISSOLVE "
 )
 _SCENE = re.compile(rf"{_LEAD}(?:\d+{_SPACE}+)?(?:INT|EXT)[./]")
 _REST_OF_LINE = re.compile(r"\s*+([^\r\n]{0,200})")
@@ -68,10 +73,10 @@ class Labels(NamedTuple):
 def find_labels(text: str, stamps: Iterable[Span], numbers: Iterable[Span], lines: int) -> Labels:
     """Return the labels of a text that has these time stamps and line numbers, and so many `lines` or cues."""
     masked = _mask(_mask(text, stamps, _STAMP), numbers, _NUMBER)
-    marked = _marked_labels(masked) if ":" in text or "：" in text else []
+    marked = _marked_labels(masked, lines) if ":" in text or "：" in text else []
     if turns := _turns(masked, marked, lines):
         return Labels(turns)
-    return Labels(turns) if lines > 1 and (turns := _bare_labels(masked, lines)) else Labels((), marked)
+    return Labels(turns) if lines > 2 and (turns := _bare_labels(masked, lines)) else Labels((), marked)
 
 
 def is_name(words: str) -> bool:
@@ -91,25 +96,24 @@ def _mask(text: str, spans: Iterable[Span], filler: str) -> str:
     return "".join([*parts, text[reached:]])
 
 
-def _marked_labels(text: str) -> list[Label]:
+def _marked_labels(text: str, lines: int) -> list[Label]:
     """Return the labels that a colon or a stamp marks. Those are sure that recur, are codes, or name a role."""
-    matches = [
-        match for match in re.finditer(_MARKED, text) if _is_set_off(match) and not _HEADING.match(match["name"])
-    ]
+    matches = [match for match in re.finditer(_MARKED, text) if not _HEADING.match(match["name"])]
+    if lines == 1 or sum(bool(match["colon"]) for match in matches) < lines:
+        matches = [match for match in matches if _is_set_off(match)]
     counts = Counter(match["name"].casefold() for match in matches)
-    spellings = {match["name"] for match in matches}
-    names = {name.casefold() for name in spellings if is_name(name)}
     # Among names with capitals, "said:" or "so:" only starts a wrapped line.
-    if 2 * sum(match["name"].islower() for match in matches) <= len(matches):
-        names = {name.casefold() for name in spellings if is_name(name) and not name.islower()}
+    are_lower_case = 2 * sum(match["name"].islower() for match in matches) > len(matches)
+    spellings = {match["name"] for match in matches if are_lower_case or not match["name"].islower()}
+    names = {name.casefold() for name in spellings if is_name(name)}
     codes = {name.casefold() for name in spellings if (name.isupper() and " " not in name) or _ROLE.match(name)}
+    sure = {name for name in names if counts[name] > 1 or name in codes}
+    # What only recurs may be a name too: "ann brown", "2".
+    possible = names | codes | {name for name in counts if counts[name] > 1 and (" " in name or name.isdecimal())}
     return [
-        Label(match.span("label"), match["name"], name in names and (counts[name] > 1 or name in codes))
+        Label(match.span("label"), match["name"], name in sure)
         for match in matches
-        if (name := match["name"].casefold()) in names
-        or (counts[name] > 1 and " " in name)
-        or name in codes
-        or (counts[name] > 1 and name.isdecimal())
+        if (name := match["name"].casefold()) in possible
     ]
 
 
@@ -133,6 +137,8 @@ def _turns(text: str, labels: list[Label], lines: int) -> list[Label]:
     sure = [label.name.casefold() for label in labels if label.sure]
     if len(sure) >= max(2, lines / MAX_LINES_PER_TURN) and (len(set(sure)) > 1 or (labels[0].sure and not above)):
         return labels
+    if len(set(sure)) > 1 and not above:
+        return labels
     has_times = len(labels) > 1 and all(_STAMP in text[slice(*label.span)] for label in labels)
     is_dense = 3 * len(labels) >= lines - above and (len(labels) > 1 or not above)
     return [label._replace(sure=False) for label in labels] if has_times or is_dense else []
@@ -141,9 +147,7 @@ def _turns(text: str, labels: list[Label], lines: int) -> list[Label]:
 def _opens_a_turn(text: str, label: Label) -> bool:
     rest = _REST_OF_LINE.match(text, label.span[1])
     said = rest[1].strip(f'{_STAMP} \t*_"”’') if rest else ""
-    if said.endswith((".", "?", "!", "…", "。")):
-        return True
-    if len(said.split()) > 4:
+    if said.endswith((".", "?", "!", "…", "。")) or len(said.split()) > 4:
         return True
     is_a_fact = (" " in said and is_name(said)) or any(map(str.isdigit, said))
     return label.sure and not is_a_fact
@@ -151,22 +155,29 @@ def _opens_a_turn(text: str, label: Label) -> bool:
 
 def _bare_labels(text: str, lines: int) -> list[Label]:
     """Return the names that only the layout sets off, if two or more take turns."""
-    is_screenplay = bool(_SCENE.search(text))
-    for pattern in _BARE if text.upper() != text else ():
-        alone = pattern is _BARE[0]
-        matches = [
-            match
-            for match in re.finditer(pattern, text)
-            if is_name(name := match["name"]) and not name.islower() and not _HEADING.match(name)
-            if name.isupper() or not match["label"].endswith(".")
-        ]
+    middle = len(text) // 2
+    sample = text[:_SAMPLE_CHARACTERS] + text[max(middle, _SAMPLE_CHARACTERS) : middle + _SAMPLE_CHARACTERS]
+    is_screenplay = bool(_SCENE.search(sample))
+    for ending, least_share in _BARE_ENDINGS.items() if sample.upper() != sample else ():
+        if len(_bare_matches(sample, ending)) < 2:
+            continue
+        alone, matches = ending == _ALONE, _bare_matches(text, ending)
         counts = Counter(match["name"] for match in matches)
         recurring = {name for name, count in counts.items() if count > 1}
         matches = _like_the_recurring(text, matches, recurring)
         takes_turns = (recurring or is_screenplay) and len({match["name"] for match in matches}) > 1
-        if takes_turns and lines / MAX_LINES_PER_BARE_TURN <= len(matches) <= (lines / 2 if alone else lines):
+        if takes_turns and lines * least_share <= len(matches) <= (lines / 2 if alone else lines):
             return [Label(match.span("label"), match["name"].rstrip("."), False, alone) for match in matches]
     return []
+
+
+def _bare_matches(text: str, ending: str) -> list[re.Match[str]]:
+    return [
+        match
+        for match in re.finditer(f"{_HEAD}{ending})", text)
+        if is_name(name := match["name"]) and not name.islower() and not _HEADING.match(name)
+        if name.isupper() or not match["label"].endswith(".")
+    ]
 
 
 def _like_the_recurring(text: str, matches: list[re.Match[str]], recurring: set[str]) -> list[re.Match[str]]:

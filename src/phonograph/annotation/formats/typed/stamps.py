@@ -33,6 +33,8 @@ class Stamp(NamedTuple):
 
 def find_stamps(text: str) -> list[Stamp]:
     """Return what may be time stamps. A bare "10:30" in the midst of a line is none."""
+    if not re.search(r"[:.]\d", text):
+        return []
     matches = [match for match in _STAMP.finditer(text) if _stands_out(match)]
     stamps = [
         Stamp(match.span(), _seconds(match["start"]), _seconds(match["end"]) if match["end"] else None, _is_sure(match))

@@ -12,12 +12,12 @@ from phonograph.annotation.transcript import Segment, Transcript
 
 
 def name_speakers(transcript: Transcript) -> Transcript:
-    """Return a timed transcript with the speakers that its text names, unless its file names them otherwise.
+    """Return a timed transcript with the speakers that its text names, unless its file names several.
 
     Subtitles for the deaf name someone now and then, which says nothing of who speaks next. So there are speakers only
     where the first words have a name.
     """
-    if transcript.speakers or not transcript.segments:
+    if len(transcript.speakers) > 1 or not transcript.segments:
         return transcript
     text = transcript.spoken
     turns, strays = find_labels(text, (), (), text.count("\n") + 1)
@@ -25,7 +25,8 @@ def name_speakers(transcript: Transcript) -> Transcript:
     if not labels:
         return transcript
     opening = text[: labels[0].span[0]]
-    if (turns or len({label.name for label in strays}) > 1) and not any(map(str.isalnum, opening)):
+    has_speakers = len({label.name for label in labels}) > 1 or (turns and not transcript.speakers)
+    if has_speakers and not any(map(str.isalnum, opening)):
         transcript = replace(transcript, segments=tuple(_split(transcript, spell_alike(labels))))
     return set_labels_apart(transcript, turns, strays)
 
