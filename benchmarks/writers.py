@@ -1,4 +1,4 @@
-"""Time each writer on an hour of speech in 300 files, beside praatio writing the same TextGrids.
+"""Time each writer on an hour of speech, in 300 files and in one, beside praatio on the same TextGrids.
 
 python benchmarks/writers.py
 """
@@ -6,6 +6,7 @@ python benchmarks/writers.py
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,42 +14,68 @@ import numpy as np
 from praatio import textgrid
 
 from phonograph.annotation import FORMATS, Alignment, Phone, Transcript, Word
+from phonograph.annotation.transcript import Fragment
+from phonograph.clips import plan_clips
+from phonograph.convert.phone_table import phone_rows, write_rows
 
-FILES, WORDS, PHONES, SECONDS = 300, 33, 4, 12.0
+FILES, LINES, WORDS_PER_LINE, PHONES, SECONDS = 300, 3, 11, 4, 12.0
+LINE = "word " * (WORDS_PER_LINE - 1) + "end.\n"
 
 
-def make_alignment(seed: int) -> Alignment:
-    edges = np.sort(np.random.default_rng(seed).uniform(0, SECONDS, WORDS * PHONES + 1)).tolist()
-    phones = [Phone("AH0", start, end) for start, end in pairwise(edges)]
-    groups = [tuple(phones[n * PHONES : (n + 1) * PHONES]) for n in range(WORDS)]
-    words = [
-        Word("word", (5 * n, 5 * n + 4), "aligned", own[0].start, own[-1].end, 0.9, phones=own)
-        for n, own in enumerate(groups)
-    ]
-    return Alignment("a.wav", SECONDS, tuple(words), transcript=Transcript("word " * WORDS))
+def make_alignment(seed: int, lines: int) -> Alignment:
+    """Return lines that each have an id, with a pause after each."""
+    rng, words, step = np.random.default_rng(seed), [], SECONDS / LINES
+    for line in range(lines):
+        edges = np.sort(rng.uniform(line * step, (line + 1) * step - 0.3, WORDS_PER_LINE * PHONES + 1)).tolist()
+        phones = [Phone("AH0", start, end) for start, end in pairwise(edges)]
+        for number, text in enumerate(LINE.split()):
+            own, offset = tuple(phones[number * PHONES : (number + 1) * PHONES]), 5 * len(words)
+            words.append(Word(text, (offset, offset + 4), "aligned", own[0].start, own[-1].end, 0.9, phones=own))
+    fragments = tuple(Fragment(f"s{line}", (line * len(LINE), (line + 1) * len(LINE))) for line in range(lines))
+    return Alignment("a.wav", lines * step, tuple(words), transcript=Transcript(LINE * lines, fragments=fragments))
 
 
 def save_with_praatio(alignment: Alignment, path: Path) -> None:
-    grid = textgrid.Textgrid(0, SECONDS)
+    grid = textgrid.Textgrid(0, alignment.duration)
     phones = [phone for word in alignment.words for phone in word.phones]
     for name, items in (("words", alignment.words), ("phones", phones)):
-        grid.addTier(textgrid.IntervalTier(name, [(item.start, item.end, item.text) for item in items], 0, SECONDS))
+        entries = [(item.start, item.end, item.text) for item in items]
+        grid.addTier(textgrid.IntervalTier(name, entries, 0, alignment.duration))
     grid.save(str(path), "long_textgrid", includeBlankSpaces=True)
 
 
-def cpu_seconds(save: Callable[[Alignment, Path], None], alignments: list[Alignment], suffix: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.process_time()
-        for number, alignment in enumerate(alignments):
-            save(alignment, Path(folder, f"{number}{suffix}"))
-        return time.process_time() - start
+def save_phone_table(alignment: Alignment, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_rows(file, phone_rows(path.stem, alignment))
+
+
+JOBS = {
+    **{name: partial(Alignment.save, format=name) for name in FORMATS},
+    "vtt, word times": partial(Alignment.save, format="vtt", word_times=True),
+    "srt, lines": partial(Alignment.save, format="srt", cues="lines"),
+    "phone table": save_phone_table,
+    "plan of clips": lambda alignment, path: plan_clips(alignment),
+    "praatio": save_with_praatio,
+    # These two read what praatio has just written.
+    "loading": lambda alignment, path: Alignment.load(path),
+    "praatio loading": lambda alignment, path: textgrid.openTextgrid(str(path), False),
+}
+
+
+def cpu_seconds(job: Callable[[Alignment, Path], object], alignments: list[Alignment], folder: Path) -> float:
+    start = time.process_time()
+    for number, alignment in enumerate(alignments):
+        job(alignment, folder / f"{len(alignments)}-{number}")
+    return time.process_time() - start
 
 
 def main() -> None:
-    alignments = [make_alignment(seed) for seed in range(FILES)]
-    writers = {name: (Alignment.save, format.suffix) for name, format in FORMATS.items()}
-    for name, (save, suffix) in (writers | {"praatio": (save_with_praatio, ".TextGrid")}).items():
-        print(f"{name:10} {min(cpu_seconds(save, alignments, suffix) for _ in range(3)):.3f} s")
+    hours = [make_alignment(seed, LINES) for seed in range(FILES)], [make_alignment(0, LINES * FILES)]
+    print(f"{'CPU seconds':16} {FILES} files  one file")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, job in JOBS.items():
+            best = (min(cpu_seconds(job, hour, Path(folder)) for _ in range(3)) for hour in hours)
+            print(f"{name:16}", *(f"{seconds:9.3f}" for seconds in best))
 
 
 if __name__ == "__main__":

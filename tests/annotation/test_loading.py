@@ -106,3 +106,8 @@ def test_a_file_that_is_no_result_is_refused_with_the_cause(load, tmp_path):
     (tmp_path / "a.srt").write_text("1\n")
     with pytest.raises(InputError, match=r"a\.srt: this is no result"):
         Alignment.load(tmp_path / "a.srt")
+
+
+def test_words_of_a_script_without_spaces_are_joined_without_them(load):
+    loaded = load(("words", ((0, 1, "你好，"), (1, 2, "世界"), (2, 3, "OK"))))
+    assert (loaded.transcript.text, [word.span for word in loaded.words]) == ("你好，世界 OK", [(0, 3), (3, 5), (6, 8)])

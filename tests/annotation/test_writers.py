@@ -172,3 +172,9 @@ def test_findings_name_what_is_wrong_and_are_silent_otherwise(speak):
 def test_an_impossible_option_is_refused(speak, tmp_path, options):
     with pytest.raises(InputError):
         speak("So").save(tmp_path / "a.durations", **options)
+
+
+def test_plain_text_keeps_its_own_spacing_and_names_each_turn(speak):
+    turns = Transcript.join([("« Quoi ? »", 0, 1, "Ann"), ("Rien jamais du\ntout !", 1, 2, "Bob")])
+    assert lines(speak(turns, unspoken=["jamais"]), "text") == ["Ann: « Quoi ? »", "Bob: Rien du tout !"]
+    assert lines(speak("你好，世界。", words=r"\w+\W"), "text") == ["你好，世界。"]

@@ -110,7 +110,7 @@ class _Run:
                 self._without_audio += linked is None
             if report:
                 self._side_outputs.protect([linked and linked.audio])
-                report.add(result.id, linked or replace(alignment, audio=None))
+                report.add(result.id, linked or replace(alignment, audio=None), corrected=result.is_corrected)
             yield result, linked if linked and format in _LINKING_FORMATS else alignment
 
     def fail(self, result: "StoredResult", message: str) -> None:

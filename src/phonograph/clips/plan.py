@@ -17,8 +17,11 @@ MAX_PAUSE_SECONDS = 2.0  # No clip holds a longer one.
 BEST_MIN_SECONDS = 3.0
 BEST_MAX_SECONDS = 10.0
 
-# A cut's cost falls by the seconds of its pause, up to one. A lost word outweighs any choice among cuts.
+# The cost of a cut in no pause at all. It falls as the pause grows, since a reader's long pause ends a sentence
+# whatever the text says. A lost word outweighs any choice among cuts.
 _CUT_COSTS = {Boundary.WORD: 6.0, Boundary.CLAUSE: 1.5, Boundary.SENTENCE: 0.0, Boundary.BREAK: 0.0}
+_CLEAR_PAUSE_SECONDS = 1.0
+_CLEAR_PAUSE_COST = -1.0
 _COST_PER_SECOND_OUTSIDE_BEST = 0.5
 _LOST_WORD_COST = 100.0
 
@@ -106,7 +109,8 @@ def _find_phrases(events: list[Event], duration: float, options: ClipOptions) ->
     for first, stop in pairwise(places):
         own = events[first:stop]
         words = [event.word for event in own if event.word]
-        cost = _CUT_COSTS[boundaries[stop]] - min(pauses[stop], 1.0)
+        clearness = min(pauses[stop] / _CLEAR_PAUSE_SECONDS, 1.0)
+        cost = (1 - clearness) * _CUT_COSTS[boundaries[stop]] + clearness * _CLEAR_PAUSE_COST
         is_final = boundaries[stop] == Boundary.BREAK or pauses[stop] > MAX_PAUSE_SECONDS
         yield _Phrase(own, words, *times(first, stop), cost, is_final, _find_fault(own))
 

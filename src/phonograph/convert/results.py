@@ -27,6 +27,12 @@ class StoredResult:
     alignment: Alignment | None = None
     error: str | None = None
 
+    @property
+    def is_corrected(self) -> bool:
+        """Whether phonograph wrote this file, and someone has edited it since."""
+        receipt = find_receipt(self.path)
+        return receipt is not None and receipt.written != digest_result(self.path)
+
 
 def read_results(
     source: StrPath, *, encoding: str | None = None, exclude: StrPath | None = None
@@ -79,7 +85,9 @@ def _read(name: str, path: Path, encoding: str | None) -> StoredResult:
 
 def _choose(json: StoredResult, textgrid: StoredResult) -> StoredResult:
     whole, edited = json.alignment, textgrid.alignment
-    if whole is edited or whole is None or edited is None or _is_as_written(textgrid.path):
+    if whole is edited or whole is None or edited is None:
+        return json
+    if find_receipt(textgrid.path) and not textgrid.is_corrected:
         return json
     if [tier.entries for tier in result_tiers(whole) if tier.entries] == [
         tier.entries for tier in result_tiers(edited) if tier.entries
@@ -88,8 +96,3 @@ def _choose(json: StoredResult, textgrid: StoredResult) -> StoredResult:
     remarks = (f"It differs from {json.path.name}, and is taken for a correction of it.", *edited.remarks)
     known = replace(edited, audio=whole.audio, track=whole.track, language=whole.language, remarks=remarks)
     return replace(textgrid, alignment=known)
-
-
-def _is_as_written(path: Path) -> bool:
-    receipt = find_receipt(path)
-    return receipt is not None and receipt.written == digest_result(path)

@@ -6,6 +6,7 @@ No time and no label is changed. In Praat the tiers are edited one at a time, so
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import get_args
 
@@ -14,9 +15,10 @@ from phonograph.annotation.formats.mfa import UNKNOWN_PHONE
 from phonograph.annotation.formats.textgrid import INPUT_MARK
 from phonograph.annotation.formats.textgrid_syntax import parse_tiers
 from phonograph.annotation.formats.tier_roles import level_of, speaker_of
-from phonograph.annotation.transcript import Entry, Tier, Transcript
+from phonograph.annotation.transcript import Entry, Span, Tier, Transcript
 from phonograph.errors import InputError, list_some
 from phonograph.text import tokenize
+from phonograph.text.scripts import UNSPACED, script_of
 
 # What MFA, FAVE and Kaldi call a pause.
 PAUSE_LABELS = ("sil", "sp", "<eps>", "<sil>")
@@ -41,8 +43,8 @@ def parse(text: str, path: Path) -> Alignment:
         phones = [entry for entry in results.get(("phone", speaker), ()) if entry[2] not in PAUSE_LABELS]
         entries = _without_pauses(results["word", speaker], phones)
         name = _find_speaker(entries, others) if speakers == [None] else speaker
-        words += _words(entries, phones, name, offset)
-        line = " ".join(label for *_, label in entries)
+        line, spans = _join([label for *_, label in entries], offset)
+        words += _words(entries, spans, phones, name)
         lines.append((line, None, None, name))
         offset += len(line) + 1
     duration = max((entry[1] for tier in tiers for entry in tier.entries), default=0.0)
@@ -90,10 +92,17 @@ def _find_speaker(words: list[Entry], others: Sequence[Tier]) -> str | None:
     return None
 
 
-def _words(entries: list[Entry], phones: list[Entry], speaker: str | None, offset: int) -> Iterator[Word]:
-    for (start, end, label), own in zip(entries, _share_out(phones, entries), strict=True):
-        span = offset, offset + len(label)
-        offset = span[1] + 1
+def _join(labels: list[str], offset: int) -> tuple[str, list[Span]]:
+    """Return the words as a text that starts at `offset`, and their spans. Such scripts as Chinese get no spaces."""
+    unspaced = [not label.isascii() and script_of(label) in UNSPACED for label in labels]
+    gaps = ["", *("" if all(pair) else " " for pair in pairwise(unspaced))]
+    parts = [gap + label for gap, label in zip(gaps, labels, strict=False)]
+    ends = list(accumulate(map(len, parts), initial=offset))[1:]
+    return "".join(parts), [(end - len(label), end) for label, end in zip(labels, ends, strict=True)]
+
+
+def _words(entries: list[Entry], spans: list[Span], phones: list[Entry], speaker: str | None) -> Iterator[Word]:
+    for (start, end, label), span, own in zip(entries, spans, _share_out(phones, entries), strict=True):
         if all(phone.text == UNKNOWN_PHONE for phone in own) and all(token.is_note for token in tokenize(label)):
             yield Word(label, span, "note", start, end, speaker=speaker)
         else:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phonograph.annotation.alignment import Alignment
-from phonograph.annotation.formats import csv, ctm, durations, eaf_writer, json, mfa, smil, textgrid
+from phonograph.annotation.formats import csv, ctm, durations, eaf_writer, json, mfa, smil, text_writer, textgrid
 from phonograph.annotation.formats.options import WriteOptions
 from phonograph.annotation.formats.subtitles import ass_writer, lrc_writer, srt_vtt_writer
 from phonograph.errors import InputError
@@ -18,10 +18,6 @@ class Format(NamedTuple):
 
     suffix: str
     render: Callable[[Alignment, WriteOptions], str]
-
-
-def _render_text(alignment: Alignment, options: WriteOptions) -> str:
-    return " ".join(word.text for word in alignment.words if word.status != "missing") + "\n"
 
 
 FORMATS = {
@@ -37,7 +33,7 @@ FORMATS = {
     "lrc": Format(".lrc", lrc_writer.render),
     "ass": Format(".ass", ass_writer.render),
     "smil": Format(".smil", smil.render),
-    "text": Format(".txt", _render_text),
+    "text": Format(".txt", text_writer.render),
 }
 
 
