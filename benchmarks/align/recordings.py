@@ -86,8 +86,8 @@ def book(aligner, sentences, arguments):
     """The recording's text is set in the middle of a book of 170,000 words."""
     with (lzma.open if arguments.book.suffix == ".xz" else open)(arguments.book, "rt", encoding="utf-8") as file:
         before, after = (Sentence(np.zeros(0, "f"), file.read(450_000).lower()) for _ in range(2))
-    for seconds in (3, 20, 600):
-        part = lasting(sentences, seconds)
+    shortest = min(sentences, key=lambda each: abs(len(each.samples) - 3 * RATE))
+    for part in ([shortest], lasting(sentences, 20), lasting(sentences, 600)):
         samples, text = join(part)
         _, _, alone = timed(lambda: aligner.align(samples, text, sample_rate=RATE))  # noqa: B023
         whole = join([before, *part, after])[1]

@@ -115,9 +115,10 @@ def test_notes_are_kept_and_not_pronounced(aligner, hello):
 
 
 def test_swapped_words_have_the_lowest_confidence(aligner, hello):
+    true = {word.text: word.start for word in align(aligner, *hello).words}
     words = align(aligner, hello[0], hello[1].replace("time of every", "every of time")).words
-    right = [word.confidence for word in words[:4]]
-    assert max(words[6].confidence, words[8].confidence) < 0.5 < min(right)
+    misplaced = [word for word in words if word.start != pytest.approx(true[word.text], abs=0.1)]
+    assert misplaced and max(word.confidence for word in misplaced) < 0.5 < min(word.confidence for word in words[:4])
 
 
 def test_an_unrelated_text_and_silence_are_flagged(aligner, hello):

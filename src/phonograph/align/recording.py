@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 from phonograph.align.choices import TranscriptWord, WordChoices
 from phonograph.align.long_audio.chunks import align_in_chunks
-from phonograph.align.long_audio.excerpt import Excerpt, describe_part, find_excerpt, find_spoken_part
+from phonograph.align.long_audio.excerpt import (
+    Excerpt,
+    describe_part,
+    find_excerpt,
+    find_spoken_part,
+    without_long_omissions,
+)
 from phonograph.align.long_audio.phone_loop import decode_phone_loop
 from phonograph.align.long_audio.score_buffer import ScoreBuffer
 from phonograph.align.long_audio.workers import ONE_THREAD, Workers
@@ -78,7 +84,7 @@ class RecordingAligner:
         if outside:
             words = sorted([*words, *outside], key=lambda word: word.span)
         words, part = settle_speakers(words, transcript), find_spoken_part(words)
-        if part is None and not transcript.pinned:
+        if part is None and not transcript.pinned and not sound.is_trial:
             _check_length(passages, outside, sound, transcript)
         return Alignment(
             sound.path,
@@ -86,7 +92,7 @@ class RecordingAligner:
             tuple(words),
             tuple(untranscribed),
             transcript,
-            rate_file(words[part.start : part.stop] if part else words, untranscribed),
+            rate_file(without_long_omissions(words[part.start : part.stop]) if part else words, untranscribed),
             sound.cut,
             self.units.language.code,
             remarks=(describe_part(words, part),) if part else (),
@@ -126,7 +132,7 @@ class RecordingAligner:
 
     def _find_excerpt(self, transcript: Transcript, scores: ScoreBuffer, workers: Workers) -> Excerpt:
         heard, _ = decode_phone_loop(scores, range(scores.frames), self.model.topology, self.model.step, workers)
-        return find_excerpt(transcript, heard, self._choices, self.units.language)
+        return find_excerpt(transcript, heard, scores.frames * self.model.step, self._choices, self.units.language)
 
     def _align_passages(
         self,

@@ -172,7 +172,7 @@ def _find_cues(passage: Passage) -> Iterator[_Cue]:
     timed: list[tuple[int, float, float | None]] = []
     for _, group in groupby(enumerate(segments), lambda pair: pair[1].span):
         number, segment = next(group)
-        if segment.start is None:
+        if segment.start is None or not math.isfinite(segment.start):
             timed[-1:] = [(first, start, None) for first, start, _ in timed[-1:]]
         elif not timed or timed[-1][1:] != (segment.start, segment.end):  # Two voices may share a cue.
             timed.append((number, segment.start, segment.end))

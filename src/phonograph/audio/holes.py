@@ -4,6 +4,7 @@ import io
 import os
 import re
 import warnings
+from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
@@ -41,7 +42,16 @@ class _Run(NamedTuple):
     last_header: bytes
 
 
+class _Identity(NamedTuple):
+    device: int
+    number: int
+    size: int
+    changed: int
+
+
 _ReadHeader = Callable[[bytes], _Frame | None]
+# The long files last found whole. A corpus may open one for each of its thousand segments.
+_WHOLE_FILES: deque[_Identity] = deque(maxlen=256)
 
 
 def fill_holes(file: IO[bytes], format: str, name: str) -> IO[bytes] | None:
@@ -52,12 +62,23 @@ def fill_holes(file: IO[bytes], format: str, name: str) -> IO[bytes] | None:
     """
     if (read_header := {"MP3": _mpeg_frame, "AAC": _adts_frame}.get(format)) is None:
         return None
+    if (identity := _identify(file)) in _WHOLE_FILES.copy():
+        return None
     position = file.tell()
     runs = _find_runs(file, read_header)
     holes = [0 if _TAG.match(_read(file, run.stop, 16)) else later.start - run.stop for run, later in pairwise(runs)]
     copy = _filled_copy(file, runs, holes, read_header, name) if any(holes) else None
     file.seek(position)
+    if copy is None and identity and identity.size > _READ_BYTES:
+        _WHOLE_FILES.append(identity)
     return copy
+
+
+def _identify(file: IO[bytes]) -> _Identity | None:
+    if isinstance(file, io.BytesIO):
+        return None
+    status = os.fstat(file.fileno())
+    return _Identity(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 def _filled_copy(file: IO[bytes], runs: list[_Run], holes: list[int], read_header: _ReadHeader, name: str) -> IO[bytes]:

@@ -46,6 +46,11 @@ class Sound:
         self.duration, self.sample_rate, self.distinct_channels = 0.0, 0, 1
         self._end: float | None = None
 
+    @property
+    def is_trial(self) -> bool:
+        """Whether this is only the start of the recording, as `part` gave it. Known once `stream` has ended."""
+        return self._end is not None and self.duration >= self._end - 1e-3
+
     def tracks(self) -> list[Track]:
         """Return the audio tracks, the main one first, if there are several."""
         is_command = isinstance(self._audio, AudioSource) and self._audio.command

@@ -7,7 +7,7 @@ place in the text at which most of their rare runs stand in step.
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from statistics import fmean
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from phonograph.fsa.ragged import offsets_of
 from phonograph.fsa.search.arrays import Indices
 from phonograph.text import Language, tokenize
 
+FAST_UNITS_PER_SECOND = 18
 SAMPLE_UNITS = 120
 MOST_SAMPLES = 40
 BAND_UNITS = 12  # Runs are in step if their distances in the audio and in the text differ by about so many at most.
@@ -45,12 +46,16 @@ class Excerpt(NamedTuple):
     outside: list[Word]
 
 
-def find_excerpt(transcript: Transcript, heard: Indices, choices: WordChoices, language: Language) -> Excerpt:
-    """Return the part of a transcript that is likeliest to be what was heard, with margins."""
+def find_excerpt(
+    transcript: Transcript, heard: Indices, seconds: float, choices: WordChoices, language: Language
+) -> Excerpt:
+    """Return the part of a transcript that is likeliest to be what was heard in so many seconds, with margins."""
     tokens = tokenize(transcript.spoken, language=language)
     spellings, inner = _spell_each(list(dict.fromkeys(token.text for token in tokens if not token.is_note)), choices)
     spelt = [spellings.get(token.text, ()) for token in tokens]
     written = np.fromiter(chain.from_iterable(spelt), np.int64)
+    if len(written) <= FAST_UNITS_PER_SECOND * seconds:  # Some scripts take many bytes to say little.
+        return Excerpt(transcript, [])
     if min(len(heard), len(written)) < SEED_UNITS:
         start = stop = 0
     else:
@@ -80,8 +85,14 @@ def find_spoken_part(words: Sequence[Word]) -> range | None:
     if outside < max(FEWEST_WORDS_OUTSIDE, LEAST_SHARE_OUTSIDE * len(words)):
         return None
     inside = words[part.start : part.stop]
-    confidence = fmean(word.confidence for word in inside if word.confidence is not None)
+    confidence = fmean(word.confidence or 0.0 for word in inside if word.status == "aligned")
     return part if confidence >= DOUBTFUL and count_sure_phones(inside) >= CONVINCING_PHONES else None
+
+
+def without_long_omissions(words: Sequence[Word]) -> list[Word]:
+    """Return the words by which a reading of parts of a text is to be judged."""
+    runs = [list(run) for _, run in groupby(words, lambda word: word.status == "aligned")]
+    return [word for run in runs if run[0].status == "aligned" or len(run) < FEWEST_WORDS_OUTSIDE for word in run]
 
 
 def describe_part(words: Sequence[Word], part: range) -> str:
