@@ -28,6 +28,7 @@ class Settings:
         named_sound_weight: Of a sound where a note names one.
         hesitation_weight, laughter_weight, breath_weight, noise_weight: Of such a sound in any gap between words.
         shortest_event_seconds: Of a sound that a note names.
+        most_event_gap: A sound whose unit has a greater mean log gap is listed as speech.
         stray_weight: For each second by which a word starts outside the times that a transcript suggests.
         most_stray_weight: The most that this comes to for one word.
         score_floor: The least that a frame can score, so that no one frame vetoes a word.
@@ -68,6 +69,7 @@ class Settings:
     breath_weight: float = -12.0
     noise_weight: float = -20.0
     shortest_event_seconds: float = 0.08
+    most_event_gap: float = 2.0
     stray_weight: float = -30.0
     most_stray_weight: float = -60.0
 

@@ -32,7 +32,7 @@ def settle_optional(
         if note is None or heard.intersection(words):
             settled |= {place: written[place] for place in words}
         else:
-            settled[places[0]] = TranscriptWord(*note, sound=written[places[0]].sound)
+            settled[places[0]] = TranscriptWord(note.text, note.span, sound=written[places[0]].sound)
     numbers = {place: number for number, place in enumerate(place for place, word in settled.items() if word.choices)}
     steps = steps.copy()
     steps["word"] = np.array([*(numbers.get(place, BETWEEN) for place in searched), BETWEEN])[steps["word"]]
@@ -44,7 +44,7 @@ def time_named_sounds(
     words: Sequence[Word], named: Sequence[SoundKind | None], sounds: Sequence[Interval]
 ) -> tuple[list[Word], list[Interval]]:
     """Return the words, with times for the notes that name a sound between their neighbours, and the other sounds."""
-    words, taken = list(words), set()
+    words, taken = list(words), set[int]()
     if not any(named):
         return words, list(sounds)
     starts, next_starts = [sound.start for sound in sounds], [math.inf]

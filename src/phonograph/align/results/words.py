@@ -88,12 +88,16 @@ def find_untranscribed(
 ) -> list[Interval]:
     """Return the stretches between words that are no pause, joined with those of `sounds`, which are in frames."""
     between = steps[(steps["word"] == BETWEEN) & (steps["unit"] != search.pause)]
-    found = [(start, end, search.events.kinds[unit]) for start, end, unit in between[["start", "end", "unit"]].tolist()]
+    # A unit that fits badly has only stood in for speech, since it is cheaper to open than the filler.
+    found = [
+        (start, end, search.events.kinds[unit] if gap <= search.settings.most_event_gap else "speech")
+        for start, end, unit, gap in between[["start", "end", "unit", "mean_log_gap"]].tolist()
+    ]
     found = sorted([*found, *((start, end, "speech") for start, end in sounds)])
     if not found:
         return []
     starts, ends, kinds = zip(*found, strict=True)
-    gaps = np.searchsorted(steps["start"][steps["word"] != BETWEEN], starts)
+    gaps = np.searchsorted(steps["start"][steps["word"] != BETWEEN], np.array(starts)).tolist()
     stretches: list[Interval] = []
     last_gap = -1
     for start, end, kind, gap in zip(*map(clock.seconds, np.array([starts, ends])), kinds, gaps, strict=True):

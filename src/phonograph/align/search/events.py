@@ -39,8 +39,11 @@ class Events:
         ids = topology.ids
         self.pause = None if topology.pause is None else ids[topology.pause]
         self._own = {cast(SoundKind, kind): ids[name] for kind, name in EVENT_UNITS.items() if name in ids}
-        self.kinds: dict[int, SoundKind] = {self.filler: "speech"} | {unit: kind for kind, unit in self._own.items()}
-        self.in_gaps = [((unit,), getattr(settings, f"{kind}_weight")) for kind, unit in self._own.items()]
+        self.kinds: dict[int, SoundKind] = {unit: kind for kind, unit in self._own.items()}
+        self.kinds[self.filler] = "speech"
+        self.in_gaps: list[tuple[tuple[int, ...], float]] = [
+            ((unit,), getattr(settings, f"{kind}_weight")) for kind, unit in self._own.items()
+        ]
         self._nasal = next((ids[name] for name in NASALS if name in ids), None)
         hesitation = self._own.get("hesitation")
         if hesitation is None and (hesitation := next((ids[name] for name in NEUTRAL_VOWELS if name in ids), None)):

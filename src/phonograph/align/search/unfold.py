@@ -39,9 +39,9 @@ class UnitArcs(NamedTuple):
         """Return those of HMM units. The id 0 has a single arc with the label -1, to serve as a final arc."""
         rows = [[(OUTSIDE, OUTSIDE, -1, 0.0)], *map(_arcs_of, units)]
         sizes = np.array([1 + max(goal for _, goal, _, _ in row) for row in rows], np.int32)
-        sources, goals, tokens, weights = zip(*(arc for row in rows for arc in row), strict=True)
-        structure = np.array([sources, goals, tokens], np.int32)
-        return cls(offsets_of([len(row) for row in rows]), sizes, *structure, np.array(weights, np.float32))
+        *structure, weights = zip(*(arc for row in rows for arc in row), strict=True)
+        offsets, (sources, goals, tokens) = offsets_of([len(row) for row in rows]), np.array(structure, np.int32)
+        return cls(offsets, sizes, sources, goals, tokens, np.array(weights, np.float32))
 
 
 def _arcs_of(unit: Unit) -> list[tuple[int, int, int, float]]:
