@@ -240,3 +240,8 @@ def test_rolling_captions_count_once(read, texts):
 @pytest.mark.parametrize("texts", [["La la", "La la", "La la", "Hey"], ["No", "No more", "Yes", "Fine", "Go", "Go on"]])
 def test_lines_that_are_said_again_count_again(read, texts):
     assert [text for _, text in said(read("a.vtt", abutting(*texts)))] == texts
+
+
+def test_a_stray_mark_does_not_make_subtitles_follow_a_convention(read):
+    transcript = read("a.srt", numbered("Malcolm X .. said a=b", *["So it is [music]"] * 20))
+    assert transcript.spoken == transcript.text

@@ -5,7 +5,7 @@ optional. Words in brackets need no rule here, since the aligner always lets the
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,79 +13,105 @@ from phonograph.annotation.formats.typed.spans import outermost, set_apart
 from phonograph.annotation.transcript import Span, Transcript
 
 JOINER = "\u2060"  # Invisible, and passed over when a word is looked up.
+SEGMENTS_PER_SIGN = 20  # A mark that others may type by chance shows a convention only if it is at least so common.
 
 _LETTER = r"[^\W\d_]"
+_ALONE = r"(?<!\S)"
 _TAG = r"[A-Z@%][A-Z\d@]{0,11}"
-_INSIDE_BRACKETS = r"[^\[\]\r\n]{0,200}"
+_BRACKETED = r"[^\[\]\r\n]{0,200}"
 # Overlap is marked from wherever it starts, even inside a word, and often with no closing bracket.
-_UNCLOSED = rf"\[(?!{_INSIDE_BRACKETS}\])"
-_OVERLAP = rf"(?<=[\w:=])(\[){_INSIDE_BRACKETS}(\])|(\[){_INSIDE_BRACKETS}(\])(?=[:=]*\w)|{_UNCLOSED}|(?<=\w)\](?=\w)"
-_NOTHING = "(?!)"
+_UNCLOSED = rf"\[(?!{_BRACKETED}\])"
+_OVERLAP = (rf"(?<=[\w:=])(\[){_BRACKETED}(\])", rf"(\[){_BRACKETED}(\])(?=[:=]*\w)", r"(?<=\w)\](?=\w)", _UNCLOSED)
 
 
 class Convention(NamedTuple):
     """Patterns for a way of transcribing. Of a pattern with groups, only the groups count.
 
     Attributes:
-        signs: Marks that no other text has. Its other patterns apply only where one of them occurs.
-        signs_in_talk: Marks that prose may have too, and so count only in a text with speakers or times.
+        signs: Marks that no other text has. The other patterns apply only to a text that shows the convention.
+        weak_signs: Marks that prose may have too. They count only in a text with speakers or times.
+        hidden: Marks that are neither words nor notes.
     """
 
-    signs: str
-    signs_in_talk: str = _NOTHING
-    asides: str = _NOTHING
-    optional: str = _NOTHING
-    hidden: str = _NOTHING
+    signs: tuple[str, ...] = ()
+    weak_signs: tuple[str, ...] = ()
+    asides: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
 
 
-# These are unmistakable one by one, and most come from CHAT, FAVE and CORAAL.
+# These marks are unmistakable one by one, so they apply to any text.
 COMMON = Convention(
-    signs=r"[(/+&\[]|xxx|yyy",
     asides=(
-        r"\b(?:xxx|yyy)\b|\((?:\.{1,3}|pause [\d.]+)\)|/(?:RD-[A-Z]+(?:-\d+)?|unintelligible|inaudible|crosstalk|\?+)/"
-        rf"|(?<={_LETTER}- )\+{_LETTER}[\w'’]*"  # FAVE's "stair- +staircase" names the word that was meant.
+        r"\b(?:xxx|yyy)\b",
+        r"\((?:\.{1,3}|pause [\d.]+)\)",
+        r"/(?:RD-[A-Z]+(?:-\d+)?|unintelligible|inaudible|crosstalk|\?+)/",  # CORAAL's "/RD-NAME-2/"
+        rf"(?<={_LETTER}- )\+{_LETTER}[\w'’]*",  # FAVE's "stair- +staircase" names the word that was meant.
     ),
-    # A pause; and a "[Footnote 1: ...]" that is too long to be taken for a note.
-    optional=r"\(\d{0,3}\.\d{1,2}\)|\[[A-Z]\w{1,20}(?: \w{1,4})?:[^\[\]]{150,5000}\]",
-    hidden=rf"(?<!\S)&[-~](?={_LETTER})|(\[){_INSIDE_BRACKETS}(\]\(https?://[^\s()]{{1,500}}\))",
-)
-TALK = Convention(
-    signs=_NOTHING,
-    signs_in_talk=r"[(\[]",
-    optional=rf"(?<![(\w])\({_LETTER}[^()\r\n]{{1,80}}\)(?![\w)])",  # A direction, or a doubtful hearing.
-)
-TIERS = Convention(signs=r"\[", hidden=_UNCLOSED)
-CHAT = Convention(
-    signs=rf"(?<!\S)(?:&[=+-]{_LETTER}|\[/{{1,3}}\]|\[[:*] |\[[<>]\d?\]|\+(?:\.\.[.?]|/+[.?])|\x15)",
-    asides=(
-        r"\[(?:[/<>?!*:%+^#-]|=(?!! )|x \d|e\])[^\[\]]{0,200}\]|\x15[^\x15]{0,200}\x15|&\*\S+|\bwww\b(?!\.\w)"
-        rf"|(?<![^\s<])0(?:{_LETTER}\S*|(?= *[.\[]))|\((?:\d+:)?\d+\.\d*\)|&[{{}}]\S+"
+    optional=(
+        r"\(\d{0,3}\.\d{1,2}\)",  # A pause, or a number.
+        r"\[[A-Z]\w{1,20}(?: \w{1,4})?:[^\[\]]{150,5000}\]",  # A "[Footnote 1: ...]" too long to be taken for a note.
     ),
     hidden=(
-        rf"(?<!\[)[<>](?!\d?\])|(?<=\[)=!|(?<!\S)\+[^\w\s]+|(?<!\S)&(?={_LETTER})|↫[^↫\s]{{1,40}}↫|[‹›„‡⌈⌉⌊⌋↑↓≠ˈˌ°∆∇]"
-        rf"|(?<={_LETTER})(?:[:^]+|[@$][a-z][\w:$&+]*|\([\w'’]{{1,20}}\))|\([\w'’]{{1,20}}\)(?=\w)"
+        rf"{_ALONE}&[-~](?={_LETTER})",  # CHAT's "&-um"
+        rf"(\[){_BRACKETED}(\]\(https?://[^\s()]{{1,500}}\))",  # A link in Markdown.
+    ),
+)
+# In a text with speakers or times, parentheses may hold a direction or a doubtful hearing.
+TALK = Convention(optional=(rf"(?<![(\w])\({_LETTER}[^()\r\n]{{1,80}}\)(?![\w)])",))
+TIERS = Convention(hidden=(_UNCLOSED,))
+CHAT = Convention(
+    signs=(rf"{_ALONE}(?:&[=+-]{_LETTER}|\[/{{1,3}}\]|\[[:*] |\[[<>]\d?\]|\+(?:\.\.|/+)[.?]|\x15)",),
+    asides=(
+        r"\[(?:[/<>?!*:%+^#-]|=(?!! )|x \d|e\])[^\[\]]{0,200}\]",  # "[//]", "[: went]", but not "[=! laughs]"
+        r"\x15[^\x15]{0,200}\x15",  # A bullet.
+        r"&[*{}]\S+",  # Another's word, "&*INV:yes", and the ends of a long event.
+        r"\bwww\b(?!\.\w)",
+        rf"(?<![^\s<])0(?:{_LETTER}\S*|(?= *[.\[]))",  # What was not said: "0is".
+        r"\((?:\d+:)?\d+\.\d*\)",  # A pause.
+    ),
+    hidden=(
+        r"(?<!\[)[<>](?!\d?\])|(?<=\[)=!",  # "<the dog> [/]", "[=! laughs]"
+        rf"{_ALONE}(?:\+[^\w\s]+|&(?={_LETTER}))",  # "+...", "&uh"
+        rf"(?<={_LETTER})(?:[:^]+|[@$][a-z][\w:$&+]*)",  # "no:", "dog@c"
+        rf"(?<={_LETTER})\([\w'’]{{1,20}}\)|\([\w'’]{{1,20}}\)(?=\w)",  # Sounds that were left out: "(be)cause".
+        r"↫[^↫\s]{1,40}↫|[‹›„‡⌈⌉⌊⌋↑↓≠ˈˌ°∆∇]",
     ),
 )
 JEFFERSON = Convention(
-    signs=rf"(?<!\S)(?:\(\.\)|[.·]hh+\b|°{_LETTER})|[↑↓]{_LETTER}|{_LETTER}:::",
-    signs_in_talk=rf"\(\d\.\d\)|{_LETTER}::|[a-z]:[a-z]|{_LETTER}=(?!\S)|(?<!\S)={_LETTER}",
-    asides=r"(?<![\w:])(?:[.·°]h+|hh+|\.(?:tch|pt|mt))(?![\w:])|\(\d{1,2}\.\d{1,2}\)",
+    signs=(rf"{_ALONE}(?:\(\.\)|[.·]hh+\b|°{_LETTER}{{2}})", rf"[↑↓]{_LETTER}", rf"{_LETTER}:::"),
+    weak_signs=(r"\(\d\.\d\)", rf"{_LETTER}::|[a-z]:[a-z]", rf"{_LETTER}=(?!\S)|{_ALONE}={_LETTER}"),
+    asides=(
+        r"(?<![\w:])(?:[.·°]h+|hh+|\.(?:tch|pt|mt))(?![\w:])",  # Breaths and clicks.
+        r"\(\d{1,2}\.\d{1,2}\)",
+    ),
     hidden=(
-        rf"(?<={_LETTER})(?:[:=°£#~*^<>↑↓_¿]|\(h+\))+|[=°£#~*^<>↑↓_]{{1,8}}(?=[\[(]?{_LETTER})|(?<![\w ])[=°£<>]+|=(?=\[)"
-        rf"|{_OVERLAP}"
+        rf"(?<={_LETTER})(?:[:=°£#~*^<>↑↓_¿]|\(h+\))+",  # "we::ll", "ni(h)ce"
+        rf"[=°£#~*^<>↑↓_]{{1,8}}(?=[\[(]?{_LETTER})",  # "°soft", ">fast"
+        r"(?<![\w ])[=°£<>]+",  # "soft.°"
+        *_OVERLAP,
     ),
 )
 SANTA_BARBARA = Convention(
     signs=(
-        rf"\((?:Hx|TSK)\)|<(?P<tag>{_TAG}) [^<>]{{1,500}}\b(?P=tag)>|<@ ?\w[^<>]{{1,500}}@>"
-        r"|\[(?P<overlap>\d)[^\d\[\]]{2,200}(?P=overlap)\]"
+        r"\((?:Hx|TSK)\)",
+        rf"<({_TAG}) [^<>]{{1,500}}(?<!\w)\1>",  # "<VOX so it is VOX>"
+        r"\[(\d)[^\d\[\]]{2,200}\1\]",  # "[2so it is2]"
     ),
-    signs_in_talk=rf"\(H\)|[a-z]=[a-z]|(?<!\S)(?:\.\.|@@+)(?!\S)|<{_TAG} ",
-    asides=r"(?<!\()\([A-Z][A-Zx_=]{0,20}\)|(?<![^\W\d])(?<![<@])(?:@+|X+)(?![^\W\d]|[>@-])|(?:\.\.\.)?\(\d{0,2}\.\d\)|\(0\)",
-    optional=r"<X ([^<>\r\n]{1,200}) X>",
+    weak_signs=(r"\(H\)", rf"{_ALONE}(?:[A-Za-z]+=[a-z]+[,.?]?|@@+)(?!\S)", r"<(?:X|VOX|WH|HI|Q|SM|@) "),
+    asides=(
+        r"(?<!\()\([A-Z][A-Zx_=]{0,20}\)",  # "(H)", "(THROAT)"
+        rf"(?<!{_LETTER})(?<![<@])(?:@+|X+)(?!{_LETTER}|[>@-])",  # Laughter, and syllables that were not made out.
+        r"(?:\.\.\.)?\(\d{0,2}\.\d\)|\(0\)",
+    ),
+    optional=(r"<X ([^<>\r\n]{1,200}) X>",),
     hidden=(
-        rf"<<?{_TAG}(?![a-z])|(?<![^\W\d]){_TAG}>>?|<[@%]|[@%]>|\[\d(?!\d)[%=]*|(?<!\d)\d\]|[\[\]]|(?<!\S)&(?!\S)(?= *(?:[\r\n]|$))"
-        rf"|(?<={_LETTER})[=%@]+|(?<![\w@])[=%@~!#*^`]{{1,8}}(?={_LETTER})|(?<!\d)[%=]+"
+        rf"<<?{_TAG}(?![a-z])|(?<!{_LETTER}){_TAG}>>?|<[@%]|[@%]>",
+        r"\[\d(?!\d)[%=]*|(?<!\d)\d\]",
+        rf"(?<={_LETTER})@+|(?<!\d)[%=]+",  # "we=ll"
+        rf"(?<![\w@])[@~!#*^`]{{1,8}}(?={_LETTER})",  # "~Ann"
+        rf"{_ALONE}&(?= *(?:[\r\n]|$))",  # The unit goes on later.
+        *_OVERLAP,
     ),
 )
 
@@ -97,34 +123,37 @@ _ANY_MARK = re.compile(r"[(/+&<\[°↑↓·\x15]|xxx|yyy|\.hh|:::")
 
 def mark_conventions(transcript: Transcript, *known: Convention) -> Transcript:
     """Return the transcript with the marks set apart of the `known` conventions, and of those whose signs it has."""
-    is_talk = bool(transcript.segments)
-    if not (known or is_talk or _ANY_MARK.search(transcript.text)):
+    if not (known or transcript.segments or _ANY_MARK.search(transcript.text)):
         return transcript
-    text = transcript.spoken
-    found = [each for each in (COMMON, TALK) if _has_signs(text, each, is_talk)]
+    text, segments = transcript.spoken, len(transcript.segments)
     # CHAT shares marks with the other two, and reads them in its own way.
-    if CHAT in known or _has_signs(text, CHAT, is_talk):
-        found = [COMMON, CHAT]
+    if CHAT in known or _shows(text, CHAT, segments):
+        found = [CHAT]
     else:
-        found += [each for each in (JEFFERSON, SANTA_BARBARA) if _has_signs(text, each, is_talk)]
-    if not (conventions := [*dict.fromkeys([*found, *known])]):
-        return transcript
-    asides = [span for each in conventions for span in _spans(each.asides, text)]
-    optional = [span for each in conventions for span in _spans(each.optional, text)]
-    hidden = [span for each in conventions for span in _spans(each.hidden, text)]
+        found = [each for each in (JEFFERSON, SANTA_BARBARA) if _shows(text, each, segments)]
+        found += [TALK] if segments else []
+    conventions = {COMMON, *found, *known}
+    asides = _spans((pattern for each in conventions for pattern in each.asides), text)
+    optional = _spans((pattern for each in conventions for pattern in each.optional), text)
+    hidden = _spans((pattern for each in conventions for pattern in each.hidden), text)
     changes = dict(_hide(text, hidden)) | dict(_rewrite(text, CHAT in conventions))
     respellings = tuple((start, changes[start, end]) for start, end in outermost(changes))
     return set_apart(replace(transcript, respellings=respellings), asides, optional)
 
 
-def _has_signs(text: str, convention: Convention, is_talk: bool) -> bool:
-    return bool(re.search(convention.signs, text) or (is_talk and re.search(convention.signs_in_talk, text)))
+def _shows(text: str, convention: Convention, segments: int) -> bool:
+    """Say whether a text that has so many segments follows a convention."""
+    if any(re.search(sign, text) for sign in convention.signs):
+        return True
+    return segments > 0 and segments <= SEGMENTS_PER_SIGN * len(_spans(convention.weak_signs, text))
 
 
-def _spans(pattern: str, text: str) -> Iterator[Span]:
-    for match in re.finditer(pattern, text) if pattern != _NOTHING else ():
-        groups = [match.span(group) for group in range(1, match.re.groups + 1) if match[group]]
-        yield from groups or [match.span()]
+def _spans(patterns: Iterable[str], text: str) -> list[Span]:
+    spans = []
+    for pattern in patterns:
+        for match in re.finditer(pattern, text):
+            spans += [match.span(group + 1) for group in range(match.re.groups)] or [match.span()]
+    return spans
 
 
 def _hide(text: str, spans: list[Span]) -> Iterator[tuple[Span, str]]:
