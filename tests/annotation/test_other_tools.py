@@ -1,6 +1,9 @@
+import shutil
+import subprocess
 from dataclasses import replace
 
 import pympi
+import pytest
 from praatio import textgrid as praatio
 
 from phonograph.annotation import Interval, Tier, Transcript
@@ -35,3 +38,12 @@ def test_elans_library_reads_every_tier_and_the_link_to_the_audio(speak, tmp_pat
     assert (tiers["notes"], tiers["tones"]) == ([(0, 1000, "a\ufffd<b>\n]]>")], [(700, 710, "H*")])
     assert eaf.media_descriptors[0]["RELATIVE_MEDIA_URL"] == "../take 1.wav"
     assert list(eaf.timeslots.values()) == sorted(eaf.timeslots.values())
+
+
+@pytest.mark.skipif(not shutil.which("praat"), reason="needs Praat")
+def test_praat_opens_the_mfa_format(speak, tmp_path):
+    speak(TURNS, words=r"\S+").save(tmp_path / "a.TextGrid", format="mfa")
+    script = 'Read from file: "a.TextGrid"\nn = Get number of tiers\nw$ = Get label of interval: 1, 2\nwriteInfo: n, w$'
+    (tmp_path / "a.praat").write_text(script)
+    printed = subprocess.run(["praat", "--no-pref-files", "--utf8", "--run", tmp_path / "a.praat"], capture_output=True)
+    assert printed.stdout.decode().strip() == "4don't"

@@ -152,3 +152,17 @@ def test_ass_keeps_its_styles_and_gives_other_formats_only_its_words(read, speak
     assert (retimed.styles["Sign"].fontsize, {event.style for event in retimed}) == (9, {"Sign"})
     assert [event.text for event in retimed] == [*texts[:2], r"{\an2}{\k50}three {\k50}four"]
     assert events(alignment) == [(1, 2, "One,\ntwo"), (2, 3, "three four")]
+
+
+def test_a_brief_sentence_takes_no_piece_of_the_next_into_its_cue(speak):
+    text = "The others are smart. But in less than five minutes the staircase groaned beneath an extraordinary weight."
+    assert events(speak(text, pace=0.2, pauses={"smart.": 0.5}))[0][2] == "The others are smart."
+
+
+@pytest.mark.parametrize("format", ["vtt", "ass"])
+def test_ffmpeg_shows_karaoke_as_its_words(speak, tmp_path, format):
+    speak("One two\nthree", pace=1).save(tmp_path / f"a.{format}", cues="lines", word_times=True)
+    with av.open(tmp_path / f"a.{format}") as container:
+        packets = [packet for packet in container.demux() if packet.size]
+        shown = [(packet.pts * packet.time_base, packet.decode()[0].dialogue) for packet in packets]
+    assert shown == [(1, b"One two"), (3, b"three")]

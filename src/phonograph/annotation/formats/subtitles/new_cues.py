@@ -23,6 +23,9 @@ SHORTEST_CUE_SECONDS = 0.7
 READABLE_SECONDS = 1.2
 ENDING_PAUSE_SECONDS = 1.0  # A silence so long always ends a cue.
 
+_SENTENCE_CUT_COST = -0.8
+_STRADDLING_COST = 1.5  # For a cue that ends one sentence, and then breaks off in the middle of the next.
+
 
 SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!\bMrs)[.!?…。！？؟۔।॥።։]\W*$")
 CLAUSE_END = re.compile(r"(?:[,;:—–，、；：،؛)]|--)\W*$")
@@ -78,12 +81,16 @@ def _cut(pieces: list[ShownWord], line_length: int, language: Language) -> list[
     cuts = [_cut_cost(*pair, language) for pair in pairwise(pieces)] + [0.0]
     costs, previous = [0.0] + [math.inf] * count, [0] * (count + 1)
     for first, opening in enumerate(pieces):
+        has_ended_sentence = False
         for stop in range(first + 1, line_end[line_end[first]] + 1):
             seconds = pieces[stop - 1].end - opening.start
             if seconds > LONGEST_CUE_SECONDS and stop > first + 1:
                 break
             fullness = (columns[stop] - columns[first]) / (2 * line_length)
             cost = costs[first] + cuts[stop - 1] + _brevity_cost(seconds) + fullness**2
+            if has_ended_sentence and stop < count and pieces[stop - 1].text[-1].isalnum():
+                cost += _STRADDLING_COST
+            has_ended_sentence |= cuts[stop - 1] == _SENTENCE_CUT_COST
             if cost < costs[stop]:
                 costs[stop], previous[stop] = cost, first
     stops = [count]
@@ -111,7 +118,7 @@ def _cut_cost(piece: ShownWord, following: ShownWord, language: Language) -> flo
     pause = min(following.start - piece.end, 0.5)
     if not piece.text[-1].isalnum():
         if SENTENCE_END.search(piece.text):
-            return -0.8
+            return _SENTENCE_CUT_COST
         if CLAUSE_END.search(piece.text):
             return 0.6 - pause
     if piece.text.lower() in language.proclitics:

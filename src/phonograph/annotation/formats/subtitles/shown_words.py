@@ -72,7 +72,7 @@ def _divide(between: str) -> tuple[str, str]:
     """Return which of the characters between two words go with the first, and which with the second."""
     if "\n" in between:
         return between.partition("\n")[0], between.rpartition("\n")[2]
-    closing = between.rstrip(" \xa0\u202f«“„¿¡(")
+    closing = between.rstrip(" \xa0\u202f«“„¿¡([")
     return closing, between[len(closing) :]
 
 
