@@ -180,7 +180,7 @@ def test_html_is_its_text_with_the_place_of_each_id(read):
     ("markup", "cause"),
     [
         ("<a>" * 201, "nested more than 200"),
-        ("<a/>" * 4_000_001, "2,000,000 elements"),
+        ("<a/>" * 2_000_001, "2,000,000 elements"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "declares entities"),
         ("<a><b></a>", "broken"),
         (" " * (65 << 20), "64 MiB"),

@@ -18,7 +18,8 @@ def parse_xml(content: bytes | str, path: Path) -> Element:
     Raises:
         InputError: If it is not well formed, is past a limit, or declares entities, which no transcript needs.
     """
-    if content.count("<" if isinstance(content, str) else b"<") > 2 * MAX_ELEMENTS:  # type: ignore[arg-type]
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    if data.count(b"<") - data.count(b"</") > MAX_ELEMENTS:
         raise InputError.at(path, f"its XML has more than {MAX_ELEMENTS:,} elements, the limit.")
     parser, builder, depth = expat.ParserCreate(), TreeBuilder(), 0
 
