@@ -17,6 +17,7 @@ COMMANDS = [
     "convert",
     "cut",
     "g2p",
+    "languages",
     "check",
     "score",
     "train",
