@@ -36,5 +36,5 @@ def estimate_footprint(graph: Fsa, layout: Layout, segments: int, frames: int, d
     else:
         row = 8 * WIDTH * (nodes + tokens)
         table = min(row * frames, max(TABLE_BYTES, 2 * row * math.isqrt(frames)))
-        search = 64 * arcs + min(torch.get_num_threads(), math.ceil(segments / WIDTH)) * table
+        search = 80 * arcs + min(torch.get_num_threads(), math.ceil(segments / WIDTH)) * table
     return Footprint(graph.num_states, graph.num_arcs, segments, frames, gradients + search)

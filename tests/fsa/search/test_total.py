@@ -4,9 +4,11 @@ import torch
 from numpy.testing import assert_allclose
 
 from phonograph.errors import InputError
-from phonograph.fsa import Fsa
+from phonograph.fsa import Fsa, compose, ctc_topo
 from phonograph.fsa.search import total_score
 from phonograph.fsa.search.cpu import dispatch
+from phonograph.fsa.search.cpu.total_shared import share_graph
+from phonograph.fsa.search.trellis import lay_out, select_graph
 
 
 def search(graphs, scores, lengths=None, **options):
@@ -113,3 +115,23 @@ def test_shared_denominator_needs_no_second_pass(monkeypatch, random_graph):
 def test_bad_input_is_refused_before_the_kernel(random_graph, shape, lengths, message):
     with pytest.raises(InputError, match=message):
         total_score(random_graph(1, arcs=30), np.zeros(shape), lengths)
+
+
+@pytest.mark.parametrize("table_bytes", [dispatch.TABLE_BYTES, 1])
+@pytest.mark.parametrize("bigram", ["random", "uniform", "parallel arcs"])
+def test_a_bigram_under_ctc_is_applied_once_for_each_history(monkeypatch, recursion, bigram, table_bytes):
+    rng, phones = np.random.default_rng(0), 20
+    sources, labels = np.mgrid[: phones + 1, 1 : phones + 2].reshape(2, -1).repeat(1 + (bigram == "parallel arcs"), 1)
+    weights = rng.normal(size=len(labels)) * (bigram != "uniform") - 3
+    graph = compose(ctc_topo(phones), Fsa(phones + 2, sources, labels, np.where(labels > phones, -1, labels), weights))
+    shared = share_graph(select_graph.py_func(lay_out([graph]).trellis, 0))
+    assert len(shared.arcs.forward.entries.columns) < 0.65 * 2 * phones**2
+
+    monkeypatch.setattr(dispatch, "TABLE_BYTES", table_bytes)
+    scores, lengths = rng.normal(size=(3, 30, phones + 1)) * 3, [30, 11, 2]
+    one_by_one = search([graph.clone() for _ in lengths], scores, lengths)
+    monkeypatch.delattr(dispatch, "sum_paths")
+    results = search(graph, scores, lengths)
+    assert_allclose(results[0], [recursion(graph, scores[row, :end], np.logaddexp) for row, end in enumerate(lengths)])
+    for found, expected in zip(results, one_by_one, strict=True):
+        assert_allclose(found, expected, atol=1e-11)

@@ -1,7 +1,9 @@
 """The few things that the searches do alike to NumPy arrays and to tensors, without importing torch."""
 
 import sys
-from typing import Any
+import weakref
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,9 @@ from phonograph.fsa.arc_values import is_tensor
 Indices = NDArray[np.int64]
 Array = Any
 """A NumPy array or a torch tensor. Importing torch to say so would cost the aligner a second."""
+
+_Value = TypeVar("_Value")
+_kept: dict[Hashable, Any] = {}
 
 
 def as_numpy(values: Array) -> NDArray[Any]:
@@ -42,6 +47,15 @@ def beside(model: Array, values: Array) -> Array:
         return values.pin_memory().to(model.device, non_blocking=True)
     # Apple's GPUs have no float64, so there totals and counts stay on the host.
     return values if model.is_mps and values.dtype == namespace(model).float64 else values.to(model.device)
+
+
+def keep_while_alive(source: np.ndarray, key: Hashable, make: Callable[[], _Value]) -> _Value:
+    """Return what `make` made of an array that never changes, and keep it for as long as that array lives."""
+    key = id(source), key
+    if key not in _kept:
+        _kept[key] = make()
+        weakref.finalize(source, _kept.pop, key, None)
+    return _kept[key]
 
 
 def add_up(values: Array, bins: Indices, size: int) -> Array:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from phonograph.fsa.ragged import Doubles
-from phonograph.fsa.search.arrays import Array, Indices
+from phonograph.fsa.search.arrays import Array, Indices, keep_while_alive
 from phonograph.fsa.search.cpu.best import find_best_path
 from phonograph.fsa.search.cpu.simd import WIDTH
 from phonograph.fsa.search.cpu.total import Frames, sum_paths
@@ -36,7 +36,8 @@ def forward_backward(
 
     # Lanes pay when segments share a graph, and even for one segment if the graph is dense.
     if len(trellis.starts) == 1 and (batch > 1 or arcs > WIDTH * len(trellis.tokens)):
-        shared, groups = share_graph(select_graph.py_func(trellis, 0)), np.array_split(segments, -(-batch // WIDTH))
+        shared = keep_while_alive(trellis.weights, "shared", lambda: share_graph(select_graph.py_func(trellis, 0)))
+        groups = np.array_split(segments, -(-batch // WIDTH))
         undone = _map(lambda own: sum_shared_paths(shared, scores, lengths, own, TABLE_BYTES, sums), groups, threads)
         segments = np.concatenate(undone)
     groups = [segments[first::threads].copy() for first in range(min(threads, len(segments)))]

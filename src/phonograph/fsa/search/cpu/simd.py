@@ -42,6 +42,7 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
 
 
 _define(operator.add, "fadd")
+_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 
 
@@ -83,9 +84,28 @@ def splat(typing_context: Any, value: Any) -> Any:
     return _LANES(types.float64), generate
 
 
-def zeros(*shape: int) -> Doubles:
+@intrinsic
+def larger(typing_context: Any, first: Any, second: Any) -> Any:
+    """Return the larger value of each lane, or NaN where either is."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left, right = arguments
+        takes_right = builder.or_(builder.fcmp_ordered("<", left, right), builder.fcmp_unordered("uno", right, right))
+        return builder.select(takes_right, right, left)
+
+    return _LANES(_LANES, _LANES), generate
+
+
+def empty(*shape: int) -> Doubles:
     """Return an array with a further, last axis of lanes, whose rows do not straddle cache lines."""
     size = math.prod(shape) * WIDTH
-    memory = np.zeros(size + WIDTH)
+    memory = np.empty(size + WIDTH)
     start = -memory.ctypes.data // memory.itemsize % WIDTH
     return memory[start : start + size].reshape(*shape, WIDTH)
+
+
+def zeros(*shape: int) -> Doubles:
+    """Return what `empty` does, filled with zeros."""
+    values = empty(*shape)
+    values.fill(0.0)
+    return values

@@ -15,13 +15,14 @@ from phonograph.fsa.ragged import Doubles
 from phonograph.fsa.search.arrays import Array, Indices
 from phonograph.fsa.search.cpu import extended_float
 from phonograph.fsa.search.cpu.extended_float import inlined, kernel
-from phonograph.fsa.search.cpu.simd import WIDTH, load, splat, store, zeros
-from phonograph.fsa.search.cpu.sparse_blocks import Blocks, group_in_blocks, send_back, send_forward
+from phonograph.fsa.search.cpu.factored_arcs import FactoredArcs, factor_arcs, send_back, send_forward
+from phonograph.fsa.search.cpu.simd import WIDTH, empty, larger, load, splat, store, zeros
 from phonograph.fsa.search.trellis import Graph
 
 _FLOOR = 1e-200
 _SMALLEST_SCALE = 1e-80
 _TOLERANCE = 1e-16
+_FLOW_FRAMES = 4
 
 
 class Outputs(NamedTuple):
@@ -36,7 +37,7 @@ class SharedGraph(NamedTuple):
     """A graph whose weights are probabilities, each divided by `exp(log_scale)`."""
 
     graph: Graph
-    blocks: Blocks
+    arcs: FactoredArcs
     log_scale: float
 
 
@@ -58,7 +59,7 @@ class Back(NamedTuple):
     """What the backward pass carries from span to span. The last axis is the lane.
 
     Attributes:
-        betas: Each node's posterior over its alpha.
+        betas: Each node's posterior over its alpha, and then room for the hubs.
         finals: What the final arcs take of the last alphas.
         leaks: The sum of all betas, which times the floor is the floor's share of the total.
         flows: Each arc's count over its weight; empty if no counts are wanted.
@@ -74,7 +75,7 @@ def share_graph(graph: Graph) -> SharedGraph:
     """Prepare a graph for any number of calls to `sum_shared_paths`."""
     log_scale = graph.weights.max(initial=extended_float.VOID)
     graph = graph._replace(weights=np.exp(graph.weights - log_scale))
-    return SharedGraph(graph, group_in_blocks(graph), log_scale)
+    return SharedGraph(graph, factor_arcs(graph), log_scale)
 
 
 def sum_shared_paths(
@@ -84,14 +85,15 @@ def sum_shared_paths(
     graph, ends, lanes = shared.graph, lengths[segments], len(segments)
     frames, nodes, tokens = ends.max(), len(graph.tokens), scores.shape[2]
     rows = max(1, min(frames, max(table_bytes // (8 * WIDTH * (nodes + tokens)), math.isqrt(frames))))
-    table, firsts = Span(zeros(rows + 1, nodes), zeros(rows, tokens), zeros(rows)), range(0, frames, rows)
+    table, firsts = Span(empty(rows + 1, nodes), empty(rows, tokens), empty(rows)), range(0, frames, rows)
+    sources = zeros(nodes + len(shared.arcs.twins))
 
     def forward(first: int, checkpoint: Doubles) -> Span:
         count = min(rows, frames - first)
         span = Span(table.alphas[: count + 1], table.emissions[:count], table.log_scales[:count])
         span.alphas[0] = checkpoint
         _emit(scores, segments, ends, first, span)
-        _forward(shared, span)
+        _forward(shared, span, sources)
         return span
 
     checkpoints, log_totals = [zeros(nodes)], (ends + 1) * shared.log_scale
@@ -101,10 +103,11 @@ def sum_shared_paths(
         checkpoints.append(span.alphas[-1].copy())
         log_totals += [span.log_scales[: max(0, end - first), lane].sum() for lane, end in enumerate(ends)]
 
-    back = Back(zeros(nodes), zeros(), zeros(1), zeros(len(graph.hops) if sums.counts.size else 0))
+    back = Back(zeros(len(sources)), zeros(), zeros(1), zeros(len(graph.hops) if sums.counts.size else 0))
+    leaving = zeros(_FLOW_FRAMES if sums.counts.size else 1, nodes)
     for first in reversed(firsts):
         span = span if first == firsts[-1] else forward(first, checkpoints[first // rows])
-        _backward(shared, span, ends - first, back)
+        _backward(shared, span, ends - first, back, leaving)
         if sums.posteriors.size:
             _collect(span.emissions, segments, ends, first, sums.posteriors)
 
@@ -120,30 +123,36 @@ def sum_shared_paths(
 
 @kernel
 def _emit(scores: Array, segments: Indices, ends: Indices, first: int, span: Span) -> None:
-    """Set the emissions to each token's probability over that of the frame's best, and the scales to that best."""
+    """Set the emissions to each token's probability over that of the frame's best, and the scales to that best.
+
+    A score of NaN or +inf makes the scale so too.
+    """
     rows, tokens, _ = span.emissions.shape
-    logs = np.empty(tokens)
     for row in range(rows):
-        for lane in range(WIDTH):
-            is_live, best = lane < len(ends) and first + row < ends[lane], extended_float.VOID
-            for token in range(tokens):
-                logs[token] = scores[uint64(segments[lane]), uint64(first + row), token] if is_live else 0.0
-                best = extended_float.larger(best, logs[token])
-            span.log_scales[row, lane] = math.nan if extended_float.holds_nan(logs) else best
-            for token in range(tokens):
-                span.emissions[row, token, lane] = logs[token] - best
-        values = span.emissions[row].ravel()
+        logs, best = span.emissions[row], splat(extended_float.VOID)
+        _clear(logs)
+        for lane in range(len(ends)):
+            if first + row < ends[lane]:
+                frame = scores[uint64(segments[lane]), uint64(first + row)]
+                for token in range(tokens):
+                    logs[token, lane] = frame[token]
+        for token in range(tokens):
+            best = larger(best, load(logs, token))
+        store(span.log_scales, row, best)
+        for token in range(tokens):
+            store(logs, token, load(logs, token) - best)
+        values = logs.ravel()
         for index in range(len(values)):
             values[index] = extended_float.exp(values[index])
 
 
 @kernel
-def _forward(shared: SharedGraph, span: Span) -> None:
+def _forward(shared: SharedGraph, span: Span, sources: Doubles) -> None:
     """Fill the alphas after the first row, and divide each frame by the sum of its alphas."""
     tokens, scales = shared.graph.tokens, np.empty((1, WIDTH))
     for row in range(len(span.emissions)):
         alphas, emissions, scale = span.alphas[row + 1], span.emissions[row], splat(0.0)
-        send_forward(shared.blocks, span.alphas[row], alphas)
+        send_forward(shared.arcs, span.alphas[row], alphas, sources)
         for node in range(1, len(tokens) - 1):
             store(alphas, node, load(alphas, node) * load(emissions, tokens[uint64(node)]))
             scale = scale + load(alphas, node)
@@ -158,12 +167,16 @@ def _forward(shared: SharedGraph, span: Span) -> None:
 
 
 @kernel
-def _backward(shared: SharedGraph, span: Span, ends: Indices, back: Back) -> None:
-    """Move the betas back over the span, replacing each frame's emissions with its posteriors."""
+def _backward(shared: SharedGraph, span: Span, ends: Indices, back: Back, latest: Doubles) -> None:
+    """Move the betas back over the span, replacing each frame's emissions with its posteriors.
+
+    Args:
+        latest: Room for each node's beta times its emission, at the last few frames.
+    """
     graph, betas = shared.graph, back.betas
-    leaving = np.zeros(betas.shape)
     for row in range(len(span.emissions), 0, -1):
         alphas, emissions, leaks = span.alphas[row], span.emissions[row - 1], load(back.leaks, 0)
+        leaving = latest[(row - 1) % len(latest)]
         for lane in range(len(ends)):
             if ends[lane] == row:
                 _end_lane(graph, lane, alphas, back)
@@ -175,10 +188,9 @@ def _backward(shared: SharedGraph, span: Span, ends: Indices, back: Back) -> Non
         for node in range(1, len(graph.tokens) - 1):
             token = graph.tokens[uint64(node)]
             store(emissions, token, load(emissions, token) + load(alphas, node) * load(betas, node))
-        _clear(betas)
-        send_back(shared.blocks, leaving, betas)
-        if len(back.flows):
-            _add_flows(graph, span.alphas[row - 1], leaving, back.flows)
+        send_back(shared.arcs, leaving, betas)
+        if len(back.flows) and (row - 1) % len(latest) == 0:
+            _add_flows(graph, span.alphas[row - 1 : -1][: len(latest)], latest, back.flows)
 
 
 @inlined
@@ -197,9 +209,15 @@ def _end_lane(graph: Graph, lane: int, alphas: Doubles, back: Back) -> None:
 
 @inlined
 def _add_flows(graph: Graph, alphas: Doubles, leaving: Doubles, flows: Doubles) -> None:
-    for node in range(1, len(graph.tokens) - 1):
+    """Add several frames at once, since a large graph's flows do not stay in the processor's cache."""
+    nodes = len(graph.tokens)
+    before, after = alphas.reshape(-1, WIDTH), leaving.reshape(-1, WIDTH)
+    for node in range(1, nodes - 1):
         for arc in range(graph.first_arcs[node], graph.first_arcs[node + 1]):
-            store(flows, arc, load(flows, arc) + load(alphas, node - graph.hops[uint64(arc)]) * load(leaving, node))
+            flow, source = load(flows, arc), node - graph.hops[uint64(arc)]
+            for first in range(0, len(before), nodes):
+                flow = flow + load(before, first + source) * load(after, first + node)
+            store(flows, arc, flow)
 
 
 @inlined

@@ -1,14 +1,13 @@
 """Bringing graphs to the GPU. A trellis is uploaded once for as long as it lives, and turned round there."""
 
-import weakref
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from phonograph.fsa.search.arrays import Array, Indices, beside
+from phonograph.fsa.search.arrays import Array, Indices, beside, keep_while_alive
 from phonograph.fsa.search.ctc import Chains
 from phonograph.fsa.search.gpu.arcs import Graphs
 from phonograph.fsa.search.gpu.dense import BLOCK, Matrices
@@ -85,15 +84,8 @@ def _both_directions(trellis: Trellis, scores: Tensor) -> Structure:
     )
 
 
-_uploads: dict[tuple[str, int, Any, torch.dtype], Any] = {}
-
-
 def _once(name: str, source: Array, scores: Tensor, make: Callable[[], _Value]) -> _Value:
     """Keep what was made of a host array while that array lives; the arrays of a trellis never change."""
     if not isinstance(source, np.ndarray) or not scores.is_cuda:
         return make()
-    key = name, id(source), torch.cuda.current_stream(scores.device), scores.dtype
-    if key not in _uploads:
-        _uploads[key] = make()
-        weakref.finalize(source, _uploads.pop, key)
-    return _uploads[key]
+    return keep_while_alive(source, (name, torch.cuda.current_stream(scores.device), scores.dtype), make)
