@@ -104,3 +104,15 @@ def test_datasets_add_up_as_torchs_do():
     dataset = DynamicItemDataset(DATA, output_keys=["id"])
     joined = dataset + dataset.filtered_sorted(select_n=1)
     assert [joined[index]["id"] for index in range(len(joined))] == list("abca")
+
+
+def test_speechbrain_takes_the_dataset_for_its_own_and_it_still_pickles(monkeypatch):
+    class Theirs(torch.utils.data.Dataset):
+        pass
+
+    dataset = DynamicItemDataset(DATA, [WORDS], ["words"])
+    assert dataset.__class__ is DynamicItemDataset
+    monkeypatch.setitem(sys.modules, "speechbrain.dataio.dataset", SimpleNamespace(DynamicItemDataset=Theirs))
+    for each in (dataset, dataset.filtered_sorted(), pickle.loads(pickle.dumps(dataset))):
+        assert isinstance(each, Theirs) and type(each) is DynamicItemDataset
+        assert each[1] == {"words": ["y"]}

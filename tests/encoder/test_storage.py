@@ -3,6 +3,7 @@ import math
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock, call
 
 import numpy as np
 import pytest
@@ -143,3 +144,16 @@ def test_two_processes_get_the_first_ones_encoder_and_its_errors(path, monkeypat
         for rank in ranks:
             rank.kill()
     assert CategoricalEncoder.from_saved(path).lab2ind == {"a": 0, "b": 1}
+
+
+def test_an_encoder_offers_its_hooks_to_speechbrains_checkpointer_once(monkeypatch):
+    checkpoints = Mock(DEFAULT_SAVE_HOOKS={})
+    checkpoints.register_checkpoint_hooks.side_effect = checkpoints.DEFAULT_SAVE_HOOKS.setdefault
+    monkeypatch.setitem(sys.modules, "speechbrain.utils.checkpoints", checkpoints)
+    CTCTextEncoder(), CategoricalEncoder()
+    assert checkpoints.mock_calls == [
+        call.mark_as_saver(CategoricalEncoder.save),
+        call.mark_as_loader(CategoricalEncoder.load_if_possible),
+        call.mark_as_transfer(CategoricalEncoder.load),
+        call.register_checkpoint_hooks(CategoricalEncoder),
+    ]

@@ -1,8 +1,10 @@
 """A manifest as a dataset whose examples are loaded and computed on demand."""
 
 import copy
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from operator import itemgetter
 from typing import Any, Self
@@ -18,6 +20,8 @@ OutputKeys = str | Iterable[str] | Mapping[str, str] | None
 
 class DynamicItemDataset:
     """Examples as dicts, for a torch `DataLoader` with `collate_fn=PaddedBatch`.
+
+    SpeechBrain takes it for a dataset of its own, so `Brain.fit` and its samplers need no further options.
 
     Args:
         data: Each example's static items under its id, which becomes the item "id".
@@ -65,6 +69,17 @@ class DynamicItemDataset:
     ) -> Self:
         """Make the dataset of what `load_data_json` reads."""
         return cls(load_data_json(json_path, replacements), dynamic_items, output_keys)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """What `isinstance` asks next. SpeechBrain pads batches only for its own class, which we must not import."""
+        theirs = getattr(sys.modules.get("speechbrain.dataio.dataset"), "DynamicItemDataset", None)
+        ours: type = type(self)
+        return ours if theirs is None or issubclass(ours, theirs) else _join_classes(ours, theirs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle's default would refuse an object whose `__class__` is not its type."""
+        return object.__new__, (type(self),), self.__getstate__()
 
     def __len__(self) -> int:
         return len(self.data_ids)
@@ -139,6 +154,11 @@ class DynamicItemDataset:
 
     def _compute(self, name: str, steps: list[Step]) -> dict[str, Any]:
         return run(steps, {**self.data[name], "id": name})
+
+
+@cache
+def _join_classes(ours: type, theirs: type) -> type:
+    return type(ours.__name__, (ours, theirs), {"__module__": ours.__module__})
 
 
 def add_dynamic_item(

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import sys
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from numbers import Integral
@@ -45,6 +46,7 @@ class CategoricalEncoder(LabelTable):
         self._len_settled = False
         self._other_extras: dict[str, Any] = {}
         self.handle_special_labels(special_labels)
+        _offer_checkpoint_hooks()
 
     def handle_special_labels(self, special_labels: Mapping[str, Any]) -> None:
         """Add the special labels that are named. `unk_label` gives the label itself."""
@@ -207,3 +209,13 @@ class CategoricalEncoder(LabelTable):
 def _open_lists(items: Iterable[Any]) -> Iterator[Any]:
     for item in map(to_python, to_python(items)):
         yield from item if isinstance(item, list) else [item]
+
+
+def _offer_checkpoint_hooks() -> None:
+    """Tell SpeechBrain's `Checkpointer` and `Pretrainer`, if the program has loaded them, how to store encoders."""
+    checkpoints = sys.modules.get("speechbrain.utils.checkpoints")
+    if checkpoints and CategoricalEncoder not in checkpoints.DEFAULT_SAVE_HOOKS:
+        checkpoints.mark_as_saver(CategoricalEncoder.save)
+        checkpoints.mark_as_loader(CategoricalEncoder.load_if_possible)
+        checkpoints.mark_as_transfer(CategoricalEncoder.load)
+        checkpoints.register_checkpoint_hooks(CategoricalEncoder)
