@@ -226,3 +226,29 @@ def test_the_products_of_vectors_are_those_of_their_graphs(brute, lone):
     assert len(products) == 300
     for index, product in enumerate(products):
         assert product.to_str() == fsa.compose(first[index % len(first)], second[index % len(second)]).to_str()
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        *[fsa.arc_sort, fsa.connect, fsa.invert, fsa.add_epsilon_self_loops, fsa.remove_epsilon_self_loops],
+        *[fsa.remove_epsilon, partial(fsa.remove_epsilon, best_only=True)],
+    ],
+)
+@pytest.mark.parametrize("is_ragged", [False, True])
+def test_an_operation_on_a_vector_gives_what_it_gives_on_each_graph(brute, operation, is_ragged):
+    graphs = [brute.random(seed, cyclic=True) for seed in range(60)]
+    graphs = [graph for graph in map(fsa.remove_epsilon, graphs) if graph.num_arcs] if is_ragged else graphs
+    vector = fsa.FsaVec(graphs)
+    results, arc_map = operation(vector, ret_arc_map=True)
+    expected, arc_maps = zip(*(operation(graph, ret_arc_map=True) for graph in graphs), strict=True)
+    assert [(graph.shape, graph.to_str()) for graph in results] == [(graph.shape, graph.to_str()) for graph in expected]
+    assert arc_map.tolist() == vector.join_arc_maps(arc_maps).tolist()
+
+
+@pytest.mark.parametrize(("name", "value"), [("destinations", 3), ("destinations", 2), ("labels", -1), ("sources", 2)])
+def test_a_graph_of_a_vector_that_was_edited_wrongly_is_refused(name, value):
+    vector = fsa.linear_fsa([[1], [2, 3]])
+    getattr(vector, name)[0] = value
+    with pytest.raises(InputError):
+        fsa.arc_sort(vector)

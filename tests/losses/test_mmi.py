@@ -8,8 +8,10 @@ import torch
 from torch.testing import assert_close
 
 from phonograph.errors import InputError
+from phonograph.fsa.search import layout_cache
 from phonograph.graphs import Lexicon, MmiTrainingGraphCompiler, create_bigram_phone_lm
-from phonograph.losses import InfeasibleWarning, LFMMILoss, graph_loss
+from phonograph.graphs.numerator import WordIds
+from phonograph.losses import InfeasibleWarning, LFMMILoss
 
 TEXTS = ["A B", "B"]
 
@@ -69,6 +71,18 @@ def test_a_bigram_made_learnable_after_its_compiler_is_read_and_gets_its_gradien
     assert_close(*((value, *torch.autograd.grad(value, logits, retain_graph=True)) for value in (score, expected)))
     bigram.requires_grad_(False)
     assert_close(late(scores, TEXTS)[0], expected)
+
+
+def test_a_bigram_first_set_in_a_validation_without_gradients_is_read(lexicon, bigram, scores):
+    late = LFMMILoss(MmiTrainingGraphCompiler(lexicon, bigram))
+    with torch.no_grad():
+        bigram.set_scores_stochastic_(torch.randn(bigram.num_arcs, requires_grad=True))
+        assert_close(late(scores, TEXTS), LFMMILoss(MmiTrainingGraphCompiler(lexicon, bigram))(scores, TEXTS))
+
+
+def test_a_segment_of_word_ids_that_does_not_fit_is_named(loss, scores):
+    with pytest.warns(InfeasibleWarning, match='"2 2 2 2 2"'):
+        loss(scores, [WordIds([2]), WordIds([2] * 5)])
 
 
 def test_guide_steers_the_numerator_alone(loss, scores):
@@ -131,7 +145,7 @@ def test_compiled_numerators_and_copies_of_the_loss_score_alike(loss, scores):
 
 def test_denominator_is_laid_out_once(loss, scores, monkeypatch):
     first = loss(scores, TEXTS)
-    monkeypatch.delattr(graph_loss, "lay_out")
+    monkeypatch.delattr(layout_cache, "lay_out")
     assert_close(loss(scores, iter(TEXTS)), first)
 
 
@@ -141,7 +155,7 @@ def test_many_units_take_the_memory_that_was_announced(caplog):
     loss = LFMMILoss(MmiTrainingGraphCompiler(lexicon, create_bigram_phone_lm(range(1, 301))))
     scores = torch.randn(16, 100, 301, requires_grad=True)
     with caplog.at_level(logging.INFO):
-        loss(scores[:2, :5], ["<UNK>"] * 2)
+        copy.deepcopy(loss)(scores[:2, :5], ["<UNK>"] * 2)
     assert "602 states and 181,501 arcs" in caplog.text
     tracemalloc.start()
     loss(scores, ["<UNK>"] * 16)

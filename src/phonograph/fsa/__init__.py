@@ -2,4 +2,13 @@
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    from phonograph.fsa.k2.absent import find_stand_in
+    from phonograph.runtime.tensors import import_torch
+
+    if name == "with_cuda":
+        return import_torch().backends.cuda.is_built()
+    return find_stand_in(name) or _load(name)

@@ -5,6 +5,7 @@ path, along which numbers add up and labels line up.
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 from typing import Any
 
@@ -12,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonograph.errors import InputError
-from phonograph.fsa.ragged import Ints, Offsets, Ragged, gather
-from phonograph.fsa.tensor_like import ArcArray
+from phonograph.fsa.ragged import Ints, Offsets, Ragged, RaggedTensor, gather
+from phonograph.fsa.tensor_like import ArcArray, on_host
 from phonograph.runtime.tensors import import_torch, is_tensor
 
 # A NumPy array, a Ragged or a torch tensor; torch is optional, so its type cannot be named here.
@@ -37,8 +38,13 @@ def checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
     if isinstance(values, Ragged):
         if name in ("sources", "destinations", "labels", "scores"):
             raise InputError(f"{name} cannot be ragged: give one number for each arc.")
+        if getattr(values, "num_axes", 2) != 2:
+            raise InputError(f"{name} needs a list of labels for each arc, but has lists of lists.")
+        if is_tensor(values.values):
+            values = Ragged(values.offsets, _as_array("aux_labels", values.values))
+        values = stored(name, values)
     elif name in _LABELS or not (is_tensor(values) and values.is_floating_point()):
-        values = stored(name, _as_array(name, values.detach().cpu() if is_tensor(values) else values))
+        values = stored(name, _as_array(name, values))
     shape = (len(values),) if isinstance(values, Ragged) else tuple(values.shape)
     if shape != (num_arcs,):
         raise InputError(f"{name} needs one value for each of {num_arcs} arcs, but has the shape {shape}.")
@@ -46,12 +52,14 @@ def checked(name: str, values: ArcValues, num_arcs: int) -> ArcValues:
 
 
 def stored(name: str, values: ArcValues) -> ArcValues:
-    """Return labels or scores in NumPy as an array that torch takes too, and all else as it is."""
+    """Return labels or scores in NumPy as an array that torch takes too, lists as k2's, and all else as it is."""
+    if type(values) is Ragged:
+        return RaggedTensor(values.offsets, values.values)
     return values.view(ArcArray) if type(values) is np.ndarray and name not in ("sources", "destinations") else values
 
 
 def _as_array(name: str, values: ArcValues) -> np.ndarray:
-    given = np.asarray(values)
+    given = on_host(values)
     if given.dtype.kind not in "biuf":
         raise InputError(f"{name} must be numbers, but has the type {given.dtype}.")
     if name == "scores" or (given.dtype.kind == "f" and name not in _LABELS):
@@ -65,6 +73,11 @@ def _as_array(name: str, values: ArcValues) -> np.ndarray:
 def leaf(values: ArcValues, requires_grad: bool) -> ArcValues:
     """Return a copy of some numbers as a tensor with no history."""
     return import_torch().as_tensor(values).detach().clone().requires_grad_(requires_grad)
+
+
+def keeping_gradients(parts: Sequence[ArcValues]) -> AbstractContextManager:
+    """Return a context in which what is computed from these values passes gradients back, even under `no_grad`."""
+    return import_torch().enable_grad() if any(map(is_tensor, parts)) else nullcontext()
 
 
 def detached(values: ArcValues) -> NDArray[np.float32]:
@@ -92,10 +105,12 @@ def add(first: ArcValues, second: ArcValues) -> ArcValues:
 def concatenate(parts: Sequence[ArcValues]) -> ArcValues:
     if len(parts) == 1:
         return parts[0]
-    if any(isinstance(part, Ragged) for part in parts):
+    kinds = set(map(type, parts))
+    if any(issubclass(kind, Ragged) for kind in kinds):
         return Ragged.join(map(Ragged.of, parts))
-    parts = _alike(parts)
-    return import_torch().cat(parts) if is_tensor(parts[0]) else np.concatenate(parts)
+    if all(issubclass(kind, np.ndarray) for kind in kinds):
+        return np.concatenate(parts)
+    return import_torch().cat(_alike(parts))
 
 
 def split(values: ArcValues, offsets: Offsets) -> list[ArcValues]:

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from phonograph.errors import InputError
 from phonograph.fsa import arc_values
-from phonograph.fsa.arc_table import ArcTable
 from phonograph.fsa.arc_values import ArcMap, ArcValues
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Ints, Offsets, sorted_offsets
+from phonograph.fsa.tensor_like import HOST, as_device
 from phonograph.runtime.tensors import is_tensor
 
 STRUCTURE = ("sources", "destinations", "labels")
@@ -142,11 +142,6 @@ class Fsa(Methods):
         return f"{self!r}\n{self.to_str()}" if self.num_arcs <= 100 else repr(self)
 
     @property
-    def arcs(self) -> ArcTable:
-        """The arcs as k2 lists them."""
-        return ArcTable([self], is_vector=False)
-
-    @property
     def num_arcs(self) -> int:
         """How many arcs there are."""
         return len(self.sources)
@@ -173,8 +168,8 @@ class Fsa(Methods):
 
     @property
     def device(self) -> Any:
-        """That of the scores."""
-        return self.scores.device
+        """Where `to` last put the graph, or else where its scores are."""
+        return self.extras.get("device") or (self.scores.device if is_tensor(self.scores) else HOST)
 
     @property
     def grad(self) -> Any:
@@ -197,9 +192,16 @@ class Fsa(Methods):
         return self
 
     def to(self, device: Any) -> "Fsa":
-        """Return the graph with its tensors on `device`. NumPy arrays stay: a loss moves what it needs."""
+        """Return the graph with its tensors on `device`. NumPy arrays stay: a search moves what it needs."""
+        device = as_device(device)
         moved = {name: values.to(device) for name, values in self.columns.items() if is_tensor(values)}
-        return self if all(values is self.columns[name] for name, values in moved.items()) else self.replace(**moved)
+        if device == self.device and all(values is self.columns[name] for name, values in moved.items()):
+            return self
+        graph = self.replace(**moved)
+        graph.extras.pop("device", None)
+        if device is not HOST:
+            graph.extras["device"] = device
+        return graph
 
     def detach(self) -> "Fsa":
         """Return a graph that shares these arrays, but passes no gradient back."""
@@ -219,7 +221,9 @@ class Fsa(Methods):
     def set_scores_stochastic_(self, scores: ArcValues) -> None:
         """Set the scores to the log-softmax of `scores` over each state's arcs. A tensor gets the gradient."""
         self.scores = scores
-        self.scores = arc_values.log_softmax(self.scores, self.sources, self.num_states)
+        # A validation without gradients may come first, and the graph must be known as learnable from then on.
+        with arc_values.keeping_gradients([self.scores]):
+            self.scores = arc_values.log_softmax(self.scores, self.sources, self.num_states)
 
     def _mapped(self, change: Callable[[ArcValues], ArcValues]) -> "Fsa":
         arrays = {name: vars(self)[name] for name in STRUCTURE} | self.columns

@@ -32,12 +32,10 @@ class Joined(NamedTuple):
     def of(cls, graphs: Fsa | Sequence[Fsa]) -> Self:
         """Check and join graphs. A single one is not copied."""
         graphs = [graphs] if isinstance(graphs, Fsa) else graphs
-        for graph in graphs:
-            graph.check()
         full = _with_arcs(graphs)
         sources, destinations, labels = (join_values(full, name) for name in STRUCTURE)
         names = dict.fromkeys(name for graph in full for name in graph.columns)
-        return cls(
+        joined = cls(
             offsets_of([graph.num_states for graph in graphs]),
             offsets_of([graph.num_arcs for graph in graphs]),
             sources,
@@ -46,6 +44,20 @@ class Joined(NamedTuple):
             {name: join_values(full, name) for name in names},
             full[0].extras,
         )
+        if len(full) == 1 or not joined._keeps_conventions():
+            for graph in full:
+                graph.check()
+        return joined
+
+    def _keeps_conventions(self) -> bool:
+        """Tell at once whether `Fsa.check` would pass every graph."""
+        sizes = np.diff(self.arc_offsets)
+        finals = np.repeat(np.diff(self.state_offsets).astype(np.int32) - 1, sizes)
+        is_wrong = (self.sources < 0) | (self.sources >= finals) | (self.destinations < 0)
+        is_wrong |= np.where(self.labels == -1, self.destinations != finals, self.destinations >= finals)
+        is_falling = np.append(False, self.sources[1:] < self.sources[:-1])
+        is_falling[self.arc_offsets[:-1][sizes > 0]] = False
+        return not (is_wrong | is_falling | (self.labels < -1)).any()
 
     @classmethod
     def chains(cls, rows: Sequence[Sequence[int]]) -> Self:

@@ -1,12 +1,14 @@
 """k2's methods of graphs and vectors. Each imports its operation when called, so a graph loads without Numba."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from phonograph.files import StrPath
+from phonograph.fsa.ragged import Ragged
 
 if TYPE_CHECKING:
     from phonograph.fsa.graph import Fsa
+    from phonograph.fsa.k2.arc_table import ArcTable
     from phonograph.fsa.vector import FsaVec
 
 
@@ -14,6 +16,32 @@ class Methods:
     @property
     def _graphs(self) -> "Fsa | FsaVec":
         return cast("Fsa | FsaVec", self)
+
+    @property
+    def arcs(self) -> "ArcTable":
+        """The arcs as k2 lists them."""
+        from phonograph.fsa.k2.arc_table import ArcTable
+
+        graphs = self._graphs
+        return ArcTable(graphs, is_vector=True) if isinstance(graphs, Sequence) else ArcTable([graphs], is_vector=False)
+
+    def convert_attr_to_ragged_(self, name: str, remove_eps: bool = True) -> Self:
+        """Make an attribute's label a list for each arc, which with `remove_eps` is empty for 0."""
+        if not isinstance(labels := getattr(self, name), Ragged):
+            setattr(self, name, Ragged.of_nonzero(labels) if remove_eps else Ragged.of(labels))
+        return self
+
+    def rename_tensor_attribute_(self, src_name: str, dest_name: str) -> Self:
+        """Move an attribute, with its symbol table, to another name. `labels` and `scores` are copied."""
+        values, is_kept = getattr(self, src_name), src_name in ("labels", "scores")
+        setattr(self, dest_name, values.clone() if is_kept else values)
+        if not is_kept and src_name != dest_name:
+            delattr(self, src_name)
+        if hasattr(self, f"{dest_name}_sym") and src_name != dest_name:
+            delattr(self, f"{dest_name}_sym")
+        if hasattr(self, f"{src_name}_sym"):
+            setattr(self, f"{dest_name}_sym", getattr(self, f"{src_name}_sym"))
+        return self
 
     def invert(self) -> Self:
         """Return the transducer with its inputs and outputs swapped."""

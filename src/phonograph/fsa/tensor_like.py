@@ -1,11 +1,11 @@
-"""The array in which a graph keeps labels and scores, so that code written for k2's tensors can use them."""
+"""The array in which a graph keeps labels and scores, and its device, so that code written for k2 can use them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from phonograph.runtime.tensors import import_torch
+from phonograph.runtime.tensors import import_torch, is_tensor
 
 # Not `requires_grad_`: it would mark a passing tensor, and the graph would get no gradient.
 _TENSOR_METHODS = frozenset({
@@ -41,6 +41,34 @@ class ArcArray(np.ndarray):
         cls, function: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None
     ) -> Any:
         return function(*_as_tensors(args), **{name: _as_tensors(value) for name, value in (kwargs or {}).items()})
+
+
+class _Host(str):
+    """The device of NumPy arrays: "cpu", which torch's own device of that name equals too."""
+
+    __slots__ = ()
+    __hash__ = str.__hash__
+    type = "cpu"
+    index = None  # type: ignore[assignment]
+
+    def __eq__(self, other: object) -> bool:
+        return str(other) == "cpu"
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+HOST = _Host("cpu")
+
+
+def as_device(device: Any) -> Any:
+    """Return a device as a tensor on it names it, so "cuda" as "cuda:0". The CPU needs no torch."""
+    return HOST if device is None or device == HOST else import_torch().empty(0, device=device).device
+
+
+def on_host(values: Any) -> np.ndarray:
+    """Return a tensor or any other array as plain NumPy."""
+    return np.asarray(values.detach().cpu() if is_tensor(values) else values)
 
 
 def _as_tensors(value: Any) -> Any:

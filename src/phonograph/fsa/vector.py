@@ -1,7 +1,7 @@
 """Vectors of graphs, and the wrapper that lets an operation on one graph take them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import suppress
 from functools import wraps
 from operator import is_not
 from typing import Any, Literal, Protocol, Self, TypeVar, cast, overload
@@ -10,13 +10,14 @@ import numpy as np
 
 from phonograph.errors import InputError
 from phonograph.fsa import arc_values
-from phonograph.fsa.arc_table import ArcTable
 from phonograph.fsa.arc_values import ArcMap
+from phonograph.fsa.disjoint_union import Union
 from phonograph.fsa.graph import STRUCTURE, Fsa
 from phonograph.fsa.joined import Joined, join_values
 from phonograph.fsa.methods import Methods
 from phonograph.fsa.ragged import Offsets, Ragged, offsets_of
-from phonograph.runtime.tensors import import_torch, is_tensor, to_list
+from phonograph.fsa.tensor_like import HOST
+from phonograph.runtime.tensors import to_list
 
 
 class FsaVec(Methods, Sequence[Fsa]):
@@ -62,7 +63,7 @@ class FsaVec(Methods, Sequence[Fsa]):
         return FsaVec(self.graphs[index]) if isinstance(index, slice) else self.graphs[index]
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or not self.graphs:
+        if name.startswith("__") or not vars(self).get("graphs"):
             raise AttributeError(f"This vector has no attribute {name!r}.")
         if name in self.graphs[0].extras:
             return self.graphs[0].extras[name]
@@ -70,7 +71,7 @@ class FsaVec(Methods, Sequence[Fsa]):
             raise AttributeError(f"This vector has no attribute {name!r}.")
         if name not in self._joined or any(map(is_not, self._joined[name][1], self._parts(name))):
             # The graphs get views of what is returned, so that an edit reaches them. They must keep their gradients.
-            with import_torch().enable_grad() if any(map(is_tensor, self._parts(name))) else nullcontext():
+            with arc_values.keeping_gradients(self._parts(name)):
                 setattr(self, name, join_values(self, name))
         return self._joined[name][0]
 
@@ -100,14 +101,9 @@ class FsaVec(Methods, Sequence[Fsa]):
         return f"<FsaVec: {len(self)} graphs, {self.num_arcs} arcs>"
 
     @property
-    def arcs(self) -> ArcTable:
-        """The arcs as k2 lists them."""
-        return ArcTable(self, is_vector=True)
-
-    @property
     def device(self) -> Any:
-        """That of the scores."""
-        return self.graphs[0].device if self.graphs else "cpu"
+        """That of the first graph."""
+        return self.graphs[0].device if self.graphs else HOST
 
     @property
     def shape(self) -> tuple[int, None, None]:
@@ -147,7 +143,8 @@ class FsaVec(Methods, Sequence[Fsa]):
 
     def to(self, device: Any) -> "FsaVec":
         """Return the vector with its tensors on `device`."""
-        return self.map(lambda graph: graph.to(device))
+        moved = self.map(lambda graph: graph.to(device))
+        return self if moved.graphs == self.graphs else moved
 
     def detach(self) -> "FsaVec":
         """Return a vector that shares these arrays, but passes no gradient back."""
@@ -201,6 +198,12 @@ def operation(function: Callable[..., tuple[Fsa, ArcMap]]) -> Operation:
             graph, arc_map = function(fsa, *args, **options)
             return (graph, arc_map) if ret_arc_map else graph
         vector = FsaVec(fsa)
+        # An error is raised again below, where it is about one graph and has that graph's numbers.
+        with suppress(InputError):
+            union = Union.of(vector.graphs) if "on_union" in vars(function) else None
+            if result := union and vars(function)["on_union"](union, *args, **options):
+                graphs = FsaVec.from_joined(result[0].separate())
+                return (graphs, result[1]) if ret_arc_map else graphs
         results = [function(graph, *args, **options) for graph in vector]
         graphs = FsaVec(graph for graph, _ in results)
         return (graphs, vector.join_arc_maps([arc_map for _, arc_map in results])) if ret_arc_map else graphs

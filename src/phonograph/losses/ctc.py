@@ -9,9 +9,9 @@ from torch import Tensor
 
 from phonograph.errors import InputError
 from phonograph.fsa.search.arrays import Array, as_numpy, beside, namespace
+from phonograph.fsa.search.autograd import Differentiable, Pullback, needs_gradient, search
 from phonograph.fsa.search.checks import check_lengths
 from phonograph.fsa.search.ctc import read_chains
-from phonograph.losses.autograd import Differentiable, Pullback, needs_gradient, search
 from phonograph.losses.infeasible import InfeasibleWarning
 
 
@@ -36,6 +36,13 @@ def ctc_loss(
         targets: Batch x the longest, padded with anything; or all end to end.
         reduction: "none", "sum", or "mean", which first divides each loss by its number of targets.
         backend: "numba" or "triton"; by default Triton serves CUDA tensors where it is installed.
+
+    Three of the four labellings of two frames spell one token, so its probability is 3/4:
+
+    >>> import torch
+    >>> log_probs = torch.full([2, 1, 2], 0.5).log()
+    >>> ctc_loss(log_probs, torch.tensor([[1]]), [2], [1]).neg().exp()
+    tensor(0.7500)
     """
     if reduction not in ("none", "sum", "mean"):
         raise InputError(f'reduction must be "none", "sum" or "mean", not {reduction!r}.')

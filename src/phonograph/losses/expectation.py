@@ -15,10 +15,10 @@ from torch import Tensor
 
 from phonograph.fsa import Fsa
 from phonograph.fsa.search.arrays import beside
+from phonograph.fsa.search.autograd import total_scores
 from phonograph.fsa.search.checks import check_columns
+from phonograph.fsa.search.segments import Segments
 from phonograph.fsa.search.trellis import Layout, lay_out
-from phonograph.losses.autograd import total_scores
-from phonograph.losses.graph_loss import Segments
 
 Classifier = Callable[[Fsa], NDArray[np.integer]]
 """Gives the class of each arc of a graph."""

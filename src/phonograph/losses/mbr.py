@@ -10,8 +10,9 @@ from torch import Tensor
 
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
+from phonograph.fsa.search.segments import Segments, cut_segments
 from phonograph.losses.expectation import ClassedGraphs, Distribution
-from phonograph.losses.graph_loss import GraphLoss, Segments, Text, cut_segments, list_texts
+from phonograph.losses.graph_loss import GraphLoss, Text, list_texts
 
 if TYPE_CHECKING:
     from phonograph.graphs import MmiMbrTrainingGraphCompiler
@@ -38,6 +39,18 @@ class MBRLoss(GraphLoss):
             in another phone than a path through the numerator.
         den_scale: The factor on MMI's denominator.
         backend: "numba" or "triton"; by default Triton serves CUDA tensors where it is installed.
+
+    The decoding graph gives the wrong one of two words a quarter of the only frame, which is the risk:
+
+    >>> from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler, create_bigram_phone_lm
+    >>> lexicon = Lexicon.from_pronunciations({"eye": "AY", "owe": "OW"})
+    >>> eye, owe = lexicon.words["eye"], lexicon.words["owe"]
+    >>> G = Fsa(3, sources=[0, 0, 1], destinations=[1, 1, 2], labels=[eye, owe, -1])
+    >>> graphs = lexicon.L_inv, lexicon.L_disambig, G
+    >>> compiler = MmiMbrTrainingGraphCompiler(*graphs, lexicon.phones, lexicon.words, oov=None)
+    >>> loss = MBRLoss(compiler, create_bigram_phone_lm([1, 2]), criterion="smbr")
+    >>> round(loss(torch.tensor([[[0.2, 0.6, 0.2]]]).log(), ["eye"]).mbr.item(), 2)
+    0.25
     """
 
     def __init__(

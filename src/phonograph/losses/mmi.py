@@ -10,7 +10,8 @@ from torch import Tensor
 
 from phonograph.errors import InputError
 from phonograph.fsa import Fsa
-from phonograph.losses.graph_loss import GraphLoss, MmiScores, Text, cut_segments, list_texts
+from phonograph.fsa.search.segments import cut_segments
+from phonograph.losses.graph_loss import GraphLoss, MmiScores, Text, list_texts
 from phonograph.losses.memory import Footprint, estimate_footprint
 
 if TYPE_CHECKING:
@@ -28,6 +29,15 @@ class LFMMILoss(GraphLoss):
         use_pruned_intersect: Accepted for k2's recipes. It changes nothing, since the exact sum is the faster one.
         den_scale: The factor on the denominator.
         backend: "numba" or "triton"; by default Triton serves CUDA tensors where it is installed.
+
+    One frame can hold either of two words, and the network gives the right one 0.6 against 0.2:
+
+    >>> from phonograph.graphs import Lexicon, MmiTrainingGraphCompiler, create_bigram_phone_lm
+    >>> lexicon = Lexicon.from_pronunciations({"eye": "AY", "owe": "OW"})
+    >>> mmi = LFMMILoss(MmiTrainingGraphCompiler(lexicon, create_bigram_phone_lm([1, 2]), oov=None))
+    >>> score, kept_frames, all_frames = mmi(torch.tensor([[[0.2, 0.6, 0.2]]]).log(), ["eye"])
+    >>> round(score.exp().item(), 2)
+    0.75
     """
 
     def __init__(
@@ -65,7 +75,7 @@ class LFMMILoss(GraphLoss):
     ) -> MmiScores:
         """Return each segment's own score, and if asked the numerator's posteriors, from the same pass.
 
-        In place of the texts it also takes their numerator graphs, which can so be compiled once for all epochs.
+        In place of the texts it also takes their numerator graphs, which a fixed bigram lets one compile once.
 
         Args:
             guide: Log scores in the output's shape, such as another model's, that are added to it for the numerator

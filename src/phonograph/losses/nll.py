@@ -29,6 +29,12 @@ def nll_loss(
         allowed_len_diff: By how many steps the two may differ; the longer is cut.
         weight: For each class, a factor on the cost of the steps whose target it is.
         reduction: The mean over all steps, the sum over the batch size, each item's own mean, or the sum.
+
+    The second step is padding, so only the first one counts:
+
+    >>> log_probabilities = torch.tensor([[[0.5, 0.5], [0.9, 0.1]]]).log()
+    >>> nll_loss(log_probabilities, torch.tensor([[0, 1]]), length=torch.tensor([0.5]))
+    tensor(0.6931)
     """
     if log_probabilities.ndim == 2:
         log_probabilities, targets = log_probabilities[:, None], targets.reshape(-1, 1)

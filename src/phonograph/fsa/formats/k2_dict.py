@@ -15,6 +15,7 @@ from phonograph.fsa.graph import Fsa
 from phonograph.fsa.joined import join_values
 from phonograph.fsa.ragged import Ints, Ragged
 from phonograph.fsa.symbols import SymbolTable
+from phonograph.fsa.tensor_like import on_host
 from phonograph.fsa.vector import FsaVec
 from phonograph.runtime.tensors import is_tensor
 
@@ -58,7 +59,7 @@ def from_dict(values: Mapping[str, Any]) -> Fsa | FsaVec:
     """Return the graph or the vector of a dictionary of tensors or arrays, be it ours or k2's."""
     if not isinstance(values, Mapping) or not _is_array(values.get("arcs")):
         raise InputError('this is not the dictionary of a graph, which has a tensor named "arcs".')
-    arcs = _array(values["arcs"])
+    arcs = on_host(values["arcs"])
     if arcs.dtype != np.int32 or not (arcs.ndim == 1 or arcs.shape[1:] == (4,)):
         raise InputError(f'"arcs" must be int32, flat or with 4 columns, but is {arcs.dtype} of shape {arcs.shape}.')
     fsa = _read_vector(arcs) if arcs.ndim == 1 else _read_graph(arcs, _count_states(arcs))
@@ -71,13 +72,9 @@ def from_dict(values: Mapping[str, Any]) -> Fsa | FsaVec:
     return fsa
 
 
-def _array(value: Any) -> np.ndarray:
-    return np.asarray(value.detach().cpu() if is_tensor(value) else value)
-
-
 def _stored(values: arc_values.ArcValues) -> Any:
     if isinstance(values, Ragged):
-        return values.offsets.astype(np.int32), RAGGED_MARK, values.values
+        return values.offsets.astype(np.int32), RAGGED_MARK, on_host(values.values)
     return arc_values.detached(values)
 
 
@@ -85,11 +82,11 @@ def _restored(name: str, value: Any) -> Any:
     if name.endswith("_sym") and isinstance(value, str):
         return SymbolTable.from_str(value, name)
     if _is_array(value):
-        return value if getattr(value, "requires_grad", False) else _array(value).copy()
+        return value if getattr(value, "requires_grad", False) else on_host(value).copy()
     if not isinstance(value, tuple | list):
         return value
     if len(value) == 3 and _is_array(value[0]) and _is_array(value[2]):
-        offsets, items = _array(value[0]), _array(value[2])
+        offsets, items = on_host(value[0]), on_host(value[2])
         is_flat = all(part.ndim == 1 and part.dtype.kind == "i" for part in (offsets, items)) and len(offsets)
         if is_flat and offsets[0] == 0 and offsets[-1] == len(items) and (offsets[1:] >= offsets[:-1]).all():
             return Ragged(offsets.astype(np.int64), items.astype(np.int32))

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from phonograph.errors import InputError
 from phonograph.fsa.arc_values import follow
+from phonograph.fsa.disjoint_union import Union, ignores_start, on_unions
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.kernel_tools import Arcs, arcs_of, kernel, sorted_order
 from phonograph.fsa.ragged import Ints, Mask, Offsets, gather, offsets_of
@@ -21,6 +22,7 @@ def select(fsa: Fsa, arcs: NDArray[np.integer], numbers: Ints | None = None) -> 
 
 
 @operation
+@ignores_start
 def arc_sort(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Order each state's arcs by label, with -1 last, and then by destination."""
     graph = fsa.replace(sources=fsa.sources.copy())
@@ -35,10 +37,20 @@ def arc_sort_(fsa: Fsa) -> Ints:
     return order
 
 
+def _connect_union(union: Union) -> tuple[Union, Ints]:
+    useful = accessible(union.graph, union.starts[:-1]) & coaccessible(union.graph)
+    graph, arcs = _keep_states(union.graph, useful)
+    return Union(graph, offsets_of(useful)[union.starts]), arcs
+
+
 @operation
+@on_unions(_connect_union)
 def connect(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Drop the states that lie on no path from the start to the end. A graph with no path becomes empty."""
-    useful = accessible(fsa) & coaccessible(fsa)
+    return _keep_states(fsa, accessible(fsa) & coaccessible(fsa))
+
+
+def _keep_states(fsa: Fsa, useful: Mask) -> tuple[Fsa, Ints]:
     if useful.all():
         return fsa.clone(), np.arange(fsa.num_arcs, dtype=np.int32)
     arcs = np.flatnonzero(gather(useful, fsa.sources) & gather(useful, fsa.destinations))
@@ -62,6 +74,7 @@ def top_sort(fsa: Fsa) -> tuple[Fsa, Ints]:
 
 
 @operation
+@ignores_start
 def add_epsilon_self_loops(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Give each state but the final one a first arc to itself, with label and score 0."""
     states = np.arange(max(fsa.num_states - 1, 0), dtype=np.int32)
@@ -75,21 +88,22 @@ def add_epsilon_self_loops(fsa: Fsa) -> tuple[Fsa, Ints]:
 
 
 @operation
+@ignores_start
 def remove_epsilon_self_loops(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Drop the arcs with label 0 from a state to itself."""
     return select(fsa, np.flatnonzero((fsa.labels != 0) | (fsa.sources != fsa.destinations)))
 
 
-def accessible(fsa: Fsa) -> Mask:
-    """Tell which states can be reached from the start."""
+def accessible(fsa: Fsa, starts: Offsets | None = None) -> Mask:
+    """Tell which states can be reached from the start, or from any of a union's."""
     arcs = arcs_of(fsa)
-    return _reach(arcs.offsets, arcs.destinations, 0)
+    return _reach(arcs.offsets, arcs.destinations, np.array([0]) if starts is None else starts)
 
 
 def coaccessible(fsa: Fsa) -> Mask:
     """Tell from which states the final one can be reached."""
     fsa.check()
-    return _reach(*_predecessors(fsa.sources, fsa.destinations, fsa.num_states), fsa.num_states - 1)
+    return _reach(*_predecessors(fsa.sources, fsa.destinations, fsa.num_states), np.array([fsa.num_states - 1]))
 
 
 def topological_order(fsa: Fsa) -> Ints | None:
@@ -123,13 +137,14 @@ def _predecessors(sources: Ints, destinations: Ints, num_states: int) -> tuple[O
 
 
 @kernel
-def _reach(offsets: Offsets, neighbours: Ints, origin: int) -> Mask:
+def _reach(offsets: Offsets, neighbours: Ints, origins: Offsets) -> Mask:
     reached = np.zeros(len(offsets) - 1, np.bool_)
     if not len(reached):
         return reached
     queue = np.empty(len(reached), np.int32)
-    queue[0], reached[origin] = origin, True
-    done, queued = 0, 1
+    for place, origin in enumerate(origins):
+        queue[place], reached[origin] = origin, True
+    done, queued = 0, len(origins)
     while done < queued:
         for arc in range(offsets[queue[done]], offsets[queue[done] + 1]):
             if not reached[neighbours[arc]]:

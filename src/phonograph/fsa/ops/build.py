@@ -15,16 +15,13 @@ Labels = Sequence[int] | Sequence[Sequence[int]]
 
 
 def linear_fsa(labels: Labels, device: Any = None) -> Any:
-    """Return the graph that accepts these labels alone; for a list of lists, a vector of such graphs.
-
-    `device` is accepted for k2's sake: a graph without tensors is on none.
-    """
+    """Return the graph that accepts these labels alone; for a list of lists, a vector of such graphs."""
     rows = to_list(labels)
     is_vector = bool(rows and np.ndim(rows[0]))
     chains = Joined.chains(rows if is_vector else [rows])
     if (chains.labels < 0).sum() >= len(chains.arc_offsets):
         raise InputError("A linear graph takes labels of 0 or more. Leave out the final -1.")
-    return FsaVec.from_joined(chains) if is_vector else chains.split()[0]
+    return (FsaVec.from_joined(chains) if is_vector else chains.split()[0]).to(device)
 
 
 def linear_fst(labels: Labels, aux_labels: Labels) -> Any:
@@ -49,7 +46,8 @@ def ctc_topo(max_token: int, modified: bool = False, device: Any = None) -> Fsa:
         arcs = [([0, 0], [0, final], [0, -1], [0, -1]), (hub, hub, tokens, tokens), (hub, tokens, tokens, tokens)]
         arcs += [(tokens, tokens, tokens, hub), (tokens, hub, tokens, hub)]
         *structure, outputs = map(np.concatenate, zip(*arcs, strict=True))
-        return Fsa.from_arcs(final + 1, *structure, aux_labels=outputs)[0]
+        return Fsa.from_arcs(final + 1, *structure, aux_labels=outputs)[0].to(device)
     sources, destinations = np.repeat(states, final + 1), np.tile(np.arange(final + 1, dtype=np.int32), final)
     labels = np.where(destinations == final, -1, destinations)
-    return Fsa(final + 1, sources, destinations, labels, aux_labels=np.where(sources == destinations, 0, labels))
+    topo = Fsa(final + 1, sources, destinations, labels, aux_labels=np.where(sources == destinations, 0, labels))
+    return topo.to(device)

@@ -1,5 +1,7 @@
 """Determinization, and its cousin that keeps every path."""
 
+from enum import Enum
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,14 +18,25 @@ from phonograph.runtime.tensors import is_tensor
 MAX_SCORE = 1e9
 
 
+class DeterminizeWeightPushingType(Enum):
+    """k2's choices of where along a path `determinize` puts its score. No choice changes the path's total."""
+
+    kTropicalWeightPushing = 0
+    kLogWeightPushing = 1
+    kNoWeightPushing = 2
+
+
 @operation
-def determinize(fsa: Fsa, *, max_bytes: int | None = None) -> tuple[Fsa, Ragged]:
+def determinize(
+    fsa: Fsa, weight_pushing_type: DeterminizeWeightPushingType | None = None, *, max_bytes: int | None = None
+) -> tuple[Fsa, Ragged]:
     """Return a graph with one path for each sequence of labels: the best one, with its score and its attributes.
 
     As in k2, epsilon counts as a label, and attributes that are labels become ragged. Scores move toward the start,
     unless they are learnable. The arc map leaves out the arcs that have neither an attribute nor a gradient to carry.
 
     Args:
+        weight_pushing_type: Accepted for k2's sake.
         max_bytes: How much working memory to try with; by default 256 MB, and 400 bytes for each arc.
 
     Raises:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from phonograph.errors import InputError
 from phonograph.fsa.arc_values import follow
+from phonograph.fsa.disjoint_union import Union, on_unions
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.kernel_tools import kernel
 from phonograph.fsa.ops.arrange import add_epsilon_self_loops
@@ -46,7 +47,14 @@ class _Runs(NamedTuple):
     paths: Ragged
 
 
+def _remove_from_union(union: Union, *, best_only: bool = False) -> tuple[Union, Ragged]:
+    stage = _join_backward(_Stage.of(union.graph), union.starts, best_only)
+    graph, arc_map = _finish(union.graph, _join_forward(stage, best_only))
+    return Union(graph, union.starts), arc_map
+
+
 @operation
+@on_unions(_remove_from_union)
 def remove_epsilon(fsa: Fsa, *, best_only: bool = False) -> tuple[Fsa, Ragged]:
     """Return the graph without arcs of label 0. Attributes that are labels become ragged, and lose their zeros.
 
@@ -60,7 +68,8 @@ def remove_epsilon(fsa: Fsa, *, best_only: bool = False) -> tuple[Fsa, Ragged]:
         InputError: If a cycle of epsilons raises the score, or the runs are too many to list.
     """
     fsa.check()
-    return _finish(fsa, _join_forward(_join_backward(_Stage.of(fsa), best_only), best_only))
+    union, arc_map = _remove_from_union(Union(fsa, np.array([0, fsa.num_states - 1])), best_only=best_only)
+    return union.graph, arc_map
 
 
 def remove_epsilon_and_add_self_loops(fsa: Graphs) -> Graphs:
@@ -77,9 +86,10 @@ def _finish(fsa: Fsa, stage: _Stage) -> tuple[Fsa, Ragged]:
     return fsa.derive(fsa.num_states, stage.sources, stage.destinations, stage.labels, stage.paths), stage.paths
 
 
-def _join_backward(stage: _Stage, best_only: bool) -> _Stage:
+def _join_backward(stage: _Stage, starts: Offsets, best_only: bool) -> _Stage:
     """Join to the arcs before them those epsilons for which that makes fewer arcs, such as those of back-off."""
-    chosen = (stage.labels == 0) & (stage.sources > 0) & (stage.sources != stage.destinations)
+    chosen = (stage.labels == 0) & (stage.sources != stage.destinations)
+    chosen[chosen] = ~np.isin(stage.sources[chosen], starts)
     if not chosen.any():
         return stage
     arriving, leaving = (np.bincount(ends, minlength=stage.num_states) for ends in (stage.destinations, stage.sources))

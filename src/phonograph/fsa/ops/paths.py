@@ -22,14 +22,8 @@ class Total(NamedTuple):
 
 
 @operation
-def shortest_path(fsa: Fsa, use_double_scores: bool = True) -> tuple[Fsa, Ints]:
-    """Return the path of the highest score as a linear graph, or the empty graph if there is none.
-
-    The graph may have cycles. Sums are always in double precision.
-
-    Raises:
-        InputError: If a cycle raises the score.
-    """
+def shortest_path(fsa: Fsa) -> tuple[Fsa, Ints]:
+    """Return the path of the highest score as a linear graph, or the empty graph if there is none."""
     arcs = _best_arcs(fsa)
     states = np.arange(len(arcs) + bool(len(arcs)))
     return fsa.derive(len(states), states[:-1], states[1:], fsa.labels[arcs], arcs), arcs

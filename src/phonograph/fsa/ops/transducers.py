@@ -3,6 +3,7 @@
 import numpy as np
 
 from phonograph.errors import InputError
+from phonograph.fsa.disjoint_union import ignores_start
 from phonograph.fsa.graph import Fsa
 from phonograph.fsa.ragged import Ints, Ragged, offsets_of
 from phonograph.fsa.vector import operation
@@ -46,6 +47,7 @@ def expand_outputs(fsa: Fsa) -> tuple[Fsa, Ints]:
 
 
 @operation
+@ignores_start
 def invert(fsa: Fsa) -> tuple[Fsa, Ints]:
     """Swap `labels` with `aux_labels`, and their symbol tables likewise. As in k2, the result may share the scores."""
     if "aux_labels" not in fsa.attributes:

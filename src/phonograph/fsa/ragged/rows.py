@@ -136,6 +136,3 @@ class Ragged:
         flat = np.zeros(len(self), np.int32)
         flat[lengths == 1] = self.values
         return flat
-
-
-RaggedTensor = Ragged  # k2's name, for `isinstance`.

@@ -1,22 +1,30 @@
 """What k2 calls `fsa.arcs`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from phonograph.fsa.ragged import Ints, offsets_of
+from phonograph.fsa.graph import Fsa
+from phonograph.fsa.ragged import Ints, RaggedShape, offsets_of
 from phonograph.fsa.tensor_like import ArcArray
-
-if TYPE_CHECKING:
-    from phonograph.fsa.graph import Fsa
+from phonograph.fsa.vector import FsaVec
 
 
 class ArcTable:
     """Arcs as k2 lists them: by graph, if they are a vector's, then by state. The arrays are read-only copies."""
 
-    def __init__(self, graphs: Sequence["Fsa"], *, is_vector: bool) -> None:
+    def __init__(self, graphs: Sequence[Fsa], *, is_vector: bool) -> None:
         self._graphs, self._is_vector = graphs, is_vector
+
+    def shape(self) -> RaggedShape:
+        """Return how the arcs are nested in states, and those of a vector in graphs."""
+        states = offsets_of([graph.num_states for graph in self._graphs])
+        arcs = offsets_of(np.concatenate([[], *(np.diff(graph.offsets) for graph in self._graphs)]))
+        return RaggedShape([states, arcs] if self._is_vector else [arcs], FsaVec(self._graphs).device)
+
+    def num_axes(self) -> int:
+        """Return 3 for a vector, and 2 for a graph."""
+        return 2 + self._is_vector
 
     def values(self) -> Ints:
         """Return a row for each arc: its source, destination, label and the bits of its float32 score."""
@@ -36,18 +44,15 @@ class ArcTable:
 
     def tot_size(self, axis: int) -> int:
         """Return how many things there are on an axis: a vector's graphs, then states, then arcs."""
-        return int(self.row_splits(axis)[-1]) if axis else self.dim0()
+        return self.shape().tot_size(axis)
 
     def row_splits(self, axis: int) -> Ints:
         """Return where the arcs of each state start; on axis 1 of a vector, where the states of each graph do."""
-        states = np.array([graph.num_states for graph in self._graphs])
-        arcs = np.concatenate([[], *(np.diff(graph.offsets) for graph in self._graphs)])
-        return _frozen(offsets_of(({1: states, 2: arcs} if self._is_vector else {1: arcs})[axis]))
+        return _frozen(self.shape().offsets(axis))
 
     def row_ids(self, axis: int) -> Ints:
         """Return the state of each arc; on axis 1 of a vector, the graph of each state."""
-        lengths = np.diff(self.row_splits(axis))
-        return _frozen(np.repeat(np.arange(len(lengths)), lengths))
+        return _frozen(self.shape().owners(axis))
 
 
 def _frozen(values: np.ndarray) -> Ints:
