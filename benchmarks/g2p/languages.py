@@ -1,6 +1,6 @@
 """The phone error rate on held-out dictionary words, beside eSpeak NG's; and how often a language is recognised.
 
-    python benchmarks/g2p/languages.py errors DATA           # DATA as for recipes/g2p/languages/build.py
+    python benchmarks/g2p/languages.py errors DATA [CODE ...]    # DATA as for recipes/g2p/languages/build.py
     python benchmarks/g2p/languages.py recognition COMMON_VOICE ENGLISH.txt
 
 No guesser learnt from these words, and its dictionary is not asked. Mandarin and Japanese have no guesser, and are
@@ -29,7 +29,7 @@ import build
 import sources
 
 LANGUAGES = "es fr de pt it nl pl ru tr ar hi id vi zh ja ko"
-VOICES = {"pt": "pt-br", "zh": "cmn", "fr": "fr-fr"}
+VOICES = {"pt": "pt-br", "zh": "cmn-latn-pinyin", "fr": "fr-fr"}
 OTHER_LISTS = {"zh": "mfa:mandarin/china_", "ja": "jpn_hira_narrow_filtered"}
 # eSpeak NG's own ways of writing: "ɜ" for the third tone, "h" for aspiration, a dot for retroflexion.
 ESPEAK_SPELLINGS = {
@@ -61,8 +61,8 @@ def espeak(words, code):
     return [line for line in said.splitlines() if line.strip()]
 
 
-def errors(data):
-    for code in LANGUAGES.split():
+def errors(data, *codes):
+    for code in codes or LANGUAGES.split():
         speaker = speaker_of(code)
         if code in OTHER_LISTS:
             sources.LISTS[code] = [OTHER_LISTS[code]]

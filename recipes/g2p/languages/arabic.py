@@ -6,7 +6,9 @@ import re
 from sources import Lexicon, tidy
 
 from phonograph.g2p import ipa
+from phonograph.g2p.guesser.joint import ROOT
 from phonograph.g2p.variants import Phones
+from phonograph.train.g2p.letter_alignment import Pair
 
 _SUN_LETTERS = "تثدذرزسشصضطظلن"
 _PARTICLES = {"و": "w a", "ب": "b i", "ل": "l i", "ف": "f a"}
@@ -16,6 +18,26 @@ _NOUN_ENDINGS = {"ات": "aː t", "ون": "uː n", "ين": "iː n", "ا": "a n",
 _PAST_ENDINGS = {"ت": "t u", "نا": "n aː", "وا": "uː"}
 _PRESENT_PREFIXES = {"ي": "j", "ت": "t", "ن": "n", "أ": "ʔ", "سي": "s a j"}
 _FORMS_PER_STEM = 2
+_ROOT_PHONES = "θ d͡ʒ ħ x d ð r z ʃ sˤ dˤ tˤ ðˤ ʕ ɣ q b f k"
+ROOT_PHONES = dict(zip("ثجحخدذرزشصضطظعغقبفك", _ROOT_PHONES.split(), strict=True))
+# Not where the letter may be a particle or a pronoun, nor after the article, whose "l" some letters replace.
+ROOT_LETTER = f"(?<!^ال)(?<!^.ال)(?<!^لل)(?!^[بف]|ك$)[{''.join(ROOT_PHONES)}]"
+
+
+def hide_roots(words: list[list[Pair]]) -> list[list[Pair]]:
+    """Return the words with `ROOT` for each consonant of a root, and without those in which one has another sound."""
+    patterns = []
+    for word in words:
+        letters = re.sub(ROOT_LETTER, ROOT, "".join(letter for letter, _ in word))
+        pattern = [
+            (ROOT, tuple(phone.replace(ROOT_PHONES[letter], ROOT) for phone in phones))
+            if shown == ROOT
+            else (letter, phones)
+            for shown, (letter, phones) in zip(letters, word, strict=True)
+        ]
+        if all(ROOT in "".join(phones) for letter, phones in pattern if letter == ROOT):
+            patterns.append(pattern)
+    return patterns
 
 
 def inflect(stems: Lexicon, frequent: dict[str, float]) -> Lexicon:

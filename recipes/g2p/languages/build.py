@@ -38,6 +38,7 @@ SIZES = {
 }
 OTHER_SIZES = (5_000, 3_000)
 LISTED_CHARACTERS = {"zh": east_asian.read_mandarin, "yue": east_asian.read_cantonese, "ja": east_asian.read_japanese}
+PATTERN_PRUNING = (0, 0, 0, 0, 1, 1, 1)
 MOST_VARIANTS = 4
 LATER_VARIANT_LOG_WEIGHT = -1.0
 MOST_HELD_OUT = 500
@@ -147,8 +148,14 @@ def build_guessed(model: str, data: Path, output: Path) -> dict[str, object]:
     scripts = [script for script, count in counts.most_common() if count > len(learnt) / 10]
     entries = {word: _weigh([*map(without_tones, kept[word])]) for word in learnt if script_of(word) in scripts}
     paired = pair_letters(entries, in_spoken_order)
+    roots = {}
+    if model == "ar":
+        paired, roots = (
+            arabic.hide_roots(paired),
+            {"root_letter": arabic.ROOT_LETTER, "root_phones": arabic.ROOT_PHONES},
+        )
     pairs = sorted({pair for word in paired for pair in word})
-    write_ngrams(paired, pairs, output / folder.NGRAMS, _pruning(len(paired)))
+    write_ngrams(paired, pairs, output / folder.NGRAMS, PATTERN_PRUNING if roots else _pruning(len(paired)))
     _write_settings(
         output,
         model,
@@ -156,6 +163,7 @@ def build_guessed(model: str, data: Path, output: Path) -> dict[str, object]:
         respelling=RESPELLINGS.get(model, {}),
         letter_of_label="".join(letter for letter, _ in pairs),
         labels=[" ".join(phones) for _, phones in pairs],
+        **roots,
     )
     guesser = JointGuesser(output)
     ranked = sorted(lexicon, key=lambda word: (-frequencies.get(word, 0), len(word), _shuffled(word)))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -66,6 +67,19 @@ def _names_of_version_1(folder: Path) -> tuple[str, str]:
         return "en", "arpabet"
     lists_numbers = all(map(Dictionary.load(folder / DICTIONARY).find, ("two", "three", "eight")))
     return "en" if lists_numbers else "und", "unnamed"
+
+
+def read_dictionary(folder: Path) -> Dictionary:
+    """Return a model's dictionary. That of English, which several parts need, is read once."""
+    if folder == BUILT_IN["english"]:
+        return _read_english_dictionary()
+    with reading(folder):
+        return Dictionary.load(folder / DICTIONARY)
+
+
+@cache
+def _read_english_dictionary() -> Dictionary:
+    return Dictionary.load(BUILT_IN["english"] / DICTIONARY)
 
 
 def read_settings(folder: Path) -> dict[str, Any]:

@@ -34,10 +34,7 @@ class WordLookup:
     def __init__(self, model: Path | None, entries: Mapping[str, Variants], nbest: int) -> None:
         self._model, self._nbest = model, nbest
         self.lexicon = UserLexicon(entries)
-        self.dictionary = Dictionary([])
-        if model:
-            with folder.reading(model):
-                self.dictionary = Dictionary.load(model / folder.DICTIONARY)
+        self.dictionary = folder.read_dictionary(model) if model else Dictionary([])
         self._found, self._guesses = Cache(), Cache()
 
     @cached_property

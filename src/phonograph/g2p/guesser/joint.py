@@ -11,6 +11,10 @@ from phonograph.g2p.guesser.letters import respell, split_letters
 from phonograph.g2p.guesser.ngrams import END, FIRST_PAIR, START, Ngrams
 from phonograph.g2p.variants import Phones, Variant, Variants, rank
 
+# Arabic's unwritten vowels follow from a word's pattern, and not from its root. So a model may know the consonants of
+# roots only as this one letter, and as the same phone.
+ROOT = "C"
+
 _BEAM_NATS = 7.0
 _BEAM_WIDTH = 8
 _VARIANT_NATS = 3.5  # A guess that is this much less likely than the best is not offered.
@@ -39,12 +43,20 @@ class JointGuesser:
         }
         self._start, _ = self._ngrams.follow(0, START)
         self._steps = lru_cache(_CACHED_STEPS)(self._find_steps)
-        self.alphabet = frozenset(letters)
+        self._root_letter, self._root_phones = (
+            re.compile(settings.get("root_letter", "(?!)")),
+            settings.get("root_phones", {}),
+        )
+        self.alphabet = frozenset([*letters, *self._root_phones]) - {ROOT}
 
-    def _find_steps(self, state: int, letter: str) -> list[tuple[float, int, Phones]]:
-        steps = self._ngrams.follow_each(state, self._pairs[letter])[:_BEAM_WIDTH]
+    def _find_steps(self, state: int, letter: str, written: str) -> list[tuple[float, int, Phones]]:
+        steps = self._ngrams.follow_each(state, self._pairs.get(letter) or self._pairs[ROOT])[:_BEAM_WIDTH]
         floor = steps[0][0] - _BEAM_NATS
-        return [(score, state, self._phones[pair]) for score, pair, state in steps if score > floor]
+        found = [(score, state, self._phones[pair]) for score, pair, state in steps if score > floor]
+        if letter != ROOT and letter in self._pairs:
+            return found
+        own = self._root_phones[written]
+        return [(score, state, tuple(phone.replace(ROOT, own) for phone in said)) for score, state, said in found]
 
     def guess(self, words: Sequence[str], nbest: int = 1) -> list[Variants]:
         """Return up to `nbest` variants of each folded word; none for a word in a script that the model cannot read."""
@@ -54,11 +66,11 @@ class JointGuesser:
         """Search from the last letter to the first, as the n-grams run."""
         beam: list[tuple[float, int, Phones]] = [(0.0, self._start, ())]
         steps, width = self._steps, max(_BEAM_WIDTH, 2 * nbest)
-        for letter in reversed(letters):
+        for letter, written in zip(reversed(self._root_letter.sub(ROOT, letters)), reversed(letters), strict=True):
             beam = [
                 (score + fit, following, said + phones)
                 for score, state, phones in beam
-                for fit, following, said in steps(state, letter)
+                for fit, following, said in steps(state, letter, written)
             ]
             if len(beam) > 1:
                 beam.sort(reverse=True)

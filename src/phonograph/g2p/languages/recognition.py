@@ -5,7 +5,6 @@ from collections import Counter
 from functools import cache
 
 from phonograph.g2p import folder
-from phonograph.g2p.dictionary import Dictionary
 from phonograph.g2p.languages.catalogue import LANGUAGE_OF_SCRIPT
 from phonograph.text import Language, find_language, fold
 from phonograph.text.language import ENGLISH, UNNAMED
@@ -17,6 +16,7 @@ _SAMPLES = 12
 _SAMPLE_LENGTH = 200
 _LONGEST_WORD = 30
 _PLAINLY_ENGLISH_SHARE = 0.4
+_MOST_UNLISTED_SHARE = 0.12
 _MOST_NATS_PER_WORD = 7.0  # Any word may be a quotation or a name, so none counts for more.
 _MOST_NATS_PER_NAME = 2.0
 _NATS_TO_LEAVE_ENGLISH = 8.0
@@ -73,8 +73,12 @@ def _english_words() -> frozenset[str]:
 
 
 def _is_plainly_english(words: list[str]) -> bool:
+    """Settle most English texts without the profiles of the other languages, which take time to load and to ask."""
     known = _english_words()
-    return sum(word.lower() in known for word in words) >= _PLAINLY_ENGLISH_SHARE * sum(map(_count_words, words))
+    share = sum(word.lower() in known for word in words) / sum(map(_count_words, words))
+    if not 0 < share < _PLAINLY_ENGLISH_SHARE:
+        return share > 0
+    return sum(not _is_in_english_dictionary(word) for word in words) <= _MOST_UNLISTED_SHARE * len(words)
 
 
 def _count_words(word: str) -> float:
@@ -118,9 +122,8 @@ def _tell_han_languages(letters: str) -> str:
     return "yue" if sum(map(_CANTONESE.__contains__, letters)) >= _LEAST_CANTONESE_SHARE * counts[HAN] else "zh"
 
 
-@cache
-def _english_dictionary() -> Dictionary:
-    return Dictionary.load(folder.BUILT_IN["english"] / folder.DICTIONARY)
+def _is_in_english_dictionary(word: str) -> bool:
+    return bool(folder.read_dictionary(folder.BUILT_IN["english"]).find(fold(word)))
 
 
 def _compare(words: list[str], is_name: list[bool], script: str) -> str:
@@ -158,6 +161,6 @@ def _weigh(words: list[str], is_name: list[bool], is_frequent: list[bool], gains
     evidence = 0.0
     for word, name, frequent, gain in zip(words, is_name, is_frequent, gains, strict=True):
         if gain > 0 and (name or not frequent):
-            gain *= 0.0 if name or _english_dictionary().find(fold(word)) else rare_share
+            gain *= 0.0 if name or _is_in_english_dictionary(word) else rare_share
         evidence += gain
     return evidence
