@@ -26,6 +26,7 @@ from phonograph.models.native.features import long_runs
 LEAST_SLACK_SECONDS = 0.3  # A word may start so far outside its cue at no cost,
 SLACK_SPREADS = 2.0  # or so many times as far as cues usually miss their start.
 SECONDS_PER_UNIT = 0.07  # A cue is given at least this long, whatever its end says.
+FASTEST_SECONDS_PER_UNIT = 0.05
 # Before cues are taken to be out of step, a few are sought this near to their own times, for they may be said twice.
 TRIED_CUES = 6
 NEAR_SECONDS = 8.0
@@ -121,9 +122,12 @@ class RoughTimes:
         slack = max(LEAST_SLACK_SECONDS, SLACK_SPREADS * drift.spread)
         for cue in self._cues:
             earliest, latest = drift.bounds(cue.start)
-            needed = SECONDS_PER_UNIT * sum(self._words[number].fewest_units for number in cue.words)
+            units_before = np.cumsum([0, *(self._words[number].fewest_units for number in cue.words)])
+            needed = SECONDS_PER_UNIT * units_before[-1]
             length = max(drift.rate * (cue.end - cue.start), needed)
-            expected[cue.words.start : cue.words.stop] = earliest - slack, latest + length + slack
+            # Each word must leave room for those before it, and for itself and those after it.
+            before, after = FASTEST_SECONDS_PER_UNIT * np.array([units_before, units_before[-1] - units_before])[:, :-1]
+            expected[cue.words.start : cue.words.stop].T[:] = earliest - slack + before, latest + length + slack - after
         return expected / self._search.step
 
     def _doubtful_stretches(

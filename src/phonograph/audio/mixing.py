@@ -4,7 +4,9 @@ Ordinary channels are averaged. One that is in opposite phase to the loudest is 
 like speech than another, as a time code, a hum or the music around a film's centre channel is, is turned down.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 import numpy as np
 
@@ -39,40 +41,43 @@ class Mixer:
     def __init__(self, channels: int, sample_rate: int) -> None:
         self._rate, self._window = sample_rate, min(WINDOW_SECONDS * sample_rate, MOST_WINDOW_SAMPLES // channels)
         self._signs, self._gains = np.ones(channels), np.ones(channels)
-        self._weights: Samples | None = None
+        self._has_begun = False
         self.channels_differ = False
 
     def mix(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
         """Yield the mix of consecutive blocks. It does not depend on how they are cut."""
-        pending: list[Samples] = []
+        pending: deque[Samples] = deque()
         held = 0
         for block in blocks:
             pending.append(block)
             held += len(block)
             # The last window takes up to half of another, rather than leave a moment to be judged alone.
             while held >= 1.5 * self._window:
-                frames = pending[0] if len(pending) == 1 else np.concatenate(pending)
-                yield self._mix_window(frames[: self._window])
-                pending, held = [frames[self._window :]], held - self._window
+                yield from self._mix_window(list(_take(pending, self._window)))
+                held -= self._window
         if held:
-            yield self._mix_window(np.concatenate(pending))
+            yield from self._mix_window(list(pending))
 
-    def _mix_window(self, frames: Samples) -> Samples:
-        self._judge(frames)
-        weights = (self._signs * self._gains).astype(np.float32)
-        mixed = _weighted_mean(frames, weights)
-        if self._weights is not None and (weights != self._weights).any():
-            earlier = _weighted_mean(frames[: round(FADE_SECONDS * self._rate)], self._weights)
-            mixed[: len(earlier)] += (earlier - mixed[: len(earlier)]) * np.linspace(1, 0, len(earlier))
-        self._weights = weights
-        return mixed
+    def _mix_window(self, blocks: list[Samples]) -> Iterator[Samples]:
+        earlier = (self._signs * self._gains).astype(np.float32) if self._has_begun else None
+        self._judge(blocks)
+        weights, self._has_begun = (self._signs * self._gains).astype(np.float32), True
+        if earlier is not None and (weights != earlier).any():
+            rest = deque(blocks)
+            frames = np.concatenate(list(_take(rest, round(FADE_SECONDS * self._rate))))
+            fade = np.linspace(0, 1, len(frames), dtype=np.float32)
+            yield _weighted_mean(frames, earlier) * (1 - fade) + _weighted_mean(frames, weights) * fade
+            blocks = list(rest)
+        yield from (_weighted_mean(block, weights) for block in blocks if len(block))
 
-    def _judge(self, frames: Samples) -> None:
+    def _judge(self, blocks: list[Samples]) -> None:
         """Set the signs and gains. Where a window gives no evidence, as in silence, they stay as they were."""
         stride = max(self._rate // ANALYSIS_RATE, 1)
+        starts = accumulate(map(len, blocks), initial=0)
+        sampled = [block[-start % stride :: stride].T for block, start in zip(blocks, starts, strict=False)]
         frame = round(FRAME_SECONDS * self._rate / stride)
         # Differences leave out offsets and rumble, which bury nothing.
-        slopes = np.diff(np.ascontiguousarray(frames[::stride].T), axis=1)
+        slopes = np.diff(np.concatenate([np.ascontiguousarray(part) for part in sampled], axis=1), axis=1)
         if (count := slopes.shape[1] // frame) < 2:
             return
         framed = slopes[:, : count * frame].reshape(len(slopes), count, frame)
@@ -105,9 +110,19 @@ def _depths(powers: np.ndarray) -> np.ndarray:
     return np.average(np.minimum(decibels, 2 * SPEECH_DEPTH_DB), axis=1, weights=spans.sum(axis=2))
 
 
+def _take(blocks: deque[Samples], frames: int) -> Iterator[Samples]:
+    """Remove so many frames from the front of the blocks, and yield them without copying any."""
+    while frames and blocks:
+        if len(block := blocks.popleft()) > frames:
+            blocks.appendleft(block[frames:])
+        yield block[:frames]
+        frames -= min(len(block), frames)
+
+
 def _weighted_mean(frames: Samples, weights: Samples) -> Samples:
-    mixed = frames[:, 0] * weights[0]
-    for channel in range(1, len(weights)):
-        mixed += frames[:, channel] if weights[channel] == 1 else frames[:, channel] * weights[channel]
+    first, second, *others = (
+        each if weight == 1 else each * weight for each, weight in zip(frames.T, weights, strict=True)
+    )
+    mixed = sum(others, first + second)
     mixed /= np.float32(len(weights))
     return mixed
