@@ -120,12 +120,12 @@ class Transcript:
     @cached_property
     def spoken(self) -> str:
         """The text with its respellings, and with spaces in place of its asides, so that every span holds in both."""
-        return _blank(_overwrite(self.text, self.respellings), self.asides)
+        return fill(_overwrite(self.text, self.respellings), self.asides)
 
     @cached_property
     def surely_spoken(self) -> str:
         """`spoken` without what is optional, for uses in which no audio decides."""
-        return _blank(self.spoken, self.optional)
+        return fill(self.spoken, self.optional)
 
     @property
     def cue_spans(self) -> list[Span]:
@@ -173,8 +173,9 @@ class Transcript:
         return replace(self, segments=segments, tiers=tiers, extent=None, in_samples=False)
 
 
-def _blank(text: str, spans: Iterable[Span]) -> str:
-    return _overwrite(text, ((start, " " * (end - start)) for start, end in spans))
+def fill(text: str, spans: Iterable[Span], filler: str = " ") -> str:
+    """Return the text with `filler` for each character of the spans, which are in order."""
+    return _overwrite(text, ((start, filler * (end - start)) for start, end in spans))
 
 
 def _overwrite(text: str, changes: Iterable[tuple[int, str]]) -> str:

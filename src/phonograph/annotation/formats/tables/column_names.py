@@ -52,6 +52,11 @@ def read_names(names: Sequence[str]) -> tuple[ColumnName, ...]:
     )
 
 
+def places_of(names: Sequence[ColumnName], role: Role) -> list[int]:
+    """Return the places of the columns that have this role."""
+    return [place for place, name in enumerate(names) if name.role == role]
+
+
 def _time_name(name: re.Match[str], has_start: bool) -> ColumnName:
     unit = next((seconds for unit, seconds in _UNIT_SECONDS.items() if re.fullmatch(unit, name["unit"] or "")), None)
     if name["duration"]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from phonograph.annotation.formats.typed.stamps import LINE_END, LINE_START
-from phonograph.annotation.transcript import Span
+from phonograph.annotation.transcript import Span, fill
 
 MAX_LINES_PER_TURN = 20
 
@@ -72,7 +72,7 @@ class Labels(NamedTuple):
 
 def find_labels(text: str, stamps: Iterable[Span], numbers: Iterable[Span], lines: int) -> Labels:
     """Return the labels of a text that has these time stamps and line numbers, and so many `lines` or cues."""
-    masked = _mask(_mask(text, stamps, _STAMP), numbers, _NUMBER)
+    masked = fill(fill(text, stamps, _STAMP), numbers, _NUMBER)
     marked = _marked_labels(masked, lines) if ":" in text or "：" in text else []
     if turns := _turns(masked, marked, lines):
         return Labels(turns)
@@ -86,14 +86,6 @@ def is_name(words: str) -> bool:
         return any(map(str.isalpha, first))
     inner = [word for word in (first, *others[:-1]) if not _PARTICLE.fullmatch(word)]
     return not any(word[0].islower() and word[1:].islower() for word in (*inner, others[-1])) and first[0].isalpha()
-
-
-def _mask(text: str, spans: Iterable[Span], filler: str) -> str:
-    parts, reached = [], 0
-    for start, end in spans:
-        parts += text[reached:start], filler * (end - start)
-        reached = end
-    return "".join([*parts, text[reached:]])
 
 
 def _marked_labels(text: str, lines: int) -> list[Label]:

@@ -55,11 +55,12 @@ def set_labels_apart(transcript: Transcript, turns: Sequence[Label], strays: Seq
 
 def _split(transcript: Transcript, labels: Sequence[Label]) -> Iterator[Segment]:
     """Yield the segments with their speakers. One that has two voices becomes two, with the same times."""
-    starts, speaker = [label.span[0] for label in labels], None
+    starts = [label.span[0] for label in labels]
+    speaker: str | None = None
     for segment in transcript.segments:
         start, end = segment.span
         own = labels[bisect_left(starts, start) : bisect_left(starts, end)]
-        turns = [(label.span[0], label.name) for label in own]
+        turns: list[tuple[int, str | None]] = [(label.span[0], label.name) for label in own]
         if turns and not any(map(str.isalnum, transcript.text[start : turns[0][0]])):
             turns[0] = start, turns[0][1]
         else:
