@@ -43,6 +43,11 @@ def test_a_word_is_said_as_its_language_says_it(code, word, expected):
     assert expected in variants(*pronounce(code, word))
 
 
+def test_only_several_capitals_among_small_letters_make_an_acronym():
+    assert [word.source == "acronym" for word in pronounce("it", "È la CGIL")] == [False, False, True]
+    assert not any(word.is_uncertain for word in pronounce("it", "È LA CGIL"))
+
+
 def test_french_links_and_elides():
     said = [variants(word)[0] for word in pronounce("fr", "les amis, les chats et un homme est-il l’ami")]
     assert said == ["lez", "ami", "le", "ʃa", "e", "ɛ̃n", "ɔm", "ɛtil", "lami"]
@@ -135,6 +140,7 @@ def test_a_language_is_recognised(text, code):
         "42",
         "No.",
         "die hard",
+        "Zorblat, zorblat zorblat!",
         "Leonardo da Vinci, Vincent van Gogh, Ludwig van der Rohe, Charles de Gaulle",
         "GIUSEPPE VERDI LUCIANO PAVAROTTI ANDREA BOCELLI",
         "giuseppe verdi met luciano pavarotti",

@@ -101,6 +101,7 @@ class Pronouncer:
         self.model = model
         entries = {} if lexicon is None else load_lexicon(lexicon, phones=phones, encoding=encoding)
         self._homographs: Homographs | None = None
+        self._planners: dict[bool, Planner]
         self._finished = Cache()
         self._writes_english_in_ipa = model == folder.MULTILINGUAL and named == ENGLISH
         if model == folder.MULTILINGUAL and named != ENGLISH:
@@ -122,8 +123,7 @@ class Pronouncer:
         from phonograph.g2p.languages.planner import plan_language
 
         self.language, self.phone_set = language, IPA
-        self._lookup, planner = plan_language(language, entries, nbest, _say_in_english)
-        self._planners = {False: planner, True: planner}
+        self._lookup, self._planners = plan_language(language, entries, nbest, _say_in_english)
 
     def _make_planner(self, shouting: bool) -> Planner:
         if self._homographs:

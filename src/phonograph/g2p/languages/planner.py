@@ -23,12 +23,13 @@ _OUT_OF_CONTEXT_LOG_WEIGHT = -2.0
 
 def plan_language(
     language: Language, entries: Mapping[str, Variants], nbest: int, say_in_english: SayInEnglish
-) -> tuple[WordLookup, Planner]:
-    """Return where a language's words are looked up, and what plans its tokens."""
+) -> tuple[WordLookup, dict[bool, Planner]]:
+    """Return where a language's words are looked up, and its planners by whether a text is all in capitals."""
     if language == PHONETIC:
-        return (plain := WordLookup(None, entries, nbest)), PhoneticPlanner(plain, language)
+        plain = WordLookup(None, entries, nbest)
+        return plain, {shouting: PhoneticPlanner(plain, language) for shouting in (False, True)}
     lookup = LanguageLookup(language.code, entries, nbest, say_in_english)
-    return lookup, LanguagePlanner(lookup, language)
+    return lookup, {shouting: LanguagePlanner(lookup, language, shouting=shouting) for shouting in (False, True)}
 
 
 class PhoneticPlanner(Planner):
@@ -47,9 +48,13 @@ class PhoneticPlanner(Planner):
 
 
 class LanguagePlanner(Planner):
-    """Plans the tokens of a language other than English."""
+    """Plans the tokens of a language other than English. `shouting` is for a text that is all in capitals."""
 
     _lookup: LanguageLookup
+
+    def __init__(self, lookup: LanguageLookup, language: Language, *, shouting: bool) -> None:
+        super().__init__(lookup, language)
+        self._shouting = shouting
 
     @cached_property
     def _splitter(self) -> WordSplitter | None:
@@ -109,4 +114,5 @@ class LanguagePlanner(Planner):
         return Plan(source, (), tuple(distinct(map(" ".join, readings))))
 
     def _is_acronym(self, word: str) -> bool:
-        return word.isupper() and len(letters := word.replace(".", "")) <= _LONGEST_ACRONYM and letters.isalpha()
+        letters = word.replace(".", "")
+        return not self._shouting and letters.isupper() and letters.isalpha() and 1 < len(letters) <= _LONGEST_ACRONYM

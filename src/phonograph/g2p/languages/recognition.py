@@ -153,14 +153,16 @@ def _compare(words: list[str], is_name: list[bool], script: str) -> str:
 def _weigh(words: list[str], is_name: list[bool], is_frequent: list[bool], gains: list[float]) -> float:
     """Return the evidence against English, which borrows names and words from everywhere.
 
-    Names give none, nor do words of its dictionary unless they are frequent in the other language. Where letter case
-    does not show the names, any other rare word gives half.
+    Names give none, nor do words of its dictionary unless they are frequent in the other language. Any other rare word
+    counts once, and by half where letter case does not show the names, or no frequent word bears it out.
     """
     letters = "".join(words)
-    rare_share = 0.5 if letters.isupper() or letters.islower() else 1.0
-    evidence = 0.0
-    for word, name, frequent, gain in zip(words, is_name, is_frequent, gains, strict=True):
+    is_borne_out = any(frequent and gain > 0 for frequent, gain in zip(is_frequent, gains, strict=True))
+    rare_share = 1.0 if is_borne_out and not (letters.isupper() or letters.islower()) else 0.5
+    evidence, seen = 0.0, set()
+    for word, name, frequent, gain in zip(map(fold, words), is_name, is_frequent, gains, strict=True):
         if gain > 0 and (name or not frequent):
-            gain *= 0.0 if name or _is_in_english_dictionary(word) else rare_share
+            gain *= 0.0 if name or word in seen or _is_in_english_dictionary(word) else rare_share
         evidence += gain
+        seen.add(word)
     return evidence

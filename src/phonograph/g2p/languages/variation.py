@@ -13,6 +13,7 @@ from phonograph.text import Token, bare, fold
 _MOST_VARIANTS = 10
 _VARIED = 2  # Rules apply to so many of a word's likeliest variants.
 _VOWEL = "[aeiouyɛɔœøəɑ]"
+_BEFORE_NO_VOWEL = "(?![aeiouyɛɪɔʊʏœøəɐ])"
 _ARABIC_CONSONANT = "(?<=[^aiu][^aiu ] |[ː ][^aiu ] )"
 # A pattern over a word's phones, which have a space on each side; what replaces it; and the new variant's log weight.
 _RULES = {
@@ -22,7 +23,12 @@ _RULES = {
         (" [aiu] $", " ", -1.0),
         ("^ (?:ʔ )?a (?=l |[^ ]+ː )", " ", -0.5),
     ],
-    "de": [("(?<=[pb]) ə n $", " m̩ ", -0.7), ("(?<=[^ːaeiouɐ̯nmŋpb]) ə ([nl]) (?=$|[^aeiouɪʊəɐ])", r" \1̩ ", -0.3)],
+    "de": [
+        ("(?<=[pb]) ə n $", " m̩ ", -0.7),
+        ("(?<=[^ːaeiouɐ̯nmŋpb]) ə ([nl]) (?=$|[^aeiouɪʊəɐ])", r" \1̩ ", -0.3),
+        (f"(?<=[ɛɪɔʊʏœ]) ʁ {_BEFORE_NO_VOWEL}", " ɐ̯ ", 0.0),
+        (f" aː? (?:ʁ|ɐ̯) {_BEFORE_NO_VOWEL}", " aː ", -0.3),
+    ],
     "es": [("θ", "s", 0.0), ("ʎ", "ʝ", 0.0), (" a d o $", " a o ", -2.5)],
     "fr": [(f"({_VOWEL}\\S* \\S+) ə (?=\\S+ {_VOWEL})", r"\1 ", -0.3), (" ([^ aeiouyɛɔœøəɑ] [ʁl]) $", r" \1 ə ", -0.7)],
     "id": [(" k $", " ʔ ", -0.5), (" e ", " ə ", -1.0)],
