@@ -197,6 +197,7 @@ def test_time_stamps_without_speakers_are_not_spoken():
     [
         "Warning: keep out.",
         "10:30",
+        "1:00:0:04.570",
         "10:30 suits me.\n11:45 does not, nor 12:00:05 (3:16).",
         "Chapter One: Loomings\nChapter Two: The Carpet-Bag\n",
         "Monday: rain.\nTuesday: sun.\n",

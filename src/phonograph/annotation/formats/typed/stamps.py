@@ -12,7 +12,7 @@ LINE_END = r"[ \t\xa0]*+(?![^\r\n])"
 # A series that starts under this counts from the start of the recording. Others may be times of day, or verses.
 NEAR_ZERO_SECONDS = 60
 
-_CLOCK = r"\d{1,3}:(?:\d\d?:\d\d?(?::\d\d)?|\d\d)(?:[.,]\d{1,6}(?![\d:])|-\d(?=#))?"
+_CLOCK = r"\d{1,3}:(?:\d\d?:\d\d?:\d{2,3}|(?:\d\d?:\d\d?|\d\d)(?:[.,]\d{1,6}(?![\d:])|-\d(?=#))?)"
 _TIME = rf"(?:{_CLOCK}|\d{{1,5}}\.\d{{1,3}} ?s?(?<! ))"
 _STAMP = re.compile(
     rf"(?<![\w:.])(?=[\[(#\d])(?P<open>[\[(#])?(?P<start>{_TIME})(?: ?[AP]M\b)?"
