@@ -1,12 +1,15 @@
 #!/bin/bash
 # Trains the built-in model `english` from a flat start, and puts it in the package.
 #
-#     recipes/english/train.sh SPEECH MODELS_DIR
+#     recipes/english/train.sh SPEECH SOUNDS TUNING MODELS_DIR
 #
 # SPEECH holds LibriSpeech/train-clean-5 (OpenSLR 31), LibriSpeech/dev-clean and dev-other (OpenSLR 12), and
-# speechocean762 (OpenSLR 101), as they unpack. Run it again to resume. PROCESSES sets how many cores or GPUs it uses.
+# speechocean762 (OpenSLR 101), as they unpack; and common-voice-en, which recipes/common_voice.py lays out from
+# dataset/ of github.com/korliu/whisper and from github.com/sukshender01/datasets. SOUNDS is what recipes/sounds.py wrote.
+# TUNING is a quarter of an hour of the eight speakers of dev-clean that are not trained on.
+# Run it again to resume. PROCESSES sets how many cores or GPUs it uses.
 set -euo pipefail
-speech=$1 models=$2 here=$(dirname "$0")
+speech=$1 sounds=$2 tuning=$3 models=$4 here=$(dirname "$0")
 
 corpora=("$speech"/LibriSpeech/{train-clean-5,dev-other} "$speech"/speechocean762/{train,test})
 for speaker in "$speech"/LibriSpeech/dev-clean/*/; do
@@ -26,6 +29,12 @@ train() {
 # A small model of clean speech has the closest boundaries, and a large one of all the speech hears best.
 train small "${corpora[0]}" --lexicon english --config "$here/small.toml"
 train large "${corpora[@]}" --lexicon english --config "$here/large.toml"
-train english "${corpora[@]}" --from "$models/large" --teacher "$models/small" --config "$here/final.toml"
+train read "${corpora[@]}" --from "$models/large" --teacher "$models/small" --config "$here/read.toml"
+
+# That model of read speech then keeps its own boundaries, while it learns rooms, noises and the sounds between words.
+python "$here/add_events.py" "$models/read" "$speech/LibriSpeech/dev-other" "$models/start"
+train english "${corpora[@]}" "$speech/common-voice-en/train" --from "$models/start" --teacher "$models/start" \
+    --rooms "$sounds/train/rooms" --noises "$sounds/train/noises" --config "$here/events.toml"
+python "$here/match_pauses.py" "$models/english" "$models/read" "$tuning"
 cp "$models"/english/{model.json,network.onnx,weights.safetensors,words.arpa.gz,README.md} \
     "$here/../../src/phonograph/models/english/"

@@ -15,6 +15,7 @@ from click.testing import CliRunner
 from phonograph import Aligner, Recognizer
 from phonograph.cli import main
 from phonograph.errors import InputError
+from phonograph.models import load_model
 from phonograph.models.native.model import TrainedModel
 from phonograph.report import score
 from phonograph.train import Config, Job, Observer, loop, train
@@ -321,3 +322,16 @@ def test_a_finished_model_is_copied_before_another_replaces_it(corpus, examples,
     backup = train(replace(job, config=replace(tiny, seed=1))).backup
     assert (weights(backup) == first).all() and (weights(job.output) != first).any()
     assert align_hello(backup, examples).words
+
+
+def test_adapting_the_multilingual_model_recognises_the_language_and_keeps_it(corpus, tiny, tmp_path):
+    rewrite(corpus, "Das will sie am Mittwoch abgeben.")
+    train(Job((corpus,), tmp_path / "model", base="multilingual", config=replace(tiny, steps=1)))
+    assert load_model(tmp_path / "model").description.language == "de"
+
+
+def test_a_language_with_a_dictionary_gives_a_new_model_its_phones(corpus, examples, tiny, tmp_path):
+    rewrite(corpus, "schön")
+    train(Job((corpus,), tmp_path / "model", language="de", config=tiny))
+    assert set(load_model(tmp_path / "model").topology.ids) == {"<sil>", "ʃ", "ø", "n"}
+    assert Aligner(tmp_path / "model").align(examples / "hello.flac", "schon").language == "de"

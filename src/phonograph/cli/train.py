@@ -18,7 +18,7 @@ _QUIET_SECONDS = 10.0
 @click.command("train")
 @click.argument("corpora", metavar="CORPUS...", type=PATH, nargs=-1, required=True)
 @click.option("-o", "--output", required=True, type=PATH, metavar="MODEL_DIR", help="The folder to write.")
-@click.option("--lexicon", metavar="FILE", help='Pronunciations, or "english".  [default: letters are the units]')
+@click.option("--lexicon", metavar="FILE", help='Pronunciations, or "english".  [default: --language\'s, or letters]')
 @click.option("--loss", type=click.Choice(["mmi", "ctc", "mbr"], case_sensitive=False), help="[default: mmi]")
 @click.option("--from", "base", metavar="MODEL", help='Adapt this model, such as "english" or "multilingual".')
 @click.option("--teacher", metavar="MODEL", help="Learn to put boundaries where this model does.")

@@ -10,6 +10,7 @@ from phonograph.errors import InputError
 from phonograph.files import check_not_input
 from phonograph.files.digests import digest, fingerprint
 from phonograph.g2p.folder import BUILT_IN as BUILT_IN_PRONOUNCERS
+from phonograph.g2p.folder import MULTILINGUAL
 from phonograph.models.native.folder import (
     BUILT_IN,
     CARD,
@@ -36,7 +37,8 @@ class Job:
     Attributes:
         corpora: Folders or manifests, in any layout that `read_corpus` takes.
         output: The model's folder. Until the training ends it holds the features and the checkpoint.
-        lexicon: A file, or "english" for the built-in pronouncer. With none, letters are the units.
+        lexicon: A file, or "english" or "multilingual" for a built-in pronouncer. With none, the units are the phones
+            of `language` if it has a built-in dictionary, and else letters.
         base: A model to adapt, whose units are kept.
         teacher: A model with the same units, whose boundaries are to be learnt.
         encoding, audio_root, run_commands: As for `read_corpus`.
@@ -85,7 +87,7 @@ class Job:
     @property
     def lexicon_path(self) -> Path | None:
         """The lexicon, if it is a file."""
-        return None if self.lexicon in (None, *BUILT_IN_PRONOUNCERS) else Path(str(self.lexicon))
+        return None if self.lexicon in (None, MULTILINGUAL, *BUILT_IN_PRONOUNCERS) else Path(str(self.lexicon))
 
     def recordings(self, corpora: Collection[Path] | None = None) -> Iterator[Recording | Problem]:
         """Yield what these corpora hold, or all of them."""

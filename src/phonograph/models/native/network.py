@@ -1,6 +1,5 @@
 """The acoustic network, defined once, in torch. Aligning runs its ONNX export."""
 
-import torch
 from torch import Tensor, nn
 
 from phonograph.models.native.folder import STRIDE, Shape
@@ -39,11 +38,8 @@ class Network(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         """Map frames x bands, a multiple of `STRIDE` frames, to frames x tokens of unnormalised scores."""
         narrow = self.front(features[None, None].permute(0, 3, 1, 2))
-        if self.training:
-            context = self._widen(narrow)
-        else:  # The wide path's result depends on where its steps fall, so two placings of them are averaged.
-            both = self._widen(torch.cat([narrow, narrow.roll(-STRIDE // 2, 3)]))
-            context = (both[:1] + both[1:].roll(STRIDE // 2, 3)) / 2
+        # Each frame of the wide path gives `STRIDE` narrow ones.
+        context = self.wide(narrow).permute(0, 2, 3, 1).reshape(1, 1, -1, narrow.shape[1]).permute(0, 3, 1, 2)
         return self.back(narrow + context).permute(0, 2, 3, 1)[0, 0]
 
     def favour(self, token: int, score: float) -> None:
@@ -55,8 +51,3 @@ class Network(nn.Module):
         weight, bias = (self.back.get_parameter(name).data[tokens] for name in ("1.weight", "1.bias"))
         self.back[1] = _convolution(weight.shape[1], len(tokens), 1)
         self.back[1].load_state_dict({"weight": weight, "bias": bias - handicaps})
-
-    def _widen(self, narrow: Tensor) -> Tensor:
-        """Run the wide path, each of whose frames gives `STRIDE` narrow ones."""
-        batch, width = narrow.shape[:2]
-        return self.wide(narrow).permute(0, 2, 3, 1).reshape(batch, 1, -1, width).permute(0, 3, 1, 2)

@@ -1,20 +1,14 @@
 """The words of a corpus as numbers, each with the ways to say it in the units of the model to be."""
 
-import re
 from collections.abc import Mapping
 
+from phonograph.align.notes import find_sound
 from phonograph.emissions import HESITATION_WORD
 from phonograph.errors import InputError
 from phonograph.models.units import Units, UnitWord
 
 MOST_TEXTS = 50_000
 Variants = tuple[tuple[tuple[str, ...], float], ...]
-
-_NOTE_KINDS = {
-    "laughter": re.compile(r"laugh|chuckl|giggl|lach|\brires?\b|\brisas?\b", re.IGNORECASE),
-    "breath": re.compile(r"breath|inhal|exhal|sigh", re.IGNORECASE),
-    "noise": re.compile(r"(?<!spoken.)noise|music|cough|sneez|applau", re.IGNORECASE),
-}
 
 
 class WordTable:
@@ -38,7 +32,7 @@ class WordTable:
         Raises:
             InputError: If there are no words, one cannot be said, or they need more than `most_units`.
         """
-        words = [(word, self._variants(word)) for word in units.read(text)]
+        words = [(word, self._variants(word, units)) for word in units.read(text)]
         words = [(word, variants) for word, variants in words if variants or _is_spoken(word, units)]
         if not words:
             raise InputError("its transcript has no words")
@@ -51,12 +45,11 @@ class WordTable:
             self.texts.append(" ".join(word.text for word, _ in words if not word.is_note))
         return [self.numbers.setdefault(variants, len(self.numbers)) for _, variants in words]
 
-    def _variants(self, word: UnitWord) -> Variants:
+    def _variants(self, word: UnitWord, units: Units) -> Variants:
         """Return none for an uncertain word: trained on, it would teach its sounds to the wrong units."""
         if word.is_note:
-            return next(
-                (self._events.get(kind, ()) for kind, name in _NOTE_KINDS.items() if name.search(word.text)), ()
-            )
+            kind, says_nothing_else = find_sound(word.text, units.language)
+            return self._events.get(kind or "", ()) if says_nothing_else else ()
         own = () if word.is_uncertain else tuple((units, log_weight) for units, _, log_weight in word.variants)
         if own and HESITATION_WORD.fullmatch(word.text):  # The audio decides, since "um" is a word in some languages.
             return own + self._events.get("um" if "m" in word.text.lower() else "hesitation", ())

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from phonograph.errors import InputError
 from phonograph.files import write_text
 from phonograph.files.digests import digest
 from phonograph.g2p import Pronouncer, read_lexicon, write_lexicon
+from phonograph.g2p.folder import MULTILINGUAL
 from phonograph.lm import NgramModel, Ngrams, estimate, read_arpa, write_arpa
 from phonograph.lm.build import build_model
 from phonograph.models.native.features import Filterbank
@@ -25,6 +26,7 @@ from phonograph.models.units import Units, gather_lexicon, spell_in_own_letters
 from phonograph.text import find_language, fold
 from phonograph.train.data.clips import Clips, write_clips
 from phonograph.train.data.events import event_words
+from phonograph.train.data.languages import settle_languages
 from phonograph.train.data.prepare import Remark, find_odd_letters, prepare_clips
 from phonograph.train.data.sounds import write_sounds
 from phonograph.train.data.word_table import Variants, WordTable
@@ -68,7 +70,7 @@ def prepare_workspace(job: Job, observer: Observer) -> None:
         return
     shutil.rmtree(job.work, ignore_errors=True)
     try:
-        _fill(job, signature, observer)
+        _fill(settle_languages(job, observer), signature, observer)
     except InputError:
         shutil.rmtree(job.work)
         raise
@@ -84,9 +86,11 @@ def _fill(job: Job, signature: list[object], observer: Observer) -> None:
 
     @lru_cache(1)
     def units_of(language: str | None) -> Units:
-        if base is None or language == job.language:
+        if language == job.language:
             return units
-        return Units.of(base, job.lexicon_path, encoding=job.encoding, language=language)
+        if base:
+            return Units.of(base, job.lexicon_path, encoding=job.encoding, language=language)
+        return _units_of(Pronouncer(MULTILINGUAL, language=language)) if job.lexicon == MULTILINGUAL else units
 
     filterbank = base.description.filterbank if base else Filterbank()
     write_sounds(job.work, job.rooms, job.noises, filterbank)
@@ -97,10 +101,10 @@ def _fill(job: Job, signature: list[object], observer: Observer) -> None:
         raise InputError(f"{job.corpora[0]}: no utterance can be trained on.{first}")
     if not base and job.lexicon is None:
         remarks += find_odd_letters(clips, list(vocabulary.numbers))
-    description = base.description if base else _describe(job, vocabulary)
+    description = base.description if base else _describe(job, vocabulary, units)
     language = None if units.language.code == "und" else units.language.code
     licence = job.config.licence or description.licence
-    replace(description, licence=licence, language=language, phone_set=units.phone_set.name).save(staged)
+    replace(description, licence=licence, language=language).save(staged)
     write_arpa(_count_words(vocabulary.texts, base), staged / WORDS)
     fields = {"signature": signature, "vocabulary": list(vocabulary.numbers), "remarks": remarks}
     write_text(job.work / PREPARED, json.dumps(fields))
@@ -165,7 +169,7 @@ def _count_words(texts: list[str], base: TrainedModel | None) -> NgramModel:
     return build_model([*counts], [Ngrams(np.arange(len(counts), dtype=np.int32)[:, None], scores, 0 * scores)])
 
 
-def _describe(job: Job, vocabulary: WordTable) -> Description:
+def _describe(job: Job, vocabulary: WordTable, source: Units) -> Description:
     units = sorted({unit for variants in vocabulary.numbers for units, _ in variants for unit in units} - {PAUSE_UNIT})
     if len(units) > MOST_UNITS:
         raise InputError(
@@ -176,5 +180,5 @@ def _describe(job: Job, vocabulary: WordTable) -> Description:
         topology = Topology.ctc(["<blank>", *units])
     else:
         topology = Topology.hmm([PAUSE_UNIT, *units], pause=PAUSE_UNIT)
-    source: Source = "letters" if job.lexicon is None else "own" if job.lexicon_path else "english"
-    return Description(topology, source, Filterbank(), job.config.shape)
+    pronunciation = cast(Source, "own" if job.lexicon_path else job.lexicon or "letters")
+    return Description(topology, pronunciation, Filterbank(), job.config.shape, phone_set=source.phone_set.name)
