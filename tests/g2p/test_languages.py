@@ -3,6 +3,7 @@ from click.testing import CliRunner
 
 from phonograph.cli.languages import command
 from phonograph.g2p import Pronouncer, detect_language, folder, ipa
+from phonograph.g2p.guesser.joint import ROOT
 from phonograph.g2p.languages import catalogue, planner
 from phonograph.g2p.languages.speaker import Speaker
 from phonograph.text import find_language, spoken_forms, tokenize
@@ -21,7 +22,7 @@ def test_over_a_hundred_languages_have_a_model_that_writes_ipa():
     assert len({name.partition("-")[0] for name in index}) > 100
     for name in index:
         settings = folder.read_settings(folder.LANGUAGES / name)
-        assert all(ipa.features(phone) for label in settings.get("labels", ()) for phone in label.split()), name
+        assert all(map(ipa.features, " ".join(settings.get("labels", ())).replace(ROOT, "t").split())), name
 
 
 @pytest.mark.parametrize(
