@@ -18,11 +18,12 @@ NON_SYLLABIC, NASALISED, TIE = "\u032f", "\u0303", "\u0361"
 _TIES = TIE + "\u035c"
 _SYLLABIC = "\u0329\u030d"
 _VOICELESS = "\u0325\u030a"
-_PROSODY = "ˈˌ'’ʼ.‿-|‖:#↗↘ꜜꜛ↓↑()⁽⁾⁻◌~0123456789"
+_PROSODY = "ˈˌ'’ʼ.‿-|‖:#↗↘ꜜꜛ↓↑()⁽⁾⁻◌~0123456789,;*+%&–∅𝆑"
 _LOOK_ALIKES = str.maketrans(
     {"g": "ɡ", "ӕ": "æ", "ε": "ɛ", "ǝ": "ə", "ә": "ə", "ɩ": "ɪ", "ɷ": "ʊ", "ᵻ": "ɨ", "ᵿ": "ʉ", "ı": "ɯ", "ɿ": "ɨ"}
     | {"ʅ": "ɨ", "ɚ": "ə˞", "ɝ": "ɜ˞", "ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ", "ł": "ɫ"}
     | {"ȵ": "ɲ", "ȶ": "c", "ȡ": "ɟ", "γ": "ɣ", "φ": "ɸ", "δ": "ð", "α": "ɑ", "ᴀ": "a", "ᴇ": "e"}
+    | {"ᴜ": "ʊ", "а": "a", "𝼆": "ɬ"}
 )
 
 
@@ -100,7 +101,7 @@ def _take_apart(phone: str) -> str:
 
 def _is_mark(character: str) -> bool:
     return character not in _LETTERS and (
-        character in _PROSODY or unicodedata.category(character) in ("Mn", "Lm", "Sk", "No")
+        character in _PROSODY or unicodedata.category(character) in ("Mn", "Lm", "Sk", "No", "Cf")
     )
 
 
