@@ -1,6 +1,6 @@
 """Join each folder's utterances into one recording, cut it, and count the words that are kept and those cut into.
 
-python benchmarks/clips.py CORPUS REFERENCE [--full-stops] [--max-seconds 15]
+python benchmarks/clips.py CORPUS REFERENCE [--full-stops] [--max-seconds 15] [--language CODE]
 
 REFERENCE has a TextGrid for each utterance, by phoneticians or by another aligner. A clip cuts into a word if one of
 its edges lies more than 20 ms inside a word of the reference.
@@ -17,6 +17,7 @@ import soundfile
 
 from phonograph.annotation import Alignment
 from phonograph.audio import load_audio
+from phonograph.batch import AlignJob
 from phonograph.clips import ClipOptions, cut_corpus
 from phonograph.corpus import read_corpus
 
@@ -48,12 +49,14 @@ def main():
     parser.add_argument("reference", type=Path)
     parser.add_argument("--full-stops", action="store_true", help="end each utterance with one")
     parser.add_argument("--max-seconds", type=float, default=ClipOptions.max_seconds)
+    parser.add_argument("--language")
     arguments = parser.parse_args()
     counts, reasons, lengths = Counter(), Counter(), []
     with tempfile.TemporaryDirectory() as book, tempfile.TemporaryDirectory() as voice:
         words = join_chapters(arguments.corpus, arguments.reference, Path(book), arguments.full_stops)
         started = time.process_time()
-        outcomes = list(cut_corpus(book, voice, options=ClipOptions(max_seconds=arguments.max_seconds), jobs=1))
+        job, options = AlignJob(language=arguments.language), ClipOptions(max_seconds=arguments.max_seconds)
+        outcomes = list(cut_corpus(book, voice, job=job, options=options, jobs=1))
         seconds = time.process_time() - started
     for outcome in outcomes:
         counts["words"] += outcome.value.words

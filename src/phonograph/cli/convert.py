@@ -109,7 +109,7 @@ class _Run:
                 linked = self._finder.link(result.id, alignment)
                 self._without_audio += linked is None
             if report:
-                self._side_outputs.protect([linked and linked.audio])
+                self._side_outputs.protect([linked.audio if linked else None])
                 report.add(result.id, linked or replace(alignment, audio=None), corrected=result.is_corrected)
             yield result, linked if linked and format in _LINKING_FORMATS else alignment
 

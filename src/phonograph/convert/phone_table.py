@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import IO, NamedTuple
 
@@ -13,6 +14,7 @@ from phonograph.g2p.phoneset import ARPABET, CONSONANTS, IPA, VOWELS
 
 MIN_PAUSE_SECONDS = 0.001  # Phones that lie further apart than this are no neighbours.
 _MIN_ARPABET_SHARE = 0.8  # The rest may be labels that a person put in.
+_SPELLED_TYPES = frozenset({str, bool})
 
 
 class PhoneRow(NamedTuple):
@@ -78,10 +80,9 @@ def phone_rows(file: str, alignment: Alignment) -> Iterator[PhoneRow]:
 
 def write_rows(file: IO[str], rows: Iterable[Iterable[object]]) -> None:
     """Write rows as CSV, in which no text is a formula and what is not known is empty."""
-    csv.writer(file, lineterminator="\n").writerows(
-        [as_text(cell) if type(cell) is str else str(cell).lower() if type(cell) is bool else cell for cell in row]
-        for row in rows
-    )
+    spell = cache(lambda cell: as_text(cell) if isinstance(cell, str) else str(cell).lower())
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerows([spell(cell) if type(cell) in _SPELLED_TYPES else cell for cell in row] for row in rows)
 
 
 def _find_neighbours(alignment: Alignment) -> tuple[dict[int, str], dict[int, str]]:

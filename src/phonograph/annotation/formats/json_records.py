@@ -15,7 +15,7 @@ def to_plain(value: Any) -> Any:
         return value
     if isinstance(value, tuple) and not hasattr(value, "_fields"):
         return [to_plain(item) for item in value]
-    return {name: to_plain(getattr(value, name)) for name in field_types(type(value))}
+    return {name: to_plain(getattr(value, name)) for name in field_types(value.__class__)}
 
 
 def from_plain(kind: Any, value: Any) -> Any:
@@ -28,7 +28,7 @@ def from_plain(kind: Any, value: Any) -> Any:
 
 
 @cache
-def field_types(record: type) -> dict[str, Any]:
+def field_types(record: Any) -> dict[str, Any]:
     """Return the type of each field of a dataclass or a named tuple."""
     hints = get_type_hints(record)
     names = [field.name for field in dataclasses.fields(record)] if dataclasses.is_dataclass(record) else hints
