@@ -55,7 +55,7 @@ def _align_best_track(sound: Sound, align: Align) -> tuple[Sound, Alignment, lis
 
 def _align_better_channel(sound: Sound, align: Align, mixed: Alignment) -> tuple[int, Alignment] | None:
     channels = min(sound.distinct_channels, MOST_TRIED_CHANNELS)
-    if channels == 1 or mixed.confidence >= (SURROUND_CONFIDENCE if channels > 2 else DOUBTFUL):
+    if channels == 1 or (mixed.confidence or 0.0) >= (SURROUND_CONFIDENCE if channels > 2 else DOUBTFUL):
         return None
     shortest, longest = CHANNEL_TRIAL_SECONDS
     seconds = min(max(CHANNEL_TRIAL_SHARE * mixed.duration, shortest), longest)

@@ -193,7 +193,8 @@ def _frames(start: Anchor, end: Anchor) -> range:
 
 def _splice(steps: UnitPath, patches: Sequence[tuple[Anchor, Anchor, UnitPath]]) -> UnitPath:
     """Return a path with other steps between some pairs of places."""
-    middles, parts, reached = (steps["start"] + steps["end"]) / 2, [], 0
+    middles, reached = (steps["start"] + steps["end"]) / 2, 0
+    parts: list[UnitPath] = []
     for start, end, patch in patches:
         first, stop = np.searchsorted(middles, (start.frame, end.frame))
         parts += steps[reached:first], patch

@@ -26,10 +26,11 @@ _SUBTYPES = {"mp3": "MPEG_LAYER_III", "pcm_f32": "FLOAT", "pcm_f64": "DOUBLE", "
 _SUBTYPES |= {f"pcm_s{bits}": f"PCM_{bits}" for bits in (16, 24, 32)}
 # A broadcast's header does not describe its sound, which FFmpeg looks for only in the first seconds unless told.
 _LONG_PROBE = {"probesize": str(2**29), "analyzeduration": str(3600 * 10**6)}
+_BROADCASTS = ("MPEG", "MPEGTS", "OGG", "FLV")
 _BLOCK_FRAMES = 1 << 15
 _LEAD_IN_SECONDS = 1.0
 _MIN_GAP_SECONDS = 0.02  # A smaller jump in the time stamps is rounding.
-_MAX_BROADCAST_GAP_SECONDS = 600.0  # In a container whose clock may be set anew, a larger jump is that, and no pause.
+_MAX_BROADCAST_GAP_SECONDS = 600.0  # In a broadcast, a larger jump is a clock that was set, and no pause.
 _MAX_GAP_SECONDS = 24 * 3600.0
 # These have no time stamps. Nor have MP3 and ADTS, whose holes are filled before they come here.
 _UNSTAMPED = ("AC3", "EAC3", "DTS", "LOAS", "AMR")
@@ -46,7 +47,7 @@ class FFmpegDecoder:
         self.name = name
         options = _CONFINED | ({"ignore_length": "1"} if overlong_wav else {})
         self._container = _open(file, name, options)
-        if self._container.format.name in ("mpeg", "mpegts", "flv") and not any(
+        if self._container.format.name.upper() in _BROADCASTS and not any(
             map(_can_decode, self._container.streams.audio)
         ):
             self.close()
@@ -102,7 +103,7 @@ class FFmpegDecoder:
     def _placed_blocks(self, jumped: bool) -> Iterator[tuple[int, Samples]]:
         """Yield each block with the number of its first frame."""
         rate, position = self.info.sample_rate, 0
-        may_be_set = self._container.format.flags & av.format.Flags.ts_discont.value
+        may_be_set = self.info.format in _BROADCASTS
         for seconds, run in _unbroken_runs(self._frames()):
             gap, silence = round((seconds - self._origin) * rate) - position, 0
             longest = _MAX_BROADCAST_GAP_SECONDS if may_be_set and position else _MAX_GAP_SECONDS

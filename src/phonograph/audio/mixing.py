@@ -77,7 +77,8 @@ class Mixer:
         sampled = [block[-start % stride :: stride].T for block, start in zip(blocks, starts, strict=False)]
         frame = round(FRAME_SECONDS * self._rate / stride)
         # Differences leave out offsets and rumble, which bury nothing.
-        slopes = np.diff(np.concatenate([np.ascontiguousarray(part) for part in sampled], axis=1), axis=1)
+        by_channel = np.empty((len(self._signs), sum(part.shape[1] for part in sampled)), np.float32)
+        slopes = np.diff(np.concatenate(sampled, axis=1, out=by_channel), axis=1)
         if (count := slopes.shape[1] // frame) < 2:
             return
         framed = slopes[:, : count * frame].reshape(len(slopes), count, frame)

@@ -155,8 +155,10 @@ class Chunks:
         tried = [self._words[number] for number in numbers.tolist()]
         if self._has_needless_choices(numbers, range(here.frame, goal.frame)):
             tried = [choices[:1] for choices in tried]
-        hints = {} if self._expected is None else {"expected": self._expected[numbers] - here.frame}
-        steps = self._search.align(tried, self._scores.read(here.frame, goal.frame), open_end=open_end, **hints)
+        expected = None if self._expected is None else self._expected[numbers] - here.frame
+        steps = self._search.align(
+            tried, self._scores.read(here.frame, goal.frame), open_end=open_end, expected=expected
+        )
         steps["word"] = np.append(numbers, BETWEEN)[steps["word"]]
         steps["start"] += here.frame
         steps["end"] += here.frame

@@ -5,7 +5,7 @@ heard are aligned with all that are written, by the best path through the text w
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from phonograph.fsa import Fsa
 from phonograph.fsa.search import best_path
@@ -53,7 +53,7 @@ def _align_units(heard: Indices, written: Indices) -> NDArray[np.int64]:
     forks = read[::UNITS_PER_DETOUR]
     detours, goes_on, any_unit = states[forks] + 1, forks < len(written), len(units)
     final = states[-1] + 2
-    arcs = [
+    arcs: list[tuple[ArrayLike, ...]] = [
         (states[:-1], states[1:], labels, 0.0),
         (states[1:], states[1:], labels, GAP_SCORE),
         (states[:-2], states[2:], labels[1:], GAP_SCORE),
