@@ -7,6 +7,7 @@ import pytest
 
 from phonograph import Aligner
 from phonograph.annotation import Alignment, Interval, Transcript, Word, WriteOptions, parse_alignment, render
+from phonograph.annotation.formats.json import VERSION
 
 TRANSCRIPTS = {
     "a.srt": "1\n00:00:00,000 --> 00:00:01,000\n<i>Hello\nworld.</i>\n\n"
@@ -48,3 +49,22 @@ def test_words_are_in_overlap_when_they_share_time_with_any_other(seed):
     assert [word["overlap"] for word in alignment.to_dict()["words"]] == expected
     rows = csv.DictReader(render(alignment, "csv", WriteOptions()).splitlines())
     assert [row["overlap"] == "true" for row in rows] == expected
+
+
+def test_json_of_the_second_version_opens_whole():
+    path = Path(__file__).parents[1] / "fixtures" / "alignment-2.json"
+    stored, alignment = json.loads(path.read_bytes()), Alignment.load(path)
+    assert [(word.status, word.entry) for word in alignment.words[1:3]] == [
+        ("aligned", (0.41, 0.62, "Oh,")),
+        ("missing", None),
+    ]
+    assert alignment.untranscribed == (Interval(2.0, 2.3, "Ann", "breath"), Interval(2.4, 3.0))
+    assert (alignment.track, alignment.transcript.cues[0].settings) == (1, "line:0")
+    assert holds(alignment.to_dict(), stored | {"version": VERSION})
+
+
+def holds(new, old):
+    """Tell whether a JSON value has all that an earlier one had. It may have gained fields."""
+    if isinstance(old, dict):
+        return all(holds(new[name], value) for name, value in old.items())
+    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
