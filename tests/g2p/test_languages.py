@@ -141,6 +141,7 @@ def test_a_language_is_recognised(text, code):
         "42",
         "No.",
         "die hard",
+        "the Dongfeng Instrument Factory (东风仪表厂).",
         "Zorblat, zorblat zorblat!",
         "Leonardo da Vinci, Vincent van Gogh, Ludwig van der Rohe, Charles de Gaulle",
         "GIUSEPPE VERDI LUCIANO PAVAROTTI ANDREA BOCELLI",

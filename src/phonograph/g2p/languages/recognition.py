@@ -27,7 +27,10 @@ _LEAST_KANA_SHARE = 0.1
 _LEAST_CANTONESE_SHARE = 0.02
 _CANTONESE = frozenset("嘅唔喺咗佢哋啲冇嘢嚟咁噉睇乜嗰㗎咩搵揾諗攞嘞啱喎噃嚿畀俾冚瞓係啦呀喇")
 _NAME_PARTICLE = re.compile("de|del|della|der|den|da|das|di|do|dos|du|des|van|von|la|le|el|al|bin|ibn|y")
-_NOT_SPEECH = re.compile(r"\[[^\[\]]{0,200}\]|<[^<>]{0,200}>|\{[^{}]{0,200}\}|\S*(?:://|www\.|\w@\w)\S*")
+# Notes, addresses, and a gloss in round brackets.
+_NOT_SPEECH = re.compile(
+    r"(?<=\w )\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|<[^<>]{0,200}>|\{[^{}]{0,200}\}|\S*(?:://|www\.|\w@\w)\S*"
+)
 # Python's \w lacks the combining marks, so a word is what stands between spaces, digits and punctuation.
 WORD = re.compile(r"(?P<stop>[.!?…:\n])|[^\W\d_][^\s\d!-@\[-`{-¿\u2010-\u206f\u3000-\u3004\u3008-\u303f！-＠،؛؟।۔።፣]*")
 
@@ -163,6 +166,6 @@ def _weigh(words: list[str], is_name: list[bool], is_frequent: list[bool], gains
     for word, name, frequent, gain in zip(map(fold, words), is_name, is_frequent, gains, strict=True):
         if gain > 0 and (name or not frequent):
             gain *= 0.0 if name or word in seen or _is_in_english_dictionary(word) else rare_share
-        evidence += gain
+        evidence += gain / 2 if len(word) == 1 else gain
         seen.add(word)
     return evidence
