@@ -76,11 +76,13 @@ def test_a_right_draft_is_heard_once_and_keeps_its_lone_marks(hear, truth):
     "draft",
     [
         f"{BOTH} Thank you for watching, and please subscribe!",
+        f"{BOTH} Thank you.",
+        f"{FIRST} Bye. {SECOND}",
         f"Subtitles by the community of volunteers. {BOTH}",
         BOTH + " Every sound." * 60,
         f"{FIRST} {FIRST} {FIRST} {SECOND}",
     ],
-    ids=["after", "before", "endless", "repeated"],
+    ids=["after", "short", "between", "before", "endless", "repeated"],
 )
 def test_invented_and_looped_words_are_dropped(hear, draft):
     assert hear(Script(draft)).text.lower() == BOTH.lower()
@@ -97,6 +99,24 @@ def test_skipped_speech_is_decoded_again(hear, hello, truth, draft):
 
 def test_a_window_that_gets_no_words_is_heard_in_halves(hear, hello):
     assert hear(Script("", BOTH, BOTH), np.concatenate([hello, silence(1), hello])).text == f"{BOTH} {BOTH}"
+
+
+def test_each_of_two_skipped_stretches_is_at_last_heard_by_itself(hear, hello):
+    script = Script(f"{FIRST} {FIRST}", "", SECOND, SECOND)
+    assert hear(script, np.concatenate([hello, hello])).text == f"{BOTH} {BOTH}" and len(script.heard) == 4
+
+
+def test_invented_words_give_way_to_the_speech_in_their_place(hear):
+    assert hear(Script(f"{FIRST} Please subscribe, goodbye!", SECOND)).text == BOTH
+
+
+def test_words_that_are_imagined_in_a_sound_that_the_detector_half_believes_are_dropped(aligner, hello):
+    def listen(belief):
+        transcriber = Transcriber(Script("Thank you for watching!", belief=belief), aligner=aligner)
+        transcriber._detector = lambda samples: np.full(len(samples) // 512, 0.36, np.float32)
+        return transcriber.transcribe(hello[::-1], sample_rate=RATE).text
+
+    assert (listen(0.2), listen(0.95)) == ("", "Thank you for watching!")
 
 
 def test_speech_that_never_gets_words_is_listed(hear, truth):

@@ -147,7 +147,8 @@ class Transcriber:
 
 def _built_in_aligner(language: str) -> Aligner | None:
     try:
-        return Aligner(language=language, threads=1)
+        aligner = Aligner(language=language, threads=1)
+        return aligner if aligner.model else None  # Only now is the model sought.
     except InputError:
         return None
 
