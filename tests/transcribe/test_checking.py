@@ -102,8 +102,8 @@ def test_a_window_that_gets_no_words_is_heard_in_halves(hear, hello):
 
 
 def test_each_of_two_skipped_stretches_is_at_last_heard_by_itself(hear, hello):
-    script = Script(f"{FIRST} {FIRST}", "", SECOND, SECOND)
-    assert hear(script, np.concatenate([hello, hello])).text == f"{BOTH} {BOTH}" and len(script.heard) == 4
+    script = Script(f"{FIRST} {FIRST} {BOTH}", "", SECOND, SECOND)
+    assert hear(script, np.tile(hello, 3)).text == f"{BOTH} {BOTH} {BOTH}" and len(script.heard) == 4
 
 
 def test_invented_words_give_way_to_the_speech_in_their_place(hear):

@@ -23,7 +23,7 @@ from phonograph.transcribe.gaps import (
 )
 from phonograph.transcribe.heard import HeardWord, Hearing, with_marks
 from phonograph.transcribe.imagined import drop_imagined
-from phonograph.transcribe.loops import drop_loops, shorten_endless
+from phonograph.transcribe.loops import blank_loops, shorten_endless
 from phonograph.transcribe.placing import place_words
 from phonograph.transcribe.rehearing import (
     SHORTEST_SKIPPED_SECONDS,
@@ -53,8 +53,10 @@ class Checker:
     def hear(self, window: Window, language: str | None = None, hearing: int = 1) -> Hearing:
         """Return the words of a window and the sounds that are left without any, at their times in its source."""
         draft = self._write(window, language)
-        words, unexplained = self._align(draft._replace(text=shorten_endless(draft.text)), window)
-        trusted, gaps = split_at_trusted(drop_loops(words), window.duration)
+        words, unexplained = self._align(draft := draft._replace(text=shorten_endless(draft.text)), window)
+        if (text := blank_loops(words, draft.text)) != draft.text:
+            words, unexplained = self._align(draft._replace(text=text), window)
+        trusted, gaps = split_at_trusted(words, window.duration)
         gaps = [gap._replace(words=list(place_words(gap, draft, window))) for gap in gaps]
         doubted = [gap for gap in gaps if has_bare_speech(gap, window, unexplained, draft.belief)]
         if doubted and hearing < MAX_HEARINGS:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from phonograph.annotation import DOUBTFUL, Interval, Word
 
-_MARKS = re.compile(r"(?s)(.*?)(\s*\S*)")  # What follows one word, and what leads up to the next.
+_MARKS = re.compile(r"(?s)(.*?)((?:\s+\S*)?)")  # What follows one word, and what leads up to the next.
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,8 +18,8 @@ def shorten_endless(text: str) -> str:
     return _ENDLESS.sub(lambda match: match[0] if match[2].isdigit() else match[1], text)
 
 
-def drop_loops(words: Sequence[HeardWord]) -> list[HeardWord]:
-    """Return the words without the copies of a phrase that were not spoken.
+def blank_loops(words: Sequence[HeardWord], text: str) -> str:
+    """Return the words' text with spaces for the copies of a phrase that were not spoken.
 
     People repeat themselves too, and songs do all the time. So a phrase counts as looped only if the aligner missed
     some of its words, and then the copies that fit stay; if none does, the best one.
@@ -31,7 +31,11 @@ def drop_loops(words: Sequence[HeardWord]) -> list[HeardWord]:
             fits = [sum(words[place].fits for place in copy) / len(copies[0]) for copy in copies]
             kept = {fits.index(max(fits)), *(number for number, fit in enumerate(fits) if fit >= 0.5)}
             dropped.update(place for number, copy in enumerate(copies) if number not in kept for place in copy)
-    return [word for place, word in enumerate(words) if place not in dropped]
+    for place in dropped:
+        start, end = words[place].word.span
+        start, end = start - len(words[place].before), end + len(words[place].after)
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def _repeats(words: list[str]) -> Iterator[list[range]]:

@@ -7,12 +7,11 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from phonograph.transcribe.draft import Draft
-from phonograph.transcribe.gaps import Gap, count_letters, frames_between, mean_speech
+from phonograph.transcribe.gaps import Gap, count_letters, frames_between
 from phonograph.transcribe.heard import HeardWord
 from phonograph.transcribe.windows import FRAME_SECONDS, Window
 
 FAINT_SPEECH_PROBABILITY = 0.1
-UNHEARD_PROBABILITY = 0.25  # Under this, doubtful words were only squeezed into a pause.
 LINGERING_SECONDS = 0.1  # The detector goes on hearing speech for so long after a word.
 MAX_LETTERS_PER_SECOND = 30.0  # Quick speech has 20.
 UNFITTING_CONFIDENCE = 0.1  # Of a word that only the recogniser heard.
@@ -24,28 +23,44 @@ def place_words(gap: Gap, draft: Draft, window: Window) -> Iterator[HeardWord]:
     runs = [list(run) for _, run in groupby(gap.words, lambda word: word.is_placed)]
     start = gap.start
     for run, following in zip(runs, [*runs[1:], None], strict=False):
+        own = Gap(start, following[0].start if following and following[0].is_placed else gap.end, run)
         if run[0].is_placed:
             start = run[-1].end
-            is_unheard = not any(word.fits for word in run) and mean_speech(run, window) < UNHEARD_PROBABILITY
-            yield from () if is_unheard else run
-        else:
-            yield from _spread(Gap(start, following[0].start if following else gap.end, run), draft, window)
+            yield from () if _is_squeezed_into_pause(gap._replace(words=run), window) else run
+        elif _shortest_seconds(run) <= _room_seconds(own, window):
+            yield from _spread(own, draft, window)
+
+
+def _is_squeezed_into_pause(gap: Gap, window: Window) -> bool:
+    """The aligner would rather give a short word a few frames than leave it out. In fluent speech it is right."""
+    fits_at_all = any((word.word.confidence or 0.0) > UNFITTING_CONFIDENCE for word in gap.words)
+    return (
+        not fits_at_all
+        and _room_seconds(gap, window) < _shortest_seconds(gap.words) < gap.end - gap.start - LINGERING_SECONDS
+    )
+
+
+def _shortest_seconds(words: list[HeardWord]) -> float:
+    return count_letters(words) / MAX_LETTERS_PER_SECOND
+
+
+def _room_seconds(gap: Gap, window: Window) -> float:
+    """Return how much speech the detector expects in a gap."""
+    speech = window.speech[frames_between(gap.start, gap.end)]
+    return float(speech[speech > FAINT_SPEECH_PROBABILITY].sum()) * FRAME_SECONDS - LINGERING_SECONDS
 
 
 def _spread(gap: Gap, draft: Draft, window: Window) -> Iterator[HeardWord]:
-    """Yield the words at the recogniser's own times, within the speech of their gap; none if it cannot hold them."""
+    """Yield the words at the recogniser's own times, within the speech of their gap."""
     frames = frames_between(gap.start, gap.end)
     voiced = frames.start + np.flatnonzero(window.speech[frames] > FAINT_SPEECH_PROBABILITY)
-    room = window.speech[voiced].sum() * FRAME_SECONDS - LINGERING_SECONDS
-    if count_letters(gap.words) > MAX_LETTERS_PER_SECOND * room:
-        return
     start, end = voiced[0] * FRAME_SECONDS, (voiced[-1] + 1) * FRAME_SECONDS
     places = [max(word.word.span[0] - len(word.before), 0) for word in gap.words]
     attended = np.clip(draft.locate([*places, gap.words[-1].word.span[1]]), start, end)
     letters = np.cumsum([0, *(count_letters([word]) for word in gap.words)])
     even = np.interp(letters, [0, letters[-1]], [start, end])
     # So much of the gap is shared out evenly that each word has the least time in which it could be said.
-    share = letters[-1] / MAX_LETTERS_PER_SECOND / (end - start)
+    share = _shortest_seconds(gap.words) / (end - start)
     edges = (share * even + (1 - share) * attended).tolist()
     for heard, (first, last) in zip(gap.words, pairwise(edges), strict=True):
         last = min(last, first + LONGEST_UNFITTING_WORD_SECONDS)
