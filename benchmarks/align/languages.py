@@ -58,7 +58,7 @@ def is_sure(word):
 
 
 def joined(speech, *locales):
-    """Print the share of words that are sure and in their own sentence, and of an unrelated text's that are sure."""
+    """Print the share of words in their own sentence, of those and sure, and of an unrelated text's that are sure."""
     aligner = Aligner()
     for folder in [speech / locale for locale in locales] or sorted(speech.iterdir()):
         sentences = read_speech(folder / "test")
@@ -66,21 +66,22 @@ def joined(speech, *locales):
         firsts = list(accumulate((len(each.text) + 1 for each in sentences), initial=0))
         times = list(accumulate((len(each.samples) / RATE for each in sentences), initial=0))
         alignment = aligner.align(samples, text, sample_rate=RATE)
-        placed = [
-            is_sure(word) and times[own] <= (word.start + word.end) / 2 <= times[own + 1]
-            for word in alignment.words
-            for own in [np.searchsorted(firsts, word.span[0], side="right") - 1]
-            if word.status != "note"
-        ]
+        words = [word for word in alignment.words if word.status != "note"]
+        owners = np.searchsorted(firsts, [word.span[0] for word in words], side="right") - 1
+        placed = np.array(
+            [
+                word.status == "aligned" and times[own] <= (word.start + word.end) / 2 <= times[own + 1]
+                for word, own in zip(words, owners, strict=True)
+            ]
+        )
+        shares = f"{placed.mean():.1%} | {np.mean(placed & np.array([*map(is_sure, words)])):.1%}"
         spoken = {each.text for each in sentences}
         others = [text for part in folder.iterdir() for text in read_texts(part).values() if text not in spoken]
         unrelated = (
             aligner.align(samples, "\n".join(others[: len(sentences)]), sample_rate=RATE).words if others else ()
         )
         false = f"{np.mean([is_sure(word) for word in unrelated]):.1%}" if others else "-"
-        print(
-            f"| {folder.name} | {alignment.language} | {len(sentences)} | {np.mean(placed):.1%} | {false} |", flush=True
-        )
+        print(f"| {folder.name} | {alignment.language} | {len(sentences)} | {shares} | {false} |", flush=True)
 
 
 def speed(speech):
