@@ -11,6 +11,7 @@ from phonograph.fsa.search import total_score
 from phonograph.fsa.search.arrays import beside
 from phonograph.graphs import Lexicon, MmiMbrTrainingGraphCompiler
 from phonograph.losses import LFMMILoss, MBRLoss, ctc_loss
+from phonograph.models.base import silent_token
 from phonograph.train.data.batches import Batch
 from phonograph.train.data.events import pin_scores
 from phonograph.train.data.word_graphs import WordGraphs
@@ -90,12 +91,15 @@ class Mmi(Objective):
 
     settling_steps = 150
     pin_scores: Tensor
+    is_pause: Tensor
 
     def __init__(self, graphs: WordGraphs, processes: ProcessGroup) -> None:
         super().__init__()
         self._compiler, self._with_ids, self._processes = graphs.compiler, graphs.with_ids, processes
         self.gaussians, self._loss = GaussianGuide(graphs.topology), LFMMILoss(graphs.compiler)
         self.register_buffer("pin_scores", torch.from_numpy(pin_scores(graphs.topology)), persistent=False)
+        is_pause = torch.arange(graphs.topology.num_tokens) == silent_token(graphs.topology)
+        self.register_buffer("is_pause", is_pause, persistent=False)
 
     def forward(self, scores: Tensor, batch: Batch, progress: float, trust: float) -> Tensor:
         guide = self._judge(scores.detach(), batch, trust) - scores.detach()
@@ -121,8 +125,10 @@ class Mmi(Objective):
         return str(self._loss.footprint(utterances, frames, self._processes.device))
 
     def _judge(self, scores: Tensor | float, batch: Batch, trust: float) -> Tensor:
-        """Return the scores by which the numerator places the phones: a teacher's, or ours and the guide's."""
-        judged = trust * scores + GUIDE_WEIGHT * self.gaussians(batch.cepstra) if batch.taught is None else batch.taught
+        """Return the scores by which the numerator places the phones: a teacher's, or ours and the guides'."""
+        judged = batch.taught
+        if judged is None:
+            judged = trust * scores + GUIDE_WEIGHT * self.gaussians(batch.cepstra) + batch.pause_scores * self.is_pause
         return judged + self.pin_scores[batch.pins]
 
     def _update_gaussians(self, batch: Batch, posteriors: Tensor, memory: float) -> None:

@@ -22,6 +22,7 @@ from phonograph.train.data.events import FREE, Splicer
 from phonograph.train.data.sounds import Sounds
 from phonograph.train.distributed import ProcessGroup
 from phonograph.train.gaussian_guide import SIZE, cepstral_features
+from phonograph.train.pause_guide import pause_scores
 
 MOST_HELD_OUT = 200
 MOST_PADDED = 4  # In batches. Where lengths differ greatly, fewer clips are taken.
@@ -40,6 +41,7 @@ class Batch(NamedTuple):
         features: Frames x bands. Each utterance has its own context, so none hears another.
         places: Utterances x frames: where each frame lies in `features`.
         cepstra: Utterances x frames x what the Gaussian guide reads.
+        pause_scores: Utterances x frames x 1, from the pause guide.
         taught: Utterances x frames x tokens: the teacher's scores for the undamaged audio, if there is a teacher.
         pins: Utterances x frames: the unit that a frame must lie in, as in `Example`.
     """
@@ -47,17 +49,16 @@ class Batch(NamedTuple):
     features: Array
     places: Array
     cepstra: Array
+    pause_scores: Array
     taught: Array
     pins: Array
     lengths: NDArray[np.int64]
     words: list[list[int]]
 
     def to(self, device: torch.device) -> "Batch":
-        """Return the batch with tensors in place of the first five arrays."""
-        features, places, cepstra, taught, pins = (
-            None if part is None else torch.from_numpy(part).to(device) for part in self[:5]
-        )
-        return Batch(features, places, cepstra, taught, pins, self.lengths, self.words)
+        """Return the batch with tensors in place of all its arrays but the lengths."""
+        tensors = (None if part is None else torch.from_numpy(part).to(device) for part in self[:-2])
+        return self._make((*tensors, self.lengths, self.words))
 
 
 class Batches(Dataset[Batch]):
@@ -161,7 +162,10 @@ class Batches(Dataset[Batch]):
         starts = np.cumsum([0, *map(len, inputs)])
         features = np.pad(np.concatenate(inputs), ((0, -starts[-1] % ROUNDING), (0, 0)))
         places = starts[:-1, None] + self._context + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
-        cepstra = self._read_clean(versions, cepstral_features, SIZE)
+        cepstra, pauses = (
+            self._read_clean(versions, cepstral_features, SIZE),
+            self._read_clean(versions, pause_scores, 1),
+        )
         taught = None
         if teacher := self._teacher:
             tokens = teacher.topology.num_tokens
@@ -170,7 +174,7 @@ class Batches(Dataset[Batch]):
         for row, own in zip(pins, own_pins, strict=True):
             if own is not None:
                 row[: len(own)] = own
-        return Batch(features, places, cepstra, taught, pins, lengths, list(words))
+        return Batch(features, places, cepstra, pauses, taught, pins, lengths, list(words))
 
     def _read_clean(self, versions: Sequence[Version], read: Callable[[Floats], Floats], size: int) -> Floats:
         """Return utterances x frames x `size`, with zeros where there is no undamaged audio."""
