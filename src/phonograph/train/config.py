@@ -19,6 +19,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "narrow": (8, 2048),
     "wide": (8, 4096),
     "augment": (0, 1),
+    "noise_decibels": (0, 100),
     "uneven": (0, 1),
     "events": (0, 1),
     "held_out": (0, 0.5),
@@ -36,6 +37,7 @@ class Config:
         narrow, wide, dilations: The widths of the network's two paths, and the wide one's layers. An adapted model
             keeps its own.
         augment: The share of utterances to which noise, reverberation or a poor channel is added.
+        noise_decibels: How far below the speech an added noise lies, at most.
         uneven: The share of utterances of which a part is made far quieter, as a distant second speaker is.
         events: The share of utterances between whose words hesitations, laughter and noises are put, when a model
             that has units for them is adapted.
@@ -54,6 +56,7 @@ class Config:
     wide: int = 160
     dilations: tuple[int, ...] = (1, 1, 2)
     augment: float = 0.3
+    noise_decibels: float = 28.0
     uneven: float = 0.2
     events: float = 0.2
     held_out: float = 0.02

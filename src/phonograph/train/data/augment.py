@@ -96,7 +96,8 @@ class Augmenter:
         if rng.random() < 0.7:
             voices = int(rng.integers(1, 8)) if rng.random() < 0.3 else 0
             noise = self._babble(voices, len(power), rng) if voices else self.noise(len(power), rng)
-            decibels = rng.uniform(15 if voices in (1, 2) else 6 if voices else 0, 28)
+            least = 15 if voices in (1, 2) else 6 if voices else 0  # A louder voice or two would be the speaker.
+            decibels = rng.uniform(least, max(self._config.noise_decibels, least + 5))
             power = power + noise * (loudness / self._loudness(noise) * 10 ** (-decibels / 10))
         if rng.random() < 0.35:
             power = self._limit_band(power, rng)
