@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import accumulate
 from threading import Lock
+from typing import Any
 
 from phonograph.g2p.languages.catalogue import JAPANESE_READER
 from phonograph.g2p.languages.kana import read_kana
@@ -26,7 +27,8 @@ class JapaneseReader:
     def __init__(self) -> None:
         from janome.tokenizer import Tokenizer
 
-        self._tokenizer, self._lock = Tokenizer(), Lock()
+        self._tokenizer: Any = Tokenizer()
+        self._lock = Lock()
         self._analyse = lru_cache(2**10)(self._analyse_anew)
 
     def _analyse_anew(self, run: str) -> list[tuple[str, str]]:

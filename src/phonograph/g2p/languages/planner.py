@@ -109,9 +109,9 @@ class LanguagePlanner(Planner):
         if not (words := lookup.split(text)):
             return NOTHING
         source: Source = "rules" if all(map(lookup.find, words)) else "guess"
-        readings = [link_parts(words), words] if self._language.code == "fr" else [words]
+        rows = [link_parts(words), words] if self._language.code == "fr" else [words]
         source = "foreign" if any(map(lookup.is_foreign, words)) else source
-        return Plan(source, (), tuple(distinct(map(" ".join, readings))))
+        return Plan(source, (), tuple(distinct(map(" ".join, rows))))
 
     def _is_acronym(self, word: str) -> bool:
         letters = word.replace(".", "")
