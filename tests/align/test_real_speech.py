@@ -81,7 +81,7 @@ def test_a_speaker_who_is_far_quieter_than_the_other_is_aligned(aligner, sentenc
 def test_hesitations_that_the_text_lacks_are_untranscribed(aligner, shared):
     audio = shared / "data/formats/recordings/acoustic_corpus.wav"
     words = aligner.align(audio, audio.with_suffix(".lab")).words
-    found = aligner.align(audio, " ".join(word.text for word in words if word.text != "um")).untranscribed
-    np.testing.assert_allclose(
-        [(each.start, each.end) for each in found], [word.entry[:2] for word in words if word.text == "um"], atol=0.3
-    )
+    found = aligner.align(audio, " ".join(word.text for word in words if word.text not in ("uh", "um"))).untranscribed
+    hesitations = np.array([(each.start, each.end) for each in found if each.kind == "hesitation"])
+    errors = [np.abs(hesitations - word.entry[:2]).max(axis=1).min() for word in words if word.text in ("uh", "um")]
+    assert len(errors) == 3 and max(errors) < 0.3 and len(found) <= 4

@@ -18,7 +18,7 @@ class Settings:
 
     Attributes:
         pause_weight: Of a pause between two words.
-        edge_pause_weight: Of a pause before the first word or after the last.
+        edge_pause_weight: Of a pause before the first word or after the last. Other sounds there cost so much more.
         inner_pause_weight: Of a pause inside a token that is several spoken words, as "$43,000" is.
         extra_speech_weight: Of each stretch of speech that the text lacks.
         omission_weight: Of each stretch of text that is not spoken.
@@ -26,6 +26,7 @@ class Settings:
         weak_form_weight: Of a reduced pronunciation of a common English word.
         optional_weight: Of taking what may not be speech, such as a bracket's words, for speech.
         named_sound_weight: Of a sound where a note names one.
+        named_sound_frame_weight: Of each frame in which the filler stands for that sound.
         hesitation_weight, laughter_weight, breath_weight, noise_weight: Of such a sound in any gap between words.
         shortest_event_seconds: Of a sound that a note names.
         most_event_gap: A sound whose unit has a greater mean log gap is listed as speech.
@@ -64,6 +65,7 @@ class Settings:
     weak_form_weight: float = -5.0
     optional_weight: float = -3.0
     named_sound_weight: float = -6.0
+    named_sound_frame_weight: float = -0.6
     hesitation_weight: float = -12.0
     laughter_weight: float = -20.0
     breath_weight: float = -12.0

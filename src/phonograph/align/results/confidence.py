@@ -16,7 +16,6 @@ HMM_WEIGHTS = {
     "word.gap": -1.75,
     "word.total_gap": -1.1,
     "word.contrast": 0.48,
-    "word.silence": 0.06,
     "word.shortness": -1.62,
     "word.squeezed": -1.09,
     "word.drawn_out": -1.03,

@@ -57,7 +57,6 @@ def gather_evidence(steps: UnitPath, num_words: int, filler: int) -> tuple[Count
         "word.gap": gap,
         "word.total_gap": np.log1p(np.add.reduceat(gaps * seconds, opens) * 10),
         "word.contrast": contrast,
-        "word.silence": silence,
         "word.shortness": 1 / counts,
         "word.squeezed": squeezed,
         "word.drawn_out": np.log(np.maximum(np.maximum.reduceat(seconds, opens) / LONG_PHONE_SECONDS, 1)),

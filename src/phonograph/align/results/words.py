@@ -15,6 +15,7 @@ from phonograph.align.search.chunk import ChunkSearch
 from phonograph.align.search.graph import BETWEEN, UnitPath
 from phonograph.align.settings import Settings
 from phonograph.annotation import Interval, Phone, Word
+from phonograph.annotation.alignment import SoundKind
 from phonograph.models.native.features import Floats
 
 
@@ -93,7 +94,8 @@ def find_untranscribed(
         (start, end, search.events.kinds[unit] if gap <= search.settings.most_event_gap else "speech")
         for start, end, unit, gap in between[["start", "end", "unit", "mean_log_gap"]].tolist()
     ]
-    found = sorted([*found, *((start, end, "speech") for start, end in sounds)])
+    loud: SoundKind = "noise" if search.events.hears_noise else "speech"
+    found = sorted([*found, *((start, end, loud) for start, end in sounds)])
     if not found:
         return []
     starts, ends, kinds = zip(*found, strict=True)
@@ -112,8 +114,7 @@ def find_untranscribed(
 
 
 def _join(first: Interval, second: Interval, settings: Settings) -> Interval | None:
-    """Return one stretch for two close ones of a kind. Unknown speech and a hesitation take the longer one's kind."""
-    kinds = {first.kind, second.kind}
-    if second.start - first.end >= settings.bridged_seconds or (len(kinds) > 1 and kinds != {"speech", "hesitation"}):
+    """Return one stretch for two close ones. Of two kinds the longer one wins, but breaths stay apart."""
+    if second.start - first.end >= settings.bridged_seconds or (first.kind == "breath") != (second.kind == "breath"):
         return None
     return replace(max(first, second, key=lambda each: each.end - each.start), start=first.start, end=second.end)

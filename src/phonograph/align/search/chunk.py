@@ -56,7 +56,7 @@ class ChunkSearch:
             edge_pauses: If false, the words fill the frames from the first to the last, however badly they fit.
             expected: For each word, the earliest and the latest frame at which it is likely to start, or NaN.
         """
-        relative = relative_scores(scores, self._silence, self.step, self.settings)
+        relative = relative_scores(scores, self._silence, self.step, self.settings, held=not self.events.hears_noise)
         build = partial(build_transcript_graph, words, self.events, self.settings, open_end=open_end)
         if edge_pauses:
             with suppress(NoPathError):
@@ -123,7 +123,7 @@ class ChunkSearch:
             steps = steps[kept]
         elif len(steps := steps[kept]):
             steps = self._refine(steps, self._unfold.hmm, scores, own)
-        steps["unit"][steps["unit"] == self.events.sound] = self.filler
+        steps["unit"][(steps["unit"] == self.events.sound) | (steps["unit"] == self.events.rival)] = self.filler
         return steps
 
     def _refine(self, steps: UnitPath, hmm: UnitArcs, scores: Scores, own: Scores) -> UnitPath:

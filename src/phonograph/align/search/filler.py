@@ -10,15 +10,21 @@ Scores = NDArray[np.float32]
 HELD_SILENCE_PENALTY = 0.3  # For each frame, so that long silence goes to the pause and not to the filler.
 
 
-def relative_scores(scores: Scores, silence: int, step: float, settings: Settings) -> Scores:
-    """Return each frame's scores measured from its best, with two more columns for the brief and the long filler."""
+def relative_scores(scores: Scores, silence: int, step: float, settings: Settings, *, held: bool = True) -> Scores:
+    """Return each frame's scores measured from its best, with two more columns for the brief and the long filler.
+
+    Args:
+        held: Whether the filler scores as well as any token that is held. A model without a unit for noise needs that.
+    """
     relative = np.empty((len(scores), scores.shape[1] + 2), np.float32)
     np.subtract(scores, scores.max(axis=1, keepdims=True), out=relative[:, :-2])
     relative[:, -2:] = settings.score_floor
     relative.clip(settings.score_floor, 0, out=relative)
-    # In music all phones fit about alike. Unless the filler does as well as a held one, words are drawn out over it.
-    held = _best_held_score(relative, silence, count_frames(settings.held_sound_seconds / 3, step))
-    relative[:, -2:] = np.maximum(held[:, None], [settings.brief_filler_score, settings.long_filler_score])
+    fillers = np.array([settings.brief_filler_score, settings.long_filler_score])
+    if held:  # In music all phones fit about alike, and words would be drawn out over it.
+        block = count_frames(settings.held_sound_seconds / 3, step)
+        fillers = np.maximum(_best_held_score(relative, silence, block)[:, None], fillers)
+    relative[:, -2:] = fillers
     return relative
 
 

@@ -118,18 +118,14 @@ def _gap_loops(
 ) -> Iterator[tuple[int, int, Sequence[int], float]]:
     """Yield the source, goal, units and weight of all that may stand between words which are spoken as written."""
     for gap in gaps:
+        edge_weight = 0.0 if 0 < gap < len(words) else settings.edge_pause_weight
         if events.pause:
-            yield (
-                gap,
-                gap,
-                (events.pause,),
-                settings.pause_weight if 0 < gap < len(words) else settings.edge_pause_weight,
-            )
+            yield gap, gap, (events.pause,), settings.pause_weight if 0 < gap < len(words) else edge_weight
         for units, weight in events.in_gaps:
-            yield gap, gap, units, weight
+            yield gap, gap, units, weight + edge_weight
         # Any words fit unknown speech better than a pause does, so optional ones have to beat a rival.
         if gap < len(words) and words[gap][0].stretch:
-            yield gap, gap, (events.sound,), settings.extra_speech_weight
+            yield gap, gap, (events.rival,), settings.extra_speech_weight
 
 
 def _detours(num_gaps: int, events: Events, settings: Settings) -> Iterator[tuple[int, int, Sequence[int], float]]:
