@@ -39,7 +39,7 @@ BAD_SECONDS = 0.15
 WORST_SECONDS = 0.3  # A word that is further off, or missing, counts as so far.
 FACTORS = (0.7, 1.4)
 LEAST_GAIN = 0.01  # Of the error. A smaller one is chance.
-DOUBTED_SHARE = 0.035  # Of the good words in spoiled speech, and of all in spontaneous speech.
+DOUBTED_SHARE = 0.022  # Of the good words, in spoiled and in spontaneous speech.
 TEXT_DOUBTED_SHARE = 0.007  # Of those, for seeming to be part of an unrelated text.
 BIAS_SHIFTS = np.arange(-3, 30, 0.1)
 REAL_COPIES = 4  # A spontaneous word counts for so many.
@@ -126,7 +126,10 @@ def fit_confidence(own, real, unrelated, filler):
     good, bad = select(evidence, errors < GOOD_SECONDS), select(evidence, errors > BAD_SECONDS)
     weights = regress("word.", good, bad) | regress("text.", good, wrong)
     # Real conversation fits worse than any spoiled reading, so each must stay within the share by itself.
-    groups = [good, gather(real, filler)[0]] if real else [good]
+    groups = [good]
+    if real:
+        evidence, errors = gather(real, filler)
+        groups.append(select(evidence, errors < GOOD_SECONDS))
     for bias, other, share in [("text.bias", {"word.bias": 99}, TEXT_DOUBTED_SHARE), ("word.bias", {}, DOUBTED_SHARE)]:
         weights[bias] = next(
             value

@@ -51,7 +51,7 @@ def gather_evidence(steps: UnitPath, num_words: int, filler: int) -> tuple[Count
     after_omission = np.diff(words, prepend=-1, append=num_words) > 1
     after_filler = np.diff(np.cumsum(is_extra)[firsts], prepend=0, append=is_extra.sum()) > 0
     beside_extra, phones_near = (after_filler[:-1] | after_filler[1:]).astype(float), sum_near(counts)
-    ones = np.ones(len(words))
+    ones, extras = np.ones(len(words)), np.concatenate([[0.0], beside_extra, [0.0]])
     return words, {
         "word.bias": ones,
         "word.gap": gap,
@@ -65,6 +65,8 @@ def gather_evidence(steps: UnitPath, num_words: int, filler: int) -> tuple[Count
         "word.context_gap": sum_near(gap * counts) / phones_near,
         "word.beside_break": beside(steps["word"] == BETWEEN),
         "word.beside_extra": beside_extra,
+        # A short word that was written in the wrong place can be fitted there, but leaves its own sound a word away.
+        "word.near_extra": np.maximum(extras[:-2], extras[2:]) / np.sqrt(counts),
         "word.beside_omission": (after_omission[:-1] | after_omission[1:]).astype(float),
         "text.bias": ones,
         "text.gap": sum_near(gap * counts) / phones_near,
