@@ -119,6 +119,10 @@ def test_words_that_are_imagined_in_a_sound_that_the_detector_half_believes_are_
     assert (listen(0.2), listen(0.95)) == ("", "Thank you for watching!")
 
 
+def test_a_second_reading_that_fits_badly_still_beats_none(hear):
+    assert hear(Script(FIRST, "Bushy jaguars chew.")).text == f"{FIRST} Bushy jaguars chew."
+
+
 def test_speech_that_never_gets_words_is_listed(hear, truth):
     result = hear(Script(FIRST))
     assert result.text == FIRST

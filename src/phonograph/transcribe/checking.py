@@ -62,7 +62,7 @@ class Checker:
         if doubted and hearing < MAX_HEARINGS:
             parts = excerpt_together(doubted, window) if hearing == 1 else excerpt_apart(doubted, window)
             second = [word for part in parts for word in self.hear(part, draft.language, hearing + 1).words]
-            gaps = [choose_reading(gap, second) if gap in doubted else gap for gap in gaps]
+            gaps = [choose_reading(gap, second, window) if gap in doubted else gap for gap in gaps]
         words = sorted([*trusted, *(word for gap in gaps for word in gap.words)], key=lambda word: word.start)
         words = list(drop_imagined(words, window, draft.belief))
         sounds = (part for interval in unexplained for part in _outside(interval, words))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from phonograph.annotation import Interval
 from phonograph.transcribe.heard import HeardWord
-from phonograph.transcribe.windows import FRAME_SECONDS, Window
+from phonograph.transcribe.windows import FRAME_SECONDS, Window, count_frames
 
 SPEECH_PROBABILITY = 0.5
 
@@ -52,6 +52,12 @@ def speech_seconds(stretch: Gap | Interval, window: Window) -> float:
     """Return for how long the detector hears speech in a stretch."""
     speech = window.speech[frames_between(stretch.start, stretch.end)]
     return np.count_nonzero(speech > SPEECH_PROBABILITY) * FRAME_SECONDS
+
+
+def mean_speech(words: Sequence[HeardWord], window: Window) -> float:
+    """Return the detector's mean probability of speech during some words."""
+    during = [window.speech[count_frames(word.start) : count_frames(word.end) + 1] for word in words]
+    return float(sum(map(np.sum, during)) / max(sum(map(len, during)), 1))
 
 
 def mask_of(stretches: Sequence[Gap | Interval], window: Window) -> NDArray[np.bool_]:

@@ -10,8 +10,9 @@ from itertools import groupby
 
 import numpy as np
 
+from phonograph.transcribe.gaps import mean_speech
 from phonograph.transcribe.heard import HeardWord
-from phonograph.transcribe.windows import Window, count_frames
+from phonograph.transcribe.windows import Window
 
 LEAST_FIT = 0.6
 LEAST_BELIEF = 0.35
@@ -26,8 +27,6 @@ def drop_imagined(words: Sequence[HeardWord], window: Window, belief: float) -> 
     """
     for _, grouped in groupby(words, lambda heard: window.shift_of(heard.word)):
         stretch = list(grouped)
-        during = [window.speech[count_frames(word.start) : count_frames(word.end) + 1] for word in stretch]
-        detected = sum(map(np.sum, during)) / max(sum(map(len, during)), 1)
         fit = np.mean([heard.word.confidence or 0.0 for heard in stretch])
-        if detected * max(fit, LEAST_FIT) * max(belief, LEAST_BELIEF) >= MIN_EVIDENCE:
+        if mean_speech(stretch, window) * max(fit, LEAST_FIT) * max(belief, LEAST_BELIEF) >= MIN_EVIDENCE:
             yield from stretch

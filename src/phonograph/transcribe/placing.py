@@ -7,11 +7,12 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from phonograph.transcribe.draft import Draft
-from phonograph.transcribe.gaps import Gap, count_letters, frames_between
+from phonograph.transcribe.gaps import Gap, count_letters, frames_between, mean_speech
 from phonograph.transcribe.heard import HeardWord
 from phonograph.transcribe.windows import FRAME_SECONDS, Window
 
 FAINT_SPEECH_PROBABILITY = 0.1
+STRAY_PROBABILITY = 0.25  # A doubtful word on less speech was put in the wrong place, if it has any.
 LINGERING_SECONDS = 0.1  # The detector goes on hearing speech for so long after a word.
 MAX_LETTERS_PER_SECOND = 30.0  # Quick speech has 20.
 UNFITTING_CONFIDENCE = 0.1  # Of a word that only the recogniser heard.
@@ -20,15 +21,47 @@ LONGEST_UNFITTING_WORD_SECONDS = 2.0
 
 def place_words(gap: Gap, draft: Draft, window: Window) -> Iterator[HeardWord]:
     """Yield those words of a gap for which there is speech, with times for the ones that the aligner did not place."""
-    runs = [list(run) for _, run in groupby(gap.words, lambda word: word.is_placed)]
-    start = gap.start
-    for run, following in zip(runs, [*runs[1:], None], strict=False):
-        own = Gap(start, following[0].start if following and following[0].is_placed else gap.end, run)
-        if run[0].is_placed:
-            start = run[-1].end
-            yield from () if _is_squeezed_into_pause(gap._replace(words=run), window) else run
-        elif _shortest_seconds(run) <= _room_seconds(own, window):
+    strays = (not word.fits and mean_speech([word], window) < STRAY_PROBABILITY for word in gap.words)
+    gap = gap._replace(
+        words=[_unplaced(word) if stray else word for word, stray in zip(gap.words, strays, strict=True)]
+    )
+    for own in _runs(gap._replace(words=_make_room(gap, window))):
+        if own.words[0].is_placed:
+            yield from () if _is_squeezed_into_pause(own, window) else own.words
+        elif _has_room(own, window):
             yield from _spread(own, draft, window)
+
+
+def _runs(gap: Gap) -> list[Gap]:
+    """Return each run of placed or of unplaced words, with the time between the placed words around it."""
+    runs = [list(run) for _, run in groupby(gap.words, lambda word: word.is_placed)]
+    return [_between(gap, runs[:place], run, runs[place + 1 :]) for place, run in enumerate(runs)]
+
+
+def _between(gap: Gap, before: list[list[HeardWord]], words: list[HeardWord], after: list[list[HeardWord]]) -> Gap:
+    start = max((word.end for run in before for word in run if word.is_placed), default=gap.start)
+    end = min((word.start for run in after for word in run if word.is_placed), default=gap.end)
+    return Gap(start, end, words)
+
+
+def _make_room(gap: Gap, window: Window) -> list[HeardWord]:
+    """Return the words, with those doubtful ones unplaced that crowd out a neighbour in the midst of speech."""
+    words, first = list(gap.words), 0
+    for run in _runs(gap):
+        low, high, first = max(first - 1, 0), first + len(run.words) + 1, first + len(run.words)
+        if not run.words[0].is_placed and run.end - run.start < LINGERING_SECONDS:
+            shared = _between(gap, [gap.words[:low]], gap.words[low:high], [gap.words[high:]])
+            if _has_room(shared, window):
+                words[low:high] = map(_unplaced, shared.words)
+    return words
+
+
+def _unplaced(heard: HeardWord) -> HeardWord:
+    return heard.with_word(replace(heard.word, status="missing", phones=()))
+
+
+def _has_room(gap: Gap, window: Window) -> bool:
+    return _shortest_seconds(gap.words) <= _room_seconds(gap, window)
 
 
 def _is_squeezed_into_pause(gap: Gap, window: Window) -> bool:

@@ -28,6 +28,7 @@ MAX_REPEATED_SHARE = 0.8  # Of a window. So much of the same audio would only gi
 # Another hearing is of a fragment, without its context, so it must be clearly better.
 REPLACEMENT_FACTOR = 1.5
 REPLACEMENT_MARGIN_LETTERS = 2.0
+BRIEF_SECONDS = 1.5  # Less speech may be a grunt or a laugh, so words that do not fit are no better than none.
 
 
 def has_bare_speech(gap: Gap, window: Window, unexplained: Sequence[Interval], belief: float) -> bool:
@@ -52,7 +53,7 @@ def excerpt_together(gaps: list[Gap], window: Window) -> list[Window]:
 
 def excerpt_apart(gaps: list[Gap], window: Window) -> Iterator[Window]:
     """Yield by itself each stretch of speech that has hardly any words; in halves, if it is most of the window."""
-    skipped = [gap for gap in gaps if count_letters(gap.words) < MIN_LETTERS_PER_SECOND * speech_seconds(gap, window)]
+    skipped = [gap for gap in gaps if _is_skipped(gap, window)]
     for stretch in runs_of(mask_of(skipped, window) & (window.speech > 0)):  # Silence parts the gaps of an excerpt.
         if speech_seconds(stretch, window) < SHORTEST_SKIPPED_SECONDS:
             continue
@@ -64,13 +65,19 @@ def excerpt_apart(gaps: list[Gap], window: Window) -> Iterator[Window]:
             yield excerpt
 
 
-def choose_reading(gap: Gap, second: list[HeardWord]) -> Gap:
+def choose_reading(gap: Gap, second: list[HeardWord], window: Window) -> Gap:
     """Return the gap with its own words, or with those of another hearing if they explain it clearly better."""
     inside = [word for word in second if gap.start < middle(word.word) < gap.end]
-    if _evidence(inside) <= REPLACEMENT_FACTOR * _evidence(gap.words) + REPLACEMENT_MARGIN_LETTERS:
+    fits_better = _evidence(inside) > REPLACEMENT_FACTOR * _evidence(gap.words) + REPLACEMENT_MARGIN_LETTERS
+    says_more = count_letters(inside) > REPLACEMENT_FACTOR * count_letters(gap.words) and _is_skipped(gap, window)
+    if not (fits_better or (says_more and speech_seconds(gap, window) >= BRIEF_SECONDS)):
         return gap
     clipped = (retime(word.word, lambda time: min(max(time, gap.start), gap.end)) for word in inside)
     return gap._replace(words=[*map(HeardWord.with_word, inside, clipped)])
+
+
+def _is_skipped(gap: Gap, window: Window) -> bool:
+    return count_letters(gap.words) < MIN_LETTERS_PER_SECOND * speech_seconds(gap, window)
 
 
 def _evidence(words: list[HeardWord]) -> float:
