@@ -94,9 +94,14 @@ def test_phones_without_spaces_are_refused(tmp_path):
         train_g2p({"cat": "kæt", "dog": "dɒɡ", "a": "ə"}, tmp_path / "model")
 
 
-@pytest.mark.parametrize("name", ["g2p-1", "g2p-2"])
-def test_stored_model_still_opens(name):
-    assert Pronouncer(STORED.with_name(name)).pronounce("аджякит")[0].phones == ("a", "dʒ", "j", "a", "c", "i", "t")
+def test_stored_model_still_opens():
+    assert Pronouncer(STORED).pronounce("аджякит")[0].phones == ("a", "dʒ", "j", "a", "c", "i", "t")
+
+
+def test_stored_model_of_version_2_still_opens():
+    pronouncer = Pronouncer(STORED.with_name("g2p-2"))
+    assert pronouncer.language.code == "ru"
+    assert pronouncer.pronounce("аджямитом")[0].phones == ("a", "dʒ", "j", "a", "m", "i", "t", "o", "m")
 
 
 @pytest.mark.parametrize("name", folder.TRAINED_FILES)
