@@ -34,7 +34,7 @@ def estimate_footprint(graph: Fsa, layout: Layout, segments: int, frames: int, d
     if device.type == "cuda":
         search = 36 * arcs + 16 * segments * frames * nodes
     else:
-        row = 8 * WIDTH * (nodes + tokens)
+        row = 8 * WIDTH * (nodes + nodes // 2 + tokens)  # At most every two nodes have a hub.
         table = min(row * frames, max(TABLE_BYTES, 2 * row * math.isqrt(frames)))
         search = 80 * arcs + min(torch.get_num_threads(), math.ceil(segments / WIDTH)) * table
     return Footprint(graph.num_states, graph.num_arcs, segments, frames, gradients + search)

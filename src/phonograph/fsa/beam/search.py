@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from phonograph.errors import InputError, NoPathError
-from phonograph.fsa import Fsa
 from phonograph.fsa.beam import kernel
 from phonograph.fsa.beam.backoff import BackoffAutomaton
 from phonograph.fsa.beam.network import NONE, Network
+from phonograph.fsa.graph import Fsa
 
 _POOL_SIZE = 1 << 13  # Small enough to stay in the processor's cache.
 

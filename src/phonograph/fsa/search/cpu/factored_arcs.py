@@ -93,19 +93,19 @@ def _merge_arcs(graph: Graph, partners: Indices, hubs: Indices, weights: Doubles
 
 
 @inlined
-def send_forward(arcs: FactoredArcs, values: Doubles, sums: Doubles, sources: Doubles) -> None:
-    """Set each node's sum to the weighted values of the nodes that enter it. `sources` is room for nodes and hubs."""
-    for node in range(len(values)):
-        store(sources, node, load(values, node))
+def send_forward(arcs: FactoredArcs, values: Doubles, sums: Doubles) -> None:
+    """Set each node's sum to the weighted values of the nodes that enter it. `values` ends in room for the hubs."""
+    first_hub = len(values) - len(arcs.twins)
     for hub in range(len(arcs.twins)):
-        store(sources, len(values) + hub, load(values, arcs.twins[hub, 0]) + load(values, arcs.twins[hub, 1]))
-    multiply(arcs.forward, sources, sums)
+        store(values, first_hub + hub, load(values, arcs.twins[hub, 0]) + load(values, arcs.twins[hub, 1]))
+    multiply(arcs.forward, values, sums)
 
 
 @inlined
 def send_back(arcs: FactoredArcs, values: Doubles, sums: Doubles) -> None:
-    """Set each node's sum to the weighted values of the nodes that it enters. `sums` has room for the hubs too."""
+    """Set each node's sum to the weighted values of the nodes that it enters. `sums` ends in room for the hubs."""
     multiply(arcs.backward, values, sums)
+    first_hub = len(sums) - len(arcs.twins)
     for hub in range(len(arcs.twins)):
         for node in arcs.twins[hub]:
-            store(sums, node, load(sums, node) + load(sums, len(values) + hub))
+            store(sums, node, load(sums, node) + load(sums, first_hub + hub))

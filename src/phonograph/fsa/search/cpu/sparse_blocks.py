@@ -52,8 +52,9 @@ class Matrix(NamedTuple):
 def group_in_blocks(entries: Rows, num_columns: int) -> Matrix:
     """Group long rows that have equally many entries, since those tend to share their columns."""
     lengths = np.diff(entries.offsets)
-    order = np.argsort(lengths, kind="stable")
-    short_rows, long_rows = np.split(order, [np.count_nonzero(lengths < _MIN_BLOCKED_ENTRIES)])
+    is_long = lengths >= _MIN_BLOCKED_ENTRIES
+    short_rows, long_rows = np.flatnonzero(~is_long), np.flatnonzero(is_long)
+    long_rows = long_rows[np.argsort(lengths[long_rows], kind="stable")]
     rows = np.append(long_rows, long_rows[-1:].repeat(-len(long_rows) % _BLOCK_ROWS)).reshape(-1, _BLOCK_ROWS)
     offsets, columns = np.zeros(len(rows) + 1, np.int64), np.empty(lengths[long_rows].sum(), np.int32)
     _list_columns(entries, rows, offsets, columns, np.full(num_columns, -1))

@@ -45,7 +45,8 @@ class Span(NamedTuple):
     """What the forward pass over a span of frames leaves for the backward pass. The last axis is the lane.
 
     Attributes:
-        alphas: Before each frame and after the last, each node's share of the probability of all paths so far.
+        alphas: Before each frame and after the last, each node's share of the probability of all paths so far,
+            and then room for the hubs.
         emissions: For each frame, each token's probability over the frame's scale.
         log_scales: For each frame, the log of that scale; NaN if it cannot be trusted.
     """
@@ -83,17 +84,16 @@ def sum_shared_paths(
 ) -> Indices:
     """Do as `sum_paths` does for at most `WIDTH` segments, and return those that it has to leave undone."""
     graph, ends, lanes = shared.graph, lengths[segments], len(segments)
-    frames, nodes, tokens = ends.max(), len(graph.tokens), scores.shape[2]
+    frames, nodes, tokens = ends.max(), len(graph.tokens) + len(shared.arcs.twins), scores.shape[2]
     rows = max(1, min(frames, max(table_bytes // (8 * WIDTH * (nodes + tokens)), math.isqrt(frames))))
     table, firsts = Span(empty(rows + 1, nodes), empty(rows, tokens), empty(rows)), range(0, frames, rows)
-    sources = zeros(nodes + len(shared.arcs.twins))
 
     def forward(first: int, checkpoint: Doubles) -> Span:
         count = min(rows, frames - first)
         span = Span(table.alphas[: count + 1], table.emissions[:count], table.log_scales[:count])
         span.alphas[0] = checkpoint
         _emit(scores, segments, ends, first, span)
-        _forward(shared, span, sources)
+        _forward(shared, span)
         return span
 
     checkpoints, log_totals = [zeros(nodes)], (ends + 1) * shared.log_scale
@@ -103,7 +103,7 @@ def sum_shared_paths(
         checkpoints.append(span.alphas[-1].copy())
         log_totals += [span.log_scales[: max(0, end - first), lane].sum() for lane, end in enumerate(ends)]
 
-    back = Back(zeros(len(sources)), zeros(), zeros(1), zeros(len(graph.hops) if sums.counts.size else 0))
+    back = Back(zeros(nodes), zeros(), zeros(1), zeros(len(graph.hops) if sums.counts.size else 0))
     leaving = zeros(_FLOW_FRAMES if sums.counts.size else 1, nodes)
     for first in reversed(firsts):
         span = span if first == firsts[-1] else forward(first, checkpoints[first // rows])
@@ -147,12 +147,12 @@ def _emit(scores: Array, segments: Indices, ends: Indices, first: int, span: Spa
 
 
 @kernel
-def _forward(shared: SharedGraph, span: Span, sources: Doubles) -> None:
+def _forward(shared: SharedGraph, span: Span) -> None:
     """Fill the alphas after the first row, and divide each frame by the sum of its alphas."""
     tokens, scales = shared.graph.tokens, np.empty((1, WIDTH))
     for row in range(len(span.emissions)):
         alphas, emissions, scale = span.alphas[row + 1], span.emissions[row], splat(0.0)
-        send_forward(shared.arcs, span.alphas[row], alphas, sources)
+        send_forward(shared.arcs, span.alphas[row], alphas)
         for node in range(1, len(tokens) - 1):
             store(alphas, node, load(alphas, node) * load(emissions, tokens[uint64(node)]))
             scale = scale + load(alphas, node)
@@ -210,12 +210,11 @@ def _end_lane(graph: Graph, lane: int, alphas: Doubles, back: Back) -> None:
 @inlined
 def _add_flows(graph: Graph, alphas: Doubles, leaving: Doubles, flows: Doubles) -> None:
     """Add several frames at once, since a large graph's flows do not stay in the processor's cache."""
-    nodes = len(graph.tokens)
     before, after = alphas.reshape(-1, WIDTH), leaving.reshape(-1, WIDTH)
-    for node in range(1, nodes - 1):
+    for node in range(1, len(graph.tokens) - 1):
         for arc in range(graph.first_arcs[node], graph.first_arcs[node + 1]):
             flow, source = load(flows, arc), node - graph.hops[uint64(arc)]
-            for first in range(0, len(before), nodes):
+            for first in range(0, len(before), alphas.shape[1]):
                 flow = flow + load(before, first + source) * load(after, first + node)
             store(flows, arc, flow)
 
