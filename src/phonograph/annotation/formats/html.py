@@ -22,6 +22,7 @@ _EMPTY = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "m
 _CLOSED_BY_THE_NEXT = {"p", "li", "dt", "dd", "tr", "td", "th", "rt", "rp", "option"}
 _UNSEEN = {"title", "script", "style", "template", "noscript", "svg", "rt", "rp", "select", "button", "textarea"}
 _OPTIONAL_KIND = re.compile(r"page-?(?:break|num)|note-?ref|footnote|endnote|fnanchor|boilerplate", re.IGNORECASE)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _SPACES = re.compile(r"([ \t\r\n\f]+)")
 _UNCLOSED_TAG = re.compile(r"<[a-zA-Z!/?][^<>]*+(?:<[^<>]*+){50}")
 
@@ -78,8 +79,10 @@ class _Reader(HTMLParser):
             return
         attributes = dict(attrs)
         kinds = " ".join(attributes.get(name) or "" for name in ("epub:type", "role", "class"))
-        is_marked = bool(_OPTIONAL_KIND.search(kinds))
-        is_unseen = tag in _UNSEEN or "hidden" in attributes or (bool(self._open) and self._open[-1].is_unseen)
+        is_raised_link = (tag == "a" and self._depths["sup"] > 0) or (tag == "sup" and self._depths["a"] > 0)
+        is_marked = is_raised_link or bool(_OPTIONAL_KIND.search(kinds))
+        is_hidden = "hidden" in attributes or bool(_HIDDEN_STYLE.search(attributes.get("style") or ""))
+        is_unseen = tag in _UNSEEN or is_hidden or (bool(self._open) and self._open[-1].is_unseen)
         self._hold(" " if is_marked else "")
         self._open.append(_Open(tag, attributes.get("id"), self._length, is_marked or tag in _OPTIONAL, is_unseen))
         self._depths[tag] += 1
@@ -92,6 +95,9 @@ class _Reader(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._open and self._open[-1].is_unseen:
             return
+        if self._open and self._open[-1].tag == "sup" and data.strip(" []()").isdecimal():  # A footnote, or a power.
+            self._open[-1] = self._open[-1]._replace(is_optional=True)
+            self._hold(" ")
         for place, piece in enumerate(_SPACES.split(data)):
             if place % 2:
                 self._hold("\n" * min(piece.count("\n"), 2) if self._depths["pre"] and "\n" in piece else " ")

@@ -11,7 +11,7 @@ from phonograph.annotation.formats.typed.labels import HEADING, Label, find_labe
 from phonograph.annotation.formats.typed.spans import set_apart
 from phonograph.annotation.formats.typed.stamps import LINE_END, LINE_START, Stamp, find_line_numbers, find_stamps
 from phonograph.annotation.formats.typed.turns import set_labels_apart, spell_alike
-from phonograph.annotation.transcript import Segment, Span, Transcript
+from phonograph.annotation.transcript import Segment, Span, Transcript, fill
 
 LONGEST_TITLE_WORDS = 60  # More words above the first turn of a dialogue are a text of their own.
 LONGEST_FOOTER_WORDS = 10
@@ -20,6 +20,7 @@ _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _LINE_BREAK = r"(?>\r\n|\r|\n)"
 _PARAGRAPH = re.compile(rf"\S[^\r\n]*+(?>(?:{_LINE_BREAK}[ \t]*+\S[^\r\n]*+)*)")
 _HEADING = re.compile(rf"{LINE_START}(?:#{{1,6}} [^\r\n]+|[ \t]*+{HEADING}(?: \w{{1,12}})?(?::|\.?{LINE_END}))")
+_TIME_LINE = re.compile(rf"{LINE_START}TC[ \t]++\d[\d:.,]++ - \d[\d:.,]++")
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -29,11 +30,14 @@ def parse_text(text: str) -> Transcript:
         return mark_conventions(Transcript(text))
     lines = len(_LINE.findall(text))
     stamps, numbers = find_stamps(text), find_line_numbers(text, lines)
-    turns, strays = find_labels(text, (stamp.span for stamp in stamps), numbers, lines)
+    time_lines = [line.span() for line in _TIME_LINE.finditer(text)] if "TC" in text else []
+    stamps = list(_move_up(text, stamps, time_lines)) if time_lines else stamps
+    hidden = (stamp.span for stamp in stamps)
+    turns, strays = find_labels(fill(text, time_lines, " "), hidden, numbers, lines - len(time_lines))
     is_dialogue = any(turn.sure for turn in turns)
     stamps = list(_vouch_for(stamps, turns))
     sure = [stamp for stamp in stamps if stamp.sure]
-    asides = [*(stamp.span for stamp in sure), *(numbers if is_dialogue else ())]
+    asides = [*time_lines, *(stamp.span for stamp in sure), *(numbers if is_dialogue else ())]
     optional = [*(stamp.span for stamp in stamps), *numbers, *_around_turns(text, turns)]
     optional += (heading.span() for heading in _HEADING.finditer(text))
     transcript = set_apart(set_labels_apart(Transcript(text), turns, strays), asides, optional)
@@ -42,6 +46,16 @@ def parse_text(text: str) -> Transcript:
     segments = tuple(_segments(transcript, spell_alike(turns), [stamp for stamp in sure if stamp.span[0] >= title_end]))
     is_timed = any(segment.start is not None for segment in segments)
     return mark_conventions(replace(transcript, segments=segments, rough=is_timed))
+
+
+def _move_up(text: str, stamps: Sequence[Stamp], time_lines: Sequence[Span]) -> Iterator[Stamp]:
+    """Yield the stamps of ELAN's "TC" lines, each at the start of the paragraph above it, whose time it gives."""
+    starts = [paragraph.start() for paragraph in _PARAGRAPH.finditer(text)]
+    ends = {end for _, end in time_lines}
+    for stamp in stamps:
+        if stamp.span[1] in ends:
+            start = starts[bisect_right(starts, stamp.span[0]) - 1]
+            yield stamp._replace(span=(start, start), sure=True)
 
 
 def _vouch_for(stamps: Sequence[Stamp], turns: Sequence[Label]) -> Iterator[Stamp]:
@@ -69,6 +83,13 @@ def _around_turns(text: str, turns: Sequence[Label]) -> Iterator[Span]:
                 yield from (paragraph.span() for paragraph in paragraphs)
             elif paragraphs and len(paragraphs[-1][0].split()) <= LONGEST_FOOTER_WORDS:
                 yield paragraphs[-1].span()
+            elif (lines := list(_LINE.finditer(text, turn.span[1], end))[1:]) and _is_footer(text, lines[-1]):
+                yield lines[-1].span()
+
+
+def _is_footer(text: str, line: re.Match[str]) -> bool:
+    """Whether a last line is short and follows the end of a sentence, as a wrapped one seldom does."""
+    return len(line[0].split()) <= LONGEST_FOOTER_WORDS and text[: line.start()].rstrip().endswith((".", "?", "!"))
 
 
 def _segments(transcript: Transcript, turns: Sequence[Label], stamps: Sequence[Stamp]) -> Iterator[Segment]:

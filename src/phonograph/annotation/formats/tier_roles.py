@@ -2,9 +2,11 @@
 
 import re
 import warnings
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from phonograph.annotation.formats.typed.conventions import TIERS, Convention, mark_conventions
 from phonograph.annotation.formats.typed.turns import name_speakers
@@ -13,6 +15,7 @@ from phonograph.errors import InputError
 
 LONE_TIER = "transcript"  # The tier of a table that names no speaker.
 SLOWEST_WORDS_PER_SECOND = 0.3
+SHORTEST_TURN_WORDS = 3  # On average. A tier of noises has shorter labels.
 
 _RESULT = re.compile(
     r"(?:(?P<speaker>.*) - )?(?P<level>word|phone|untranscribed)(?:me)?s?(?: \(input\))*", re.IGNORECASE | re.DOTALL
@@ -43,14 +46,18 @@ def read_tiers(tiers: tuple[Tier, ...], *, remarks: Collection[str] = (), by_tim
     own = [tier for tier in labelled if not level_of(tier)]
     speech = [tier for tier in own if tier.name not in remarks and not is_remark(tier.name)]
     speech = [tier for tier in speech if not _describes_the_file(tier)] or speech
+    speech = [tier for tier in own if tier in speech or (tier.name not in remarks and _takes_turns(tier, speech))]
     # An alignment keeps an earlier one's tiers after its own, as "words (input)".
     words = {
         speaker_of(tier): tier for tier in reversed(labelled) if level_of(tier) == "word" and tier.name not in remarks
     }
     pinned = [tier for tier in labelled if any(tier is each for each in words.values())]
     if pinned and speech and _has_a_word_each(pinned):
-        _tell_of_other_words(speech, pinned)
-        speech = []
+        if all(_holds_most(pinned, tier) for tier in speech):
+            _tell_of_other_words(speech, pinned)
+            speech = []
+        else:  # The words are a few targets within the sentences, or those of only some of the speakers.
+            speech += [tier for tier in pinned if not _holds_most(speech, tier)]
     return _transcript(speech or pinned or own, tiers, by_time=by_time)
 
 
@@ -120,13 +127,31 @@ def _has_a_word_each(tiers: Sequence[Tier]) -> bool:
     return all(level_of(tier) == "word" for tier in tiers) and 5 * sum(" " in label for label in labels) <= len(labels)
 
 
+def _takes_turns(tier: Tier, speech: Sequence[Tier]) -> bool:
+    """Whether a tier with a name such as "Note Taker" is a speaker all the same: it talks while the others do not."""
+    entries = _labelled(tier)
+    words, seconds = sum(len(label.split()) for *_, label in entries), sum(end - start for start, end, _ in entries)
+    if _REMARKS.fullmatch(tier.name) or words < max(SHORTEST_TURN_WORDS * len(entries), seconds):
+        return False
+    others = sorted(entry for other in speech for entry in _labelled(other))
+    starts, reached = [start for start, *_ in others], [0.0, *accumulate((end for _, end, _ in others), max)]
+    middles = [(start + end) / 2 for start, end, _ in entries]
+    return 2 * sum(reached[bisect_right(starts, middle)] < middle for middle in middles) > len(entries)
+
+
+def _count_words(tiers: Iterable[Tier]) -> Counter[str]:
+    return Counter(word for tier in tiers for *_, label in tier.entries for word in _WORD.findall(label.casefold()))
+
+
+def _holds_most(tiers: Sequence[Tier], other: Tier) -> bool:
+    """Whether some tiers hold most of the words of another."""
+    words = _count_words([other])
+    return 2 * (words & _count_words(tiers)).total() >= words.total()
+
+
 def _tell_of_other_words(speech: Sequence[Tier], pinned: Sequence[Tier]) -> None:
     """The text may have been corrected in the tiers that it came from, which would else count for nothing."""
-    said, kept = (
-        Counter(word for tier in tiers for *_, label in tier.entries for word in _WORD.findall(label.casefold()))
-        for tiers in (speech, pinned)
-    )
-    if lacking := said - kept:
+    if lacking := _count_words(speech) - _count_words(pinned):
         warnings.warn(
             f'The tier "{pinned[0].name}" is aligned, and keeps its boundaries. It lacks {lacking.total():,} word(s) '
             f'of the other tiers, such as "{next(iter(lacking))}". To align those, give --tier "{speech[0].name}".',

@@ -17,8 +17,9 @@ _HEAD_CHARACTERS = 1 << 14
 _MAX_TITLE_ROWS = 10
 _SEPARATORS = "\t;|,"
 _LEAST_COUNTED_END = 1000  # Between commas or spaces, whole numbers under this may well be read aloud.
-_MAY_BE_ROW = re.compile(rf"(?:(?<![^\r\n\t;|,])[ \"\[(]*+{TIME}[\])\" ]*+(?![^\r\n\t;|,])|\d ++\d)")
+_MAY_BE_ROW = re.compile(rf"(?:(?<![^\r\n\t;|,])[ \"\[(]*+{TIME}(?: ?[-–] ?{TIME})?[\])\" ]*+(?![^\r\n\t;|,])|\d ++\d)")
 _SPACED_ROW = re.compile(rf" *+(?:([^\s\d]\S{{0,80}}) ++)??({TIME})[ \xa0]++({TIME})(?:[ \xa0]++|(?=\t)|$)")
+_RANGE = re.compile(rf"\s*+[\[(]?({TIME}) ?(?:-+>|[-–]) ?({TIME})[\])]?\s*+")
 _NO_VALUE = frozenset({"", "n/a", "na", "nan", "null", "none", "-", "?", "#n/a"})
 
 Rows = dict[int, list[str]]
@@ -49,6 +50,20 @@ def find_rows(text: str, path: Path, *, is_table: bool) -> TimedRows | None:
     return None
 
 
+def split_ranges(table: TimedRows) -> TimedRows:
+    """Return a table whose only times are a column such as "0:05 - 0:09", with a column for each of the two."""
+    places = {place for cells in table.rows.values() for place, cell in enumerate(cells) if _RANGE.fullmatch(cell)}
+    if len(places) != 1:
+        return table
+    (place,), rows = places, {}
+    for number, cells in table.rows.items():
+        if not (place < len(cells) and (times := _RANGE.fullmatch(cells[place]))):
+            return table
+        rows[number] = [*cells[:place], *times.groups(), *cells[place + 1 :]]
+    header = table.header and [*table.header[:place], "start", "end", *table.header[place + 1 :]]
+    return table._replace(header=header, rows=rows)
+
+
 def _find_header(head: str) -> Header | None:
     """Return a line that names a start, and an end or a text, if there are times below it."""
     lines = split_lines(head)[:HEADER_WITHIN_LINES]
@@ -61,6 +76,10 @@ def _find_header(head: str) -> Header | None:
 def _names_times(names: list[str]) -> bool:
     roles = {name.role for name in read_names(tuple(names[: MAX_COLUMNS + 1]))}
     return "start" in roles and not roles.isdisjoint(("end", "duration", "text"))
+
+
+def _names_a_text(names: list[str]) -> bool:
+    return len(names) > 2 and {"text", "speaker"} <= {name.role for name in read_names(tuple(names[: MAX_COLUMNS + 1]))}
 
 
 def _with_tabs(text: str) -> str:
@@ -85,6 +104,7 @@ def _is_spaced_header(names: list[str]) -> bool:
 def _has_timed_rows(head: str, separator: str, *, is_table: bool, in_prose: bool) -> bool:
     """Say whether half of the rows have two times and a text, or all of them one time that is no whole number."""
     rows = [cells for _, cells in islice(ragged_rows(head, separator), HEADER_WITHIN_LINES) if _has_words(cells)]
+    rows = [[part for cell in cells for part in _parts_of(cell)] for cells in rows]
     if len(head) >= _HEAD_CHARACTERS:
         rows = rows[:-1] or rows
     times = [[time_of(cell) for cell in cells if is_time(cell)] if len(cells) > 1 else [] for cells in rows]
@@ -97,6 +117,10 @@ def _has_timed_rows(head: str, separator: str, *, is_table: bool, in_prose: bool
         return is_table or not in_prose or (has_letters and _runs_forward(pairs))
     are_stamps = all(times[first:]) and not all(is_whole(row[0]) for row in times[first:])
     return are_stamps and (is_table or (not in_prose and len(times) - first > 1))
+
+
+def _parts_of(cell: str) -> tuple[str, ...]:
+    return times.groups() if ":" in cell and (times := _RANGE.fullmatch(cell)) else (cell,)
 
 
 def _has_words(cells: list[str]) -> bool:
@@ -165,7 +189,8 @@ def _without_header(text: str, separator: str, path: Path) -> TimedRows:
     for number, cells in rows.items():
         own = [cells[place].strip().casefold() for place in places if place < len(cells)]
         has_text = len(cells) >= len(model) or len(cells) > max(places, default=0) + 1
-        if cells is model or (has_text and any(is_time(cell) or cell in _NO_VALUE for cell in own)):
+        is_header = not any(map(is_time, own)) and _names_a_text(cells)
+        if cells is model or (has_text and not is_header and any(is_time(cell) or cell in _NO_VALUE for cell in own)):
             return TimedRows(header, {n: row for n, row in rows.items() if n >= number and row != header}, separator)
         if len(own) == len(places) and len(cells) > 1:
             header = cells

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from phonograph.annotation.formats.tables.column_names import SAMPLES, ColumnName, Role, places_of, read_names
 from phonograph.annotation.formats.tables.row_times import find_spans
-from phonograph.annotation.formats.tables.rows import TimedRows
+from phonograph.annotation.formats.tables.rows import TimedRows, split_ranges
 from phonograph.annotation.formats.tables.times import (
     Column,
     TimeColumns,
@@ -26,6 +26,7 @@ _RESULT_HEADER = {"tier", "status", "confidence", "guessed"}
 
 def parse(table: TimedRows, path: Path) -> Transcript:
     """Return a tier for each name that the rows give, or else for each column of text."""
+    table = split_ranges(table)
     header = [name.strip() for name in table.header]
     if _RESULT_HEADER.issubset(header):
         raise InputError.at(path, "this table is an alignment, not a transcript. Give the text, or the TextGrid.")

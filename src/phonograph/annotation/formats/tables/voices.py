@@ -37,6 +37,10 @@ def find_voices(
     remarks: list[Voice] = [([title] * count, columns[place]) for place, title in titled.items() if is_remark(title)]
     free = [place for place in free if not is_remark(titled.get(place, ""))]
     texts, speakers = places_of(names, "text"), places_of(names, "speaker")
+    # An audio editor calls the text of a marker its name.
+    sentences = [place for place in speakers if 2 * sum(len(cell.split()) > 5 for cell in columns[place]) > count]
+    texts = [place for place in (*texts, *sentences) if any(columns[place])] or texts
+    speakers = [place for place in speakers if place not in sentences]
     if not texts and not speakers and titled.keys() >= set(free) and _take_turns([columns[place] for place in free]):
         return [*(([titled[place]] * count, columns[place]) for place in free), *remarks]
     if not texts and not free:
@@ -48,7 +52,7 @@ def find_voices(
             else remarks
         )
     text = texts[0] if texts else max(free, key=lambda place: (len(set(" ".join(columns[place]).split())), place))
-    speakers += [place for place in free if place != text and _may_name_speakers(columns[place])]
+    speakers += [place for place in free if place != text and not sentences and _may_name_speakers(columns[place])]
     # Beside a column that names the speakers, another may name the recording or the corpus.
     speaker = next((place for place in speakers if len(set(columns[place])) > 1), speakers[0] if speakers else None)
     return [([LONE_TIER] * count if speaker is None else _tier_names(columns[speaker]), columns[text]), *remarks]

@@ -79,10 +79,10 @@ CHAT = Convention(
     ),
 )
 JEFFERSON = Convention(
-    signs=(rf"{_ALONE}(?:\(\.\)|[.·]hh+\b|°{_LETTER}{{2}})", rf"[↑↓]{_LETTER}", rf"{_LETTER}:::"),
+    signs=(rf"{_ALONE}(?:\(\.\)|[.·]hh+\b|°h+\b|°{_LETTER}{{2}})", rf"[↑↓]{_LETTER}", rf"{_LETTER}:::"),
     weak_signs=(r"\(\d\.\d\)", rf"{_LETTER}::|[a-z]:[a-z]", rf"{_LETTER}=(?!\S)|{_ALONE}={_LETTER}"),
     asides=(
-        r"(?<![\w:])(?:[.·°]h+|hh+|\.(?:tch|pt|mt))(?![\w:])",  # Breaths and clicks.
+        r"(?<![\w:])(?:=?[.·°]h+|hh+|\.(?:tch|pt|mt))(?![\w:])",  # Breaths and clicks.
         r"\(\d{1,2}\.\d{1,2}\)",
     ),
     hidden=(

@@ -4,6 +4,7 @@ A label that is `sure` is no speech. Any other may be a part of the text, as "Mo
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from phonograph.annotation.formats.typed.stamps import LINE_END, LINE_START
 from phonograph.annotation.transcript import Span, fill
 
 MAX_LINES_PER_TURN = 20
+LABELLED_SHARE = 0.8  # Of the lines, in a text that has a line for each turn.
+LONGEST_ODD_NAME_WORDS = 3  # Of one that does not recur.
 
 _SAMPLE_CHARACTERS = 3000  # So many at its start and in its middle show whether a long text has bare names.
 
@@ -38,7 +41,7 @@ _BARE_ENDINGS = {
     _ALONE: 0.1,
     r"(?=\t|  )": 0.1,
     r" [–—-](?= )": 0.1,
-    r"(?:(?<=[]*])|\.)(?= )": 0.1,
+    r"(?:(?<=[]*])|(?<!\b(?:DR|MR|MS|ST))(?<!\b(?:MRS|REV|SGT|COL|GEN))(?<!\b(?:PROF|CAPT))\.)(?= )": 0.1,
     rf" {_STAMP}++(?= )": 0.3,
     r"(?= [A-Z])": 0.8,
 }
@@ -51,6 +54,10 @@ _HEADING = re.compile(
     rf"{HEADING}(?:\W*$| (?:\d|[IVXL]+\b))|(?i:chapter |music|applause|laughter)|(?:INT|EXT)[./]|CUT TO|FADE |DISSOLVE "
 )
 _SCENE = re.compile(rf"{_LEAD}(?:\d+{_SPACE}+)?(?:INT|EXT)[./]")
+_ODD_LABEL = re.compile(
+    rf"{_LEAD}(?:{_STAMP}++{_SPACE}*+)?(?P<label>(?P<name>[\w+(][^:\r\n?!\"“{_STAMP}]{{0,60}}):)(?={_SPACE})"
+)
+_RUN_ON_LABEL = re.compile(r"(?<=[.?!…] )(?P<name>[A-Z][\w'’-]{0,30}+(?: [A-Z\d][\w'’-]{0,30}+)?):(?= )")
 _REST_OF_LINE = re.compile(r"\s*+([^\r\n]{0,200})")
 
 
@@ -75,6 +82,8 @@ def find_labels(text: str, stamps: Iterable[Span], numbers: Iterable[Span], line
     masked = fill(fill(text, stamps, _STAMP), numbers, _NUMBER)
     marked = _marked_labels(masked, lines) if ":" in text or "：" in text else []
     if turns := _turns(masked, marked, lines):
+        return Labels(_with_odd_labels(masked, turns, lines))
+    if marked and (turns := _run_on_labels(masked, marked)):
         return Labels(turns)
     return Labels(turns) if lines > 2 and (turns := _bare_labels(masked, lines)) else Labels((), marked)
 
@@ -107,6 +116,40 @@ def _marked_labels(text: str, lines: int) -> list[Label]:
         for match in matches
         if (name := match["name"].casefold()) in possible
     ]
+
+
+def _with_odd_labels(text: str, turns: list[Label], lines: int) -> list[Label]:
+    """Add labels of any shape, such as "Bob | Acme:" or "Man in audience:", where nearly every line has a label."""
+    known = {label.span[1] for label in turns}
+    starts = [label.span[0] for label in turns]
+    odd = [
+        match
+        for match in _ODD_LABEL.finditer(text, starts[0])
+        if match.end("label") not in known and bisect_left(starts, match.start()) == bisect_left(starts, match.end())
+    ]
+    if len(turns) + len(odd) < LABELLED_SHARE * (lines - text[: starts[0]].count("\n")):
+        return _run_on_labels(text, turns) or turns
+    counts = Counter(match["name"] for match in odd)
+    odd = [match for match in odd if counts[match["name"]] > 1 or _may_be_a_name(match)]
+    turns = sorted([*turns, *(Label(match.span("label"), match["name"], counts[match["name"]] > 1) for match in odd)])
+    return _run_on_labels(text, turns) or turns
+
+
+def _may_be_a_name(label: re.Match[str]) -> bool:
+    """Whether a label that occurs once is short and follows the end of a sentence, as a wrapped "said:" does not."""
+    before = label.string[max(label.start() - 8, 0) : label.start()].rstrip()
+    return len(label["name"].split()) <= LONGEST_ODD_NAME_WORDS and not before[-1:].isalnum() and before[-1:] != ","
+
+
+def _run_on_labels(text: str, labels: list[Label]) -> list[Label]:
+    """Add the names that follow the end of a sentence within a line, if two or more take turns so; else return none."""
+    taken = {label.span[1] for label in labels}
+    inline = [
+        Label(match.span(), match["name"], False) for match in _RUN_ON_LABEL.finditer(text) if match.end() not in taken
+    ]
+    counts = Counter(label.name for label in (*labels, *inline))
+    inline = [label for label in inline if counts[label.name] > 1]
+    return sorted([*labels, *inline]) if len({label.name for label in inline}) > 1 else []
 
 
 def _is_set_off(label: re.Match[str]) -> bool:

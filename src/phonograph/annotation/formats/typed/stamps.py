@@ -15,8 +15,9 @@ NEAR_ZERO_SECONDS = 60
 _CLOCK = r"\d{1,3}:(?:\d\d?:\d\d?:\d{2,3}|(?:\d\d?:\d\d?|\d\d)(?:[.,]\d{1,6}(?![\d:])|-\d(?=#))?)"
 _TIME = rf"(?:{_CLOCK}|\d{{1,5}}\.\d{{1,3}} ?s?(?<! ))"
 _STAMP = re.compile(
-    rf"(?<![\w:.])(?=[\[(#\d])(?P<open>[\[(#])?(?P<start>{_TIME})(?: ?[AP]M\b)?"
+    rf"(?<![^\W_])(?<![:.])(?=[\[(#\d])(?:\((?=\[\d[\d:]+\]\())?(?P<open>[\[(#])?(?P<start>{_TIME})(?: ?[AP]M\b)?"
     rf"(?:(?: {{0,2}}(?P<arrow>-+>|→) {{0,2}}| ?[-–] ?|,)(?P<end>{_TIME}))?(?(open)[\])#]|(?!\w|:\d))"
+    r"(?:(?<=\])\(https?://[^\s()]{1,500}\)\)?)?"  # In Markdown, it may be a link.
 )
 _AT_LINE_EDGE = re.compile(rf"[*_:]*+{LINE_END}")
 _LINE_NUMBER = re.compile(rf"{LINE_START}[ \t]*+(\d{{1,5}})[.)]?(?=[ \t\xa0]|{LINE_END})")

@@ -9,13 +9,14 @@ from itertools import pairwise
 from phonograph.annotation.formats.typed.labels import Label, find_labels
 from phonograph.annotation.formats.typed.spans import set_apart
 from phonograph.annotation.transcript import Segment, Transcript
+from phonograph.text import tokenize
 
 
 def name_speakers(transcript: Transcript) -> Transcript:
     """Return a timed transcript with the speakers that its text names, unless its file names several.
 
     Subtitles for the deaf name someone now and then, which says nothing of who speaks next. So there are speakers only
-    where the first words have a name.
+    where the first words, or most cues, have a name.
     """
     if len(transcript.speakers) > 1 or not transcript.segments:
         return transcript
@@ -24,9 +25,9 @@ def name_speakers(transcript: Transcript) -> Transcript:
     labels = [*turns, *strays]
     if not labels:
         return transcript
-    opening = text[: labels[0].span[0]]
+    opens_with_a_name = all(token.is_note for token in tokenize(text[: labels[0].span[0]]))
     has_speakers = len({label.name for label in labels}) > 1 or (turns and not transcript.speakers)
-    if has_speakers and not any(map(str.isalnum, opening)):
+    if has_speakers and (opens_with_a_name or 2 * len(labels) > len(transcript.segments)):
         transcript = replace(transcript, segments=tuple(_split(transcript, spell_alike(labels))))
     return set_labels_apart(transcript, turns, strays)
 
