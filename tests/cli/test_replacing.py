@@ -42,7 +42,23 @@ def test_an_unedited_result_is_replaced_and_an_edited_one_kept(run, options, res
     Path("one/a.txt").write_text("Hello wirld. The computer finds the time of every sound.")
     assert run(command).exit_code == 0 and backups() == []
     Path(result).write_text("corrected")
+    Path("one/a.txt").write_text("Hello wurld. The computer finds the time of every sound.")
     assert ".bak" in run(command).stderr and backups() == ["corrected"]
+
+
+def test_a_correction_stays_in_place_and_in_the_report_while_the_result_is_the_same(run):
+    run(command := "align one/a.flac one/a.txt -o a.TextGrid --report r.html")
+    corrected = Path("a.TextGrid").read_text(encoding="utf-8").replace("computer", "commuter")
+    Path("a.TextGrid").write_text(corrected, encoding="utf-8")
+    assert "your edits stay" in run(command).stderr and Path("a.TextGrid").read_text(encoding="utf-8") == corrected
+    assert '"corrected":true' in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_a_copy_of_the_audio_does_not_displace_the_users_own(run):
+    Path("one/a.flac").rename("one/a.wav")
+    Path("one/a.flac").write_text("another take")
+    assert run("align one/a.wav one/a.txt -o one/a.json --copy-audio").exit_code == 1
+    assert Path("one/a.flac").read_text() == "another take"
 
 
 @pytest.mark.parametrize("inputs", ["{0}", "{0}/a.flac {0}/a.txt"])

@@ -96,7 +96,7 @@ class Export:
         # Corrections stay in place while the result comes out the same, as it does after the corpus has moved.
         if earlier and (is_done or earlier.written == written):
             earlier._replace(origins=origins, notes=notes).save()
-            corrected = _read_if_edited(target, earlier, alignment) if self.keep_alignments else None
+            corrected = read_if_edited(target, alignment) if self.keep_alignments else None
         else:
             if receipt is None:
                 self._check_not_protected(target, written)
@@ -189,12 +189,17 @@ def copy_audio_beside(
     copy = result.with_suffix(".flac")
     if isinstance(audio, Path) and copy.exists() and copy.samefile(audio):
         return None
+    if isinstance(audio, Path) and copy.is_file() and copy.parent.samefile(audio.parent) and not find_receipt(copy):
+        raise InputError.at(copy, "the copy of the audio would replace this file. Choose another folder.")
     return write_result(copy, partial(copy_to_flac, audio, track=track), inputs, root=root)
 
 
-def _read_if_edited(target: Path, receipt: Receipt, aligned: Alignment) -> Alignment | None:
+def read_if_edited(result: Path, aligned: Alignment) -> Alignment | None:
     """Return an edited result, with what its file may not say: its segments, channels and track."""
-    if digest_result(target) != receipt.written:
+    # A TextGrid that was converted from a JSON result is where that result gets corrected.
+    for target in dict.fromkeys([result, result.with_suffix(".TextGrid")]):
+        if not (receipt := find_receipt(target)) or digest_result(target) == receipt.written:
+            continue
         with suppress(InputError):  # Not every format holds an alignment.
             edited = Alignment.load(target)
             channels = {word.speaker: word.channel for word in aligned.words if word.status != "note"}

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import click
 
 from phonograph.annotation import FORMATS, Alignment, WriteOptions, format_of, render
-from phonograph.cli._progress import printable, tell_of_backup
+from phonograph.cli._progress import printable, say, tell_of_backup
 from phonograph.errors import InputError
 from phonograph.files import check_not_input, write_result
-from phonograph.files.results import find_receipt
+from phonograph.files.results import digest_result, find_receipt
 
 
 class Destination(NamedTuple):
@@ -24,15 +24,24 @@ class Destination(NamedTuple):
     sources: tuple[Path | None, ...] = ()
 
     def write(self, alignment: Alignment, options: WriteOptions) -> None:
-        """Write or print the result."""
+        """Write or print the result. One that was corrected stays in place if it would come out as it did before."""
         options = replace(options, folder=self.path and self.path.parent)
         text = render(alignment, self.format, options) if self.format else format_table(alignment)
-        if self.path:
+        if self.path and self._is_corrected_from(text):
+            say(f"{self.path}: the result is the same as before, so your edits stay. To start anew, delete it.")
+        elif self.path:
             tell_of_backup(write_result(self.path, text, self.sources))
         else:
             # A file format is UTF-8 wherever it goes; a table is for the terminal at hand.
             sys.stdout.buffer.write(text.encode("utf-8" if self.format else sys.stdout.encoding, "replace"))
             sys.stdout.flush()
+
+    def _is_corrected_from(self, text: str) -> bool:
+        assert self.path
+        receipt = find_receipt(self.path)
+        if not (receipt and receipt.written == digest_result(text.encode()) and self.path.is_file()):
+            return False
+        return self.path.stat().st_size > 0 and digest_result(self.path) != receipt.written
 
 
 def settle_destination(

@@ -50,11 +50,14 @@ class SideOutputs:
         if any(path.exists() for path in self._paths):
             self.protect(source for item in read() for source in getattr(item, "inputs", ()))
 
-    def add_alignment(self, audio: Path, alignment: "Alignment") -> None:
-        """Take in the one file of a run."""
+    def add_alignment(self, audio: Path, alignment: "Alignment", result: Path | None) -> None:
+        """Take in the one file of a run, whose `result` a person may have corrected."""
         self._guesses.update(dict.fromkeys(alignment.guesses))
         if self.report:
-            self.report.add(audio.name, alignment, audio)
+            from phonograph.batch.resume import read_if_edited
+
+            corrected = read_if_edited(result, alignment) if result else None
+            self.report.add(audio.name, corrected or alignment, audio, corrected=bool(corrected))
 
     def add_outcome(self, outcome: "Outcome[Summary]") -> None:
         """Take in a file of a corpus."""

@@ -118,7 +118,7 @@ def _align_file(
         tell_of_backup(copy_audio_beside(destination.path, audio, destination.sources, alignment.track))
     else:
         _PraatAdvice(destination.format).consider(audio)
-    side_outputs.add_alignment(audio, alignment)
+    side_outputs.add_alignment(audio, alignment, destination.path)
 
 
 def _check_names(job: "AlignJob", transcript: "Transcript") -> None:
