@@ -58,3 +58,19 @@ def test_stamps_keep_the_order_of_the_text(aligner, hello, plain):
     )
     words = aligner.align(hello[0], transcript, sample_rate=RATE).words
     np.testing.assert_allclose(starts(words), starts(plain), atol=0.02)
+
+
+def test_cues_of_two_speakers_may_overlap(aligner, sentences):
+    (ann, ann_text), (bob, bob_text) = sentences[1], sentences[-1]
+    alone = aligner.align(ann, ann_text, sample_rate=RATE).words, aligner.align(bob, bob_text, sample_rate=RATE).words
+    late = round(alone[0][-1].end - 0.8 - alone[1][0].start, 2)
+    audio = np.zeros(round(late * RATE) + len(bob), np.float32)
+    audio[: len(ann)] += ann / ann.std()
+    audio[-len(bob) :] += bob / bob.std()
+    cues = [
+        (ann_text, alone[0][0].start, alone[0][-1].end, "Ann"),
+        (bob_text, late + alone[1][0].start, late + alone[1][-1].end, "Bob"),
+    ]
+    alignment = aligner.align(audio, replace(Transcript.join(cues), rough=True), sample_rate=RATE)
+    speakers = alignment.by_speaker()
+    assert not alignment.missing and speakers["Bob"][0].start < speakers["Ann"][-1].end - 0.2

@@ -178,10 +178,14 @@ class RecordingAligner:
             some = searched[numbers.start : numbers.stop]
             return read_path(some, [None] * len(some), path, search, clock, powers, own_frames)[0]
 
-        better = RoughTimes(search, passage, scores, read_some).improve(steps, result[0], frames, workers)
-        if better is None:
+        rough_times = RoughTimes(search, passage, scores, read_some)
+        if (better := rough_times.improve(steps, result[0], frames, workers)) is not None:
+            result = read_path(passage.words, passage.speakers, better, search, clock, powers, frames)
+        if not (alone := rough_times.separate_voices(result[0], frames)):
             return result
-        return read_path(passage.words, passage.speakers, better, search, clock, powers, frames)
+        # What those words now account for is no longer untranscribed.
+        voices = Voice([word for word in result[0] if word.span not in alone], result[1]), Voice(list(alone.values()))
+        return join_voices(voices, self.settings.shortest_untranscribed_seconds)
 
 
 class _Pronouncing:

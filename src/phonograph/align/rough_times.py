@@ -5,7 +5,8 @@ away from its corrected time, or was not found, is aligned again, with a cost fo
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from phonograph.align.search.chunk import ChunkSearch
 from phonograph.align.search.graph import BETWEEN, UnitPath
 from phonograph.annotation import Word
 from phonograph.annotation.drift import CONVINCING_PHONES, TOLERANCE_SECONDS, Drift, Sighting, count_sure_phones
+from phonograph.annotation.transcript import Entry, Span
 from phonograph.models.native.features import long_runs
 
 LEAST_SLACK_SECONDS = 0.3  # A word may start so far outside its cue at no cost,
@@ -31,6 +33,8 @@ FASTEST_SECONDS_PER_UNIT = 0.05
 TRIED_CUES = 6
 NEAR_SECONDS = 8.0
 LONGEST_TRIED_SECONDS = 15.0
+LEAST_OVERLAP_SECONDS = 0.1
+OVERLAP_GAIN = 0.3  # In confidence, summed over its words, that a cue must gain by being searched on its own.
 SPARE_PHONES = 3  # Aligning again may lose so many sure phones, beyond those that could have been chance.
 
 ReadWords = Callable[[range, UnitPath, range], Sequence[Word]]
@@ -43,6 +47,7 @@ class _Cue(NamedTuple):
     words: range
     start: float
     end: float
+    speaker: str | None = None  # If it has an end of its own, and one voice.
 
 
 class RoughTimes:
@@ -53,6 +58,7 @@ class RoughTimes:
         self._words = [word for word in passage.words if word.choices]
         self._choices = [word.choices for word in self._words]
         self._cues = list(_find_cues(passage))
+        self._expected: NDArray[np.float64] | None = None
 
     def improve(self, steps: UnitPath, found: Sequence[Word], frames: range, workers: Workers) -> UnitPath | None:
         """Return a better path than `steps`, whose results are `found`; or None if it agrees with the times."""
@@ -63,7 +69,7 @@ class RoughTimes:
         drift = self._fit_drift(sightings, frames)
         if not self._cues or not drift.is_steady:
             return None
-        expected = self._expected_starts(drift)
+        self._expected = expected = self._expected_starts(drift)
         chunks = Chunks(self._search, self._choices, self._scores, expected)
         is_chance = np.zeros(len(words), bool)
         for cue, sighting in zip(self._cues, sightings, strict=True):
@@ -82,6 +88,37 @@ class RoughTimes:
         stretches = self._doubtful_stretches(steps, words, sightings, expected, frames)
         patches = list(filter(None, workers.map(align_again, stretches)))
         return _splice(steps, patches) if patches else None
+
+    def separate_voices(self, found: Sequence[Word], frames: range) -> dict[Span, Word]:
+        """Return better results for the words of cues that overlap another speaker's, each searched on its own.
+
+        One path cannot hold two people who speak at once. Call this after `improve`, with the results of its path.
+        """
+        better: dict[Span, Word] = {}
+        if (expected := self._expected) is None or not (overlapping := _find_overlapping(self._cues)):
+            return better
+        by_span, step = {word.span: word for word in found}, self._search.step
+        chunks = Chunks(self._search, self._choices, self._scores, expected)
+        for cue in overlapping:
+            first, stop = expected[cue.words.start, 0], expected[cue.words.stop - 1, 1] + TOLERANCE_SECONDS / step
+            # One voice cannot overlap itself.
+            before, after = range(cue.words.start - 1, -1, -1), range(cue.words.stop, len(self._words))
+            reached = next((end for _, end, _ in self._said_by(cue.speaker, before, by_span)), 0.0)
+            limit = next((start for start, _, _ in self._said_by(cue.speaker, after, by_span)), frames.stop * step)
+            start = Anchor(max(round(first), math.ceil(reached / step), frames.start), cue.words.start)
+            end = Anchor(min(round(stop), math.floor(limit / step), frames.stop), cue.words.stop)
+            if start.frame < end.frame:
+                alone = self._read(cue.words, chunks.follow([start, end]), _frames(start, end))
+                alone = [word for word in alone if word.span in by_span and word.status != "note"]
+                if _credit(alone) > _credit([by_span[word.span] for word in alone]) + OVERLAP_GAIN:
+                    for word in alone:
+                        by_span[word.span] = better[word.span] = replace(word, speaker=cue.speaker)
+        return better
+
+    def _said_by(self, speaker: str | None, numbers: range, by_span: Mapping[Span, Word]) -> Iterator[Entry]:
+        """Yield the times of those of some words that a speaker was heard to say."""
+        words = filter(None, (by_span.get(self._words[number].span) for number in numbers))
+        return filter(None, (word.entry for word in words if word.speaker == speaker))
 
     def _fit_drift(self, sightings: Sequence[Sighting | None], frames: range) -> Drift:
         starts = [cue.start for cue in self._cues]
@@ -182,9 +219,29 @@ def _find_cues(passage: Passage) -> Iterator[_Cue]:
             timed.append((number, segment.start, segment.end))
     following = [*timed[1:], (len(segments), math.inf, None)]
     for (first, start, end), (stop, next_start, _) in zip(timed, following, strict=False):
-        yield _Cue(
-            range(first, stop), start, end if end is not None else next_start if next_start > start else math.inf
-        )
+        if end is None:
+            yield _Cue(range(first, stop), start, next_start if next_start > start else math.inf)
+        else:
+            speakers = {segment.speaker for segment in segments[first:stop]}
+            yield _Cue(range(first, stop), start, end, speakers.pop() if len(speakers) == 1 else None)
+
+
+def _find_overlapping(cues: Sequence[_Cue]) -> list[_Cue]:
+    """Return the cues that overlap one of another speaker."""
+    overlapping: dict[_Cue, None] = {}
+    latest: dict[str, _Cue] = {}
+    for cue in cues:
+        if cue.speaker is not None and math.isfinite(cue.end):
+            latest = {name: other for name, other in latest.items() if other.end - cue.start > LEAST_OVERLAP_SECONDS}
+            if others := [other for name, other in latest.items() if name != cue.speaker]:
+                overlapping |= dict.fromkeys([*others, cue])
+            latest[cue.speaker] = cue
+    return list(overlapping)
+
+
+def _credit(words: Sequence[Word]) -> float:
+    """Return the words' summed confidence, and more for each that has a time at all."""
+    return sum(OVERLAP_GAIN + (word.confidence or 0.0) for word in words if word.status == "aligned")
 
 
 def _frames(start: Anchor, end: Anchor) -> range:
