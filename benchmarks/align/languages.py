@@ -3,7 +3,7 @@
     python benchmarks/align/languages.py voxangeles FOLDER     # corpus/, reference/, mfa/ and dictionary.tsv
     python benchmarks/align/languages.py emodb FOLDER          # corpus/ and reference/
     python benchmarks/align/languages.py joined SPEECH [LOCALE ...]
-    python benchmarks/align/languages.py speed SPEECH
+    python benchmarks/align/languages.py speed SPEECH [LOCALE ...]
 
 SPEECH is what recipes/multilingual/lay_out.py wrote: LOCALE/test has the voices that the model was not trained on.
 """
@@ -84,7 +84,7 @@ def joined(speech, *locales):
         print(f"| {folder.name} | {alignment.language} | {len(sentences)} | {shares} | {false} |", flush=True)
 
 
-def speed(speech):
+def speed(speech, *locales):
     """Print the CPU seconds to load each language, and to align a second of it as a share of English's."""
     aligner = Aligner()
 
@@ -95,7 +95,7 @@ def speed(speech):
 
     english = join(read_speech(speech / "en" / "test"))
     cost(*english)
-    for locale in MAIN_LOCALES.split():
+    for locale in locales or MAIN_LOCALES.split():
         sentences = read_speech(speech / locale / "test")
         warming = " ".join(list(read_texts(speech / locale / "train").values())[:5])
         loading = subprocess.run([sys.executable, "-c", LOADING, warming], capture_output=True, text=True, check=True)
