@@ -40,7 +40,8 @@ def find_bleed(levels: Sequence[Levels]) -> list[Mask]:
     if not len(levels[0]):
         return [np.zeros(0, bool) for _ in levels]
     active = [
-        level > max(np.quantile(level, FLOOR_SHARE) + MIN_SPEECH_DB, _peak(level) - SPEECH_RANGE_DB) for level in levels
+        level > max(float(np.quantile(level, FLOOR_SHARE)) + MIN_SPEECH_DB, _peak(level) - SPEECH_RANGE_DB)
+        for level in levels
     ]
     muted = []
     for own, level in enumerate(levels):

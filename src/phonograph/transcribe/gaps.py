@@ -25,7 +25,8 @@ class Gap(NamedTuple):
 def split_at_trusted(words: list[HeardWord], duration: float) -> tuple[list[HeardWord], list[Gap]]:
     """Return the trusted words, and the gap before each and after the last. A lone fit among misses may be chance."""
     trusted: list[HeardWord] = []
-    gaps, pending, start = [], [], 0.0
+    pending: list[HeardWord] = []
+    gaps, start = [], 0.0
     for place, word in enumerate(words):
         neighbours = [*words[max(place - 1, 0) : place], *words[place + 1 : place + 2]]
         if word.fits and (not neighbours or any(each.is_placed for each in neighbours)):

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from phonograph.decode.graph.hotword_paths import SOUNDS_LIKE
 from phonograph.decode.hotword_files import Hotwords, as_hotwords
 from phonograph.transcribe.draft import Draft
@@ -37,7 +35,7 @@ class Spellings:
         text = self._sounds.sub(lambda match: self._by_sound.get(_plain(match[0]), match[0]), draft.text)
 
         def locate(places: Sequence[int]) -> Sequence[float]:
-            return draft.locate(np.interp(places, [0, len(text)], [0, len(draft.text)]).round().tolist())
+            return draft.locate([place * len(draft.text) // len(text) for place in places])
 
         return draft._replace(text=text, locate=locate)
 

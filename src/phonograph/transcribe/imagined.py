@@ -7,8 +7,7 @@ detector's probability is lowered by the doubts of the other two, but only so fa
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-
-import numpy as np
+from statistics import fmean
 
 from phonograph.transcribe.gaps import mean_speech
 from phonograph.transcribe.heard import HeardWord
@@ -27,6 +26,6 @@ def drop_imagined(words: Sequence[HeardWord], window: Window, belief: float) -> 
     """
     for _, grouped in groupby(words, lambda heard: window.shift_of(heard.word)):
         stretch = list(grouped)
-        fit = np.mean([heard.word.confidence or 0.0 for heard in stretch])
+        fit = fmean([heard.word.confidence or 0.0 for heard in stretch])
         if mean_speech(stretch, window) * max(fit, LEAST_FIT) * max(belief, LEAST_BELIEF) >= MIN_EVIDENCE:
             yield from stretch

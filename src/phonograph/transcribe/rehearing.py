@@ -37,9 +37,10 @@ def has_bare_speech(gap: Gap, window: Window, unexplained: Sequence[Interval], b
     if (frames.stop - frames.start) * FRAME_SECONDS < SHORTEST_SKIPPED_SECONDS:
         return False
     bare = window.speech > (SPEECH_PROBABILITY if belief > LEAST_BELIEF else PLAIN_SPEECH_PROBABILITY)
-    aligned = (word.word for word in gap.words if word.word.phones)
-    for each in (*aligned, *(sound for sound in unexplained if sound.kind in ("hesitation", "laughter"))):
-        bare[count_frames(each.start or 0.0) : count_frames(each.end or 0.0)] = False
+    explained = [(word.start, word.end) for word in gap.words if word.word.phones]
+    explained += [(sound.start, sound.end) for sound in unexplained if sound.kind in ("hesitation", "laughter")]
+    for start, end in explained:
+        bare[count_frames(start) : count_frames(end)] = False
     return bare[frames].sum() * FRAME_SECONDS >= SHORTEST_SKIPPED_SECONDS
 
 

@@ -101,7 +101,12 @@ class Whisper:
         return [token for token in self._tokenizer.encode(text, add_special_tokens=False).ids if token < end]
 
     def _ids(self, *special_tokens: str) -> list[int]:
-        return [self._tokenizer.token_to_id(f"<|{name}|>") for name in special_tokens]
+        ids = [self._tokenizer.token_to_id(f"<|{name}|>") for name in special_tokens]
+        if None in ids:
+            raise InputError.at(
+                self.name, f"its tokenizer lacks Whisper's token <|{special_tokens[ids.index(None)]}|>."
+            )
+        return [token for token in ids if token is not None]
 
     def _encode(self, samples: Samples) -> Any:
         gain = max(LOWEST_PEAK / max(np.abs(samples).max(), 1e-6), 1.0)

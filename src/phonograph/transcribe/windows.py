@@ -60,8 +60,11 @@ class Window:
         return type(self)(self.frames[chosen], self.speech[chosen], self.places[chosen])
 
     def __add__(self, other: Self) -> Self:
-        pairs = (self.frames, other.frames), (self.speech, other.speech), (self.places, other.places)
-        return type(self)(*map(np.concatenate, pairs))
+        return type(self)(
+            np.concatenate([self.frames, other.frames]),
+            np.concatenate([self.speech, other.speech]),
+            np.concatenate([self.places, other.places]),
+        )
 
     @property
     def samples(self) -> Samples:
