@@ -23,7 +23,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         recordings = {
             "TIMIT": join(data / "timit/corpus", Path(folder, "timit.flac"), reference=data / "timit/reference"),
-            "LibriSpeech": join(data / "librispeech/test", Path(folder, "librispeech.flac"), every=16),
+            "LibriSpeech": join(data / "librispeech/test", Path(folder, "librispeech.flac"), every=28),
             "call": read_call(data),
         }
         transcribe(Path(__file__).parents[2] / "examples/hello.flac", arguments.model)  # Compiles the kernels.
