@@ -8,7 +8,7 @@ from phonograph.text import bare, fold
 
 WEAK_FORMS = {
     "about": ["B AW1 T"],
-    "and": ["AH0 N", "AE1 N", "N"],
+    "and": ["AH0 N", "AE1 N"],
     "are": ["ER0"],
     "as": ["AH0 Z"],
     "at": ["AH0 T"],
@@ -30,7 +30,6 @@ WEAK_FORMS = {
     "them": ["AH0 M"],
     "there": ["DH ER0"],
     "they're": ["DH ER0"],
-    "to": ["AH0"],
     "want": ["W AA1 N"],
     "we're": ["W ER0"],
     "what": ["W AH1"],
