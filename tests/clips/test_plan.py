@@ -71,6 +71,13 @@ def test_speech_between_sentences_is_in_no_clip():
     assert plan(f"{SENTENCE} / <speech> / {SENTENCE}") == [CLEAN, ("", False, "untranscribed speech"), CLEAN]
 
 
+def test_inside_a_clause_only_a_long_pause_beside_a_fault_is_trusted():
+    def kept(pause):
+        return [text for text, kept, _ in plan(f"a b / c d {pause} <speech> {pause} e f / g h", max_seconds=3) if kept]
+
+    assert (kept("/"), kept("/ /")) == (["a b", "g h"], ["a b c d", "e f g h"])
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_every_word_is_listed_once_and_a_kept_clip_holds_just_its_text(seed):
     rng = random.Random(seed)

@@ -13,6 +13,7 @@ from phonograph.clips.options import ClipOptions
 from phonograph.errors import list_some
 
 MIN_PAUSE_SECONDS = 0.1  # A shorter silence may be the closure of a stop, or the error of a boundary.
+MIN_PAUSE_AT_FAULT_SECONDS = 0.5  # Inside a clause, the edges of the words beside a fault are far less sure.
 MAX_PAUSE_SECONDS = 2.0  # No clip holds a longer one.
 BEST_MIN_SECONDS = 3.0
 BEST_MAX_SECONDS = 10.0
@@ -98,8 +99,12 @@ def _find_phrases(events: list[Event], duration: float, options: ClipOptions) ->
     def times(first: int, stop: int) -> tuple[float, float]:
         return starts[first] - margins[first], ends[stop] + margins[stop]
 
+    def is_pause(place: int) -> bool:
+        is_unsure = not boundaries[place] and (events[place - 1].fault or events[place].fault)
+        return pauses[place] >= (MIN_PAUSE_AT_FAULT_SECONDS if is_unsure else MIN_PAUSE_SECONDS)
+
     def inner_pauses(first: int, stop: int) -> list[int]:
-        return [place for place in range(first + 1, stop) if pauses[place] >= MIN_PAUSE_SECONDS]
+        return list(filter(is_pause, range(first + 1, stop)))
 
     clause_ends = [n for n in inner_pauses(0, len(events)) if boundaries[n] or pauses[n] > MAX_PAUSE_SECONDS]
     places = [0]
