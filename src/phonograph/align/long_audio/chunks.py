@@ -16,7 +16,8 @@ from phonograph.align.search.graph import BETWEEN, PATH_STEP, Choice, UnitPath
 from phonograph.align.settings import count_frames
 
 MOST_UNITS = 1600  # Of text, in one chunk.
-MOST_SCORES = 2**23  # Frames times tokens, in a chunk that has no more units than that.
+LITTLE_TEXT_UNITS = 500  # A wrong text's cost for each second grows with this.
+MOST_SCORES = 2**23  # Frames times tokens, in a chunk that has so little text.
 MOST_UNITS_PER_SECOND = 25  # More than anyone says.
 CONVINCING_PHONES = 15  # So many in a row are no chance match.
 CHUNKS_PER_SECTION = 12  # Sections do not depend on each other, so threads can share them.
@@ -117,14 +118,14 @@ class Chunks:
 
     def next_window(self, here: Anchor, goal: Anchor) -> Anchor | None:
         """Return the end of the next open-ended window on the way to `goal`, or None if one chunk reaches the goal."""
-        has_little_text, reach = self._units(here, goal) <= MOST_UNITS, self._longest_frames
+        has_little_text, reach = self._units(here, goal) <= LITTLE_TEXT_UNITS, self._longest_frames
         if has_little_text:
             reach = max(MOST_SCORES // self._search.topology.num_tokens, reach)
         if goal.frame - here.frame <= reach:
             return None
         # The window stops short of the reach, so that what is left after it is never a mere sliver.
         frame = here.frame + reach - (self._longest_frames - self._unanchored_frames)
-        return Anchor(frame, goal.word if has_little_text else self._word_after(here.word, self._window_units))
+        return Anchor(frame, min(goal.word, self._word_after(here.word, self._window_units)))
 
     def align_open_ended(self, here: Anchor, window: Anchor, *, scout: bool = False) -> UnitPath:
         """Return the path of a window that has no anchor at its end, and so may stop after any word.
