@@ -81,7 +81,7 @@ class Augmenter:
         if len(noises := self._sounds.noises) and rng.random() < 0.75:
             recorded = loop(noises[int(rng.integers(len(noises)))].power, frames, rng)
             return scale_frequencies(recorded, self._filterbank, rng.uniform(0.7, 1.4)) * colour
-        colour = colour * self._hertz ** -max(rng.uniform(-0.6, 2.2), 0)
+        colour *= self._hertz ** -max(rng.uniform(-0.6, 2.2), 0)
         loudness = wander(frames, 60, max(rng.uniform(-0.8, 0.8), 0), rng)
         return loop(white_noise(self._filterbank), frames, rng) * colour * loudness[:, None]
 
@@ -92,7 +92,7 @@ class Augmenter:
     def _damage(self, power: Floats, loudness: float, rng: Generator) -> Floats:
         if rng.random() < 0.4:
             echoed = power + _convolve(power, self._echoes(rng)) * flutter(self._filterbank, len(power), rng)
-            power = echoed * (self._loudness(power) / self._loudness(echoed))
+            power = echoed * np.float32(self._loudness(power) / self._loudness(echoed))
         if rng.random() < 0.7:
             voices = int(rng.integers(1, 8)) if rng.random() < 0.3 else 0
             noise = self._babble(voices, len(power), rng) if voices else self.noise(len(power), rng)

@@ -27,7 +27,8 @@ def hold(phone: Floats, frames: int, filterbank: Filterbank, rng: Generator) -> 
 def hesitate(vowel: Floats, frames: int, filterbank: Filterbank, rng: Generator) -> Floats:
     """Return "uh": a held vowel, which is softer and duller than the word that it came from."""
     tilt = (filterbank.centres / 500) ** rng.uniform(-0.7, 0.1) * 10 ** rng.uniform(-0.7, 0.2)
-    return hold(scale_frequencies(vowel, filterbank, rng.uniform(0.94, 1.06)), frames, filterbank, rng) * tilt
+    held = hold(scale_frequencies(vowel, filterbank, rng.uniform(0.94, 1.06)), frames, filterbank, rng)
+    return (held * tilt).astype(np.float32)
 
 
 def laugh(vowel: Floats, filterbank: Filterbank, rng: Generator) -> Floats:
