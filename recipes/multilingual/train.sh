@@ -4,7 +4,7 @@
 #     recipes/multilingual/train.sh SPEECH TRAIN_CLEAN_5 SOUNDS ENGLISH MODELS_DIR
 #
 # SPEECH is what lay_out.py wrote, TRAIN_CLEAN_5 is Mini LibriSpeech's (OpenSLR 31), and SOUNDS is what
-# recipes/sounds.py wrote. ENGLISH is the model `events` of recipes/english/train.sh.
+# recipes/sounds.py wrote. ENGLISH is the last model of recipes/english/train.sh, before match_pauses.py.
 # Run it again to resume.
 set -euo pipefail
 speech=$1 english=$2 sounds=$3 base=$4 models=$5 here=$(dirname "$0")

@@ -1,11 +1,13 @@
 import json
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
+from phonograph import Aligner
 from phonograph.dataio import load_audio
 from phonograph.emissions import Topology
 from phonograph.errors import InputError
@@ -96,3 +98,10 @@ def test_a_model_of_other_phones_than_english_ones_needs_a_lexicon():
     with pytest.raises(InputError, match="needs a lexicon"):
         load_pronouncer(model)
     assert load_pronouncer(model, {"the": "ð ə"}).pronounce("the")[0].phones == ("ð", "ə")
+
+
+def test_a_stored_model_of_the_second_format_keeps_its_language_settings_and_sounds(examples):
+    aligner = Aligner(Path(__file__).parents[1] / "fixtures/model-2")
+    alignment = aligner.align(examples / "hello.flac", examples / "hello.txt")
+    assert not alignment.missing and alignment.language == "en"
+    assert aligner.settings.beam == 55 and "<hesitation>" in aligner.model.topology.ids
