@@ -68,3 +68,13 @@ def test_the_corpus_itself_is_no_place_for_its_clips(book):
     book("a")
     assert "a folder of their own" in cut("a", "-o", "a").stderr
     assert cut("a/ch 1.wav", "-o", "voice").exit_code == 2
+
+
+def test_audio_that_is_exported_again_is_not_doubled(book):
+    samples = book("a")
+    cut("a", "-o", "voice")
+    soundfile.write("a/ch 1.wav", samples // 2, RATE)
+    cut("a", "-o", "voice")
+    assert " ".join(metadata().values()) == f"{TEXT} {TEXT}"
+    Path("a/metadata.csv").write_text("x|Mine.")
+    assert "was not cut here" in cut("voice", "-o", "a").stderr

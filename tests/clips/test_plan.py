@@ -1,5 +1,6 @@
 import random
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -98,3 +99,9 @@ def test_every_word_is_listed_once_and_a_kept_clip_holds_just_its_text(seed):
 def test_impossible_limits_are_refused(options):
     with pytest.raises(InputError):
         ClipOptions(**options)
+
+
+def test_a_transcribers_marks_are_no_part_of_a_clips_text():
+    alignment = read_aloud("It was stra::nge there.")
+    alignment = replace(alignment, transcript=replace(alignment.transcript, respellings=((11, "\u2060\u2060"),)))
+    assert plan_clips(alignment)[0].text == "It was strange there."

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,8 @@ from phonograph.annotation import Alignment, Phone, Transcript, Word
 from phonograph.audio import audio_duration
 from phonograph.cli import main
 from phonograph.convert import AudioFinder, phone_rows
+from phonograph.convert.results import only_labelled
+from phonograph.report.page.views import selected_stretches
 
 
 def word(text, start, labels, speaker=None):
@@ -114,3 +117,29 @@ def test_the_audio_is_found_by_its_name_and_length(convert, examples, tmp_path):
     shutil.rmtree("corpus")
     assert "For 1 result, no recording" in convert("aligned", "--report", "a.html").stderr
     assert Path("a.html").stat().st_size < size_with_sound - 5000
+
+
+def test_the_report_of_a_textgrid_selects_only_what_is_labelled():
+    assert selected_stretches(only_labelled(replace(TALK, duration=60.0))) == [(0.0, 1.25)]
+
+
+def test_the_newer_of_two_unedited_results_is_taken(convert):
+    replace(TALK, words=TALK.words[:1]).save("in/a.json")
+    os.utime("in/a.json", (0, 0))
+    TALK.save("a.json")
+    convert("a.json", "-o", "in/a.TextGrid")
+    assert "since it is newer" in convert("in", "-o", "all.csv").stderr and len(rows("all.csv")) == 5
+
+
+def test_converting_in_place_leaves_a_corrected_textgrid_alone(convert):
+    TALK.save("in/a.json")
+    replace(TALK, words=TALK.words[:1]).save(grid := Path("in/a.TextGrid"))
+    before = grid.read_bytes()
+    assert (convert("in", "-o", "in").exit_code, grid.read_bytes()) == (0, before)
+
+
+def test_a_textgrid_gives_turns_in_order_of_time_and_words_without_marks(convert):
+    words = word("bo:y", 0, "B", "Ann"), word("ex↑tra", 2, "K", "Ann"), word("1:30", 1, "W", "Bob")
+    replace(TALK, words=words).save("a.TextGrid")
+    assert convert("a.TextGrid", "--format", "text").stdout == "Ann: bo:y\nBob: 1:30\nAnn: ex↑tra\n"
+    assert [row.word for row in phone_rows("a", Alignment.load("a.TextGrid"))] == ["boy", "extra", "1:30"]

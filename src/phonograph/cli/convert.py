@@ -93,7 +93,7 @@ class _Run:
         self, format: str | None = None, exclude: Path | None = None
     ) -> Iterator[tuple["StoredResult", "Alignment"]]:
         """Yield each result that can be read, with the path of its audio if the report or the format needs it."""
-        from phonograph.convert import read_results
+        from phonograph.convert.results import only_labelled, read_results
 
         report = self._side_outputs.report
         for result in read_results(self.source, encoding=self._encoding, exclude=exclude):
@@ -110,7 +110,11 @@ class _Run:
                 self._without_audio += linked is None
             if report:
                 self._side_outputs.protect([linked.audio if linked else None])
-                report.add(result.id, linked or replace(alignment, audio=None), corrected=result.is_corrected)
+                shown = linked or replace(alignment, audio=None)
+                is_textgrid = result.path.suffix.lower() != ".json"
+                report.add(
+                    result.id, only_labelled(shown) if is_textgrid and linked else shown, corrected=result.is_corrected
+                )
             yield result, linked if linked and format in _LINKING_FORMATS else alignment
 
     def fail(self, result: "StoredResult", message: str) -> None:
@@ -164,6 +168,8 @@ def _write_folder(run: _Run, folder: Path, format: str, options: "WriteOptions")
     with progress("Converting") as advance:
         for result, alignment in run.results(format, exclude=folder):
             target = folder / (result.id + WRITERS[format].suffix)
+            if format in ("textgrid", "json") and target.exists() and target.samefile(result.path):
+                continue  # It is in this format already, with any corrections.
             try:
                 text = render(alignment, format, replace(options, name=result.id, folder=target.parent))
                 tell_of_backup(write_result(target, text, [result.path], root=folder))

@@ -22,6 +22,7 @@ from phonograph.corpus.records import audio_path
 from phonograph.errors import InputError
 from phonograph.files import StrPath, check_not_input, write_result
 from phonograph.files.digests import digest, digest_file
+from phonograph.files.results import origins_of
 
 SAVE_EVERY_SECONDS = 60.0  # A run that is killed loses no more work than this.
 
@@ -58,6 +59,8 @@ def cut_corpus(
     source, folder, job = Path(source), Path(folder), job or AlignJob()
     if folder.exists() and (not folder.is_dir() or folder.samefile(source)):
         raise InputError.at(folder, "the clips need a folder of their own. Choose another.")
+    if (folder / lists.METADATA).exists() and not ClipFolder(folder).receipts.is_dir():
+        raise InputError.at(folder, "this folder holds a corpus that was not cut here. Choose another.")
     if scheduler:
         source, folder, job = source.absolute(), folder.absolute(), job.with_absolute_paths()
     items: Iterable[Recording | Problem]
@@ -97,7 +100,8 @@ class _Cutter:
         for name in (lists.METADATA, lists.REVIEW):
             check_not_input(self.folder.path / name, recording.inputs)
         audio, prefix, text = str(recording.audio), self._prefix(recording), recording.transcript_path
-        source = digest(self.settings, self.options, digest_file(text) if text else recording.utterances)
+        written = digest_file(text) if text else recording.utterances
+        source = digest(self.settings, self.options, written)
         if not self.force and self.folder.is_done(prefix, source):
             return CutResult(audio, prefix, source, skipped=True)
         alignment = align(recording)
@@ -107,13 +111,18 @@ class _Cutter:
             if backup := write_result(path, partial(write_wav, samples, rate), [], root=self.folder.path):
                 backups.append(backup)
         words = sum(word.status != "note" for word in alignment.words)
-        return CutResult(audio, prefix, source, tuple(clips), words, False, alignment.remarks, tuple(backups))
+        places = origins_of(self.folder.path / lists.METADATA, recording.inputs)
+        origins = tuple(digest(place, written, self._voices(recording)) for place in places)
+        return CutResult(audio, prefix, source, tuple(clips), words, False, alignment.remarks, tuple(backups), origins)
+
+    def _voices(self, recording: Recording) -> tuple[object, ...]:
+        return getattr(recording.audio, "channel", None), sorted(self.job.tiers), self.job.channel, self.job.track
 
     def _prefix(self, recording: Recording) -> str:
         """The same sound, with a text of the same name and the same choice of voices, is the same recording."""
-        audio, text, job = audio_path(recording), recording.transcript_path, self.job
-        sound = digest_file(audio) if audio else str(recording.audio), getattr(recording.audio, "channel", None)
-        identity = digest(sound, text and text.stem, sorted(job.tiers), job.channel, job.track)
+        audio, text = audio_path(recording), recording.transcript_path
+        sound = digest_file(audio) if audio else str(recording.audio)
+        identity = digest(sound, text and text.stem, self._voices(recording))
         return lists.clip_prefix(PurePosixPath(recording.id).name, identity)
 
 

@@ -1,17 +1,19 @@
 """All that is heard in a recording, in order of time, with what the text says of the place after each word."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from phonograph.annotation import Alignment, Word
 from phonograph.annotation.formats.subtitles.new_cues import CLAUSE_END, SENTENCE_END
 from phonograph.annotation.formats.subtitles.shown_words import as_shown
+from phonograph.annotation.formats.typed.conventions import JOINER
 from phonograph.errors import list_some
 
 MISSING = "missing from the audio"
 
 _NAMED_WORDS = 6
+_HIDDEN = str.maketrans("", "", f"\0{JOINER}")  # What stands in place of notes, and of transcribers' marks.
 _SOUND_FAULTS = {"speech": "untranscribed speech", "hesitation": "a hesitation", "laughter": "laughter"}
 
 
@@ -62,7 +64,11 @@ def find_events(alignment: Alignment) -> list[Event]:
 def _word_events(alignment: Alignment) -> Iterator[Event]:
     words = [word for word in alignment.words if word.status != "note"]
     overlaps = [flag for word, flag in zip(alignment.words, alignment.overlaps, strict=True) if word.status != "note"]
-    shown = [(" ".join(text.replace("\0", "").split()), gap) for text, gap in as_shown(words, _hide_notes(alignment))]
+    said = _hide_notes(alignment)
+    respelled = (
+        [replace(word, text=said[slice(*word.span)]) for word in words] if alignment.transcript.respellings else words
+    )
+    shown = [(" ".join(text.translate(_HIDDEN).split()), gap) for text, gap in as_shown(respelled, said)]
     boundaries = [_boundary(words, number, *pair) for number, pair in enumerate(shown)]
     texts = [text + " " * bool(gap) for text, gap in shown]
     previous = Event(0.0, 0.0, boundary=Boundary.BREAK)
@@ -86,7 +92,7 @@ def _word_events(alignment: Alignment) -> Iterator[Event]:
 
 def _hide_notes(alignment: Alignment) -> str:
     """Return the text with NUL in place of its notes, names and stamps, so that every span still holds."""
-    text, reached = alignment.transcript.text, 0
+    text, reached = alignment.transcript.spoken, 0
     parts: list[str] = []
     for start, end in (word.span for word in alignment.words if word.status == "note"):
         parts += text[reached:start], "\0" * (end - start)

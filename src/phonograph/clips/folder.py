@@ -19,6 +19,7 @@ class CutResult:
     Attributes:
         prefix: How the ids of its clips start.
         source: A digest of all that the clips depend on.
+        origins: Digests of its text and its place, by which it is known when its audio has been exported again.
         clips: Those that were kept and those left out; none if it was `skipped`, since an earlier run had cut it.
         words: How many its text has.
         remarks: What the aligner has to say.
@@ -33,6 +34,7 @@ class CutResult:
     skipped: bool = False
     remarks: tuple[str, ...] = ()
     backups: tuple[Path, ...] = ()
+    origins: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,15 +71,28 @@ class ClipFolder:
             prefix: [lists.review_line(prefix, clip, result.audio) for clip in result.clips if clip.reason]
             for prefix, result in latest.items()
         }
+        retired = self._earlier_exports(latest)
+        for prefix in retired:
+            metadata[prefix], review[prefix] = [], []
         for name, lines, header in ((lists.METADATA, metadata, ""), (lists.REVIEW, review, lists.REVIEW_HEADER)):
             if lines and (backup := lists.merge_lines(self.path / name, lines, header)):
                 yield backup
         for prefix, result in latest.items():
             notes = {"clips": [lists.clip_id(prefix, clip) for clip in kept[prefix]]}
-            receipt = Receipt(self.receipts / (prefix + SUFFIX), [], result.source, notes)
+            receipt = Receipt(self.receipts / (prefix + SUFFIX), result.origins, result.source, notes)
             for stale in self._wavs_of(read_receipt(receipt.path)) - self._wavs_of(receipt):
                 _remove_if_unedited(stale)
             receipt.save()
+        for receipt in retired.values():
+            for stale in self._wavs_of(receipt):
+                _remove_if_unedited(stale)
+            receipt.path.unlink()
+
+    def _earlier_exports(self, latest: dict[str, CutResult]) -> dict[str, Receipt]:
+        """Return the receipts, by prefix, of the same recordings as they were before their sound changed."""
+        origins = {origin for result in latest.values() for origin in result.origins}
+        others = (path for path in self.receipts.glob(f"*{SUFFIX}") if origins and path.stem not in latest)
+        return {each.path.stem: each for each in map(read_receipt, others) if each and origins & set(each.origins)}
 
     def _wavs_of(self, receipt: Receipt | None) -> set[Path]:
         return {self.wav(str(name)) for name in receipt.notes.get("clips", ())} if receipt else set()

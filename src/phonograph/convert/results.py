@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from phonograph.annotation import Alignment
+from phonograph.annotation import Alignment, Segment, Transcript
 from phonograph.annotation.formats.loading import RESULT_SUFFIXES
 from phonograph.annotation.formats.textgrid import result_tiers
+from phonograph.annotation.transcript import Entry
 from phonograph.corpus import Problem
 from phonograph.corpus.file_names import list_folder, split_suffix
 from phonograph.errors import InputError
 from phonograph.files import StrPath
 from phonograph.files.results import digest_result, find_receipt
+
+MARGIN_SECONDS = 0.25  # Of the sound around a TextGrid's words, a report holds this much.
+_NOTHING = (Segment((0, 0), 0.0, 0.0),)  # A transcript without segments would select the whole recording.
 
 
 @dataclass(frozen=True)
@@ -87,12 +91,33 @@ def _choose(json: StoredResult, textgrid: StoredResult) -> StoredResult:
     whole, edited = json.alignment, textgrid.alignment
     if whole is edited or whole is None or edited is None:
         return json
-    if find_receipt(textgrid.path) and not textgrid.is_corrected:
+    is_as_written = find_receipt(textgrid.path) is not None and not textgrid.is_corrected
+    # The format "mfa" spells the words otherwise, so of an unedited file only the phones are compared.
+    if _phones(whole) == _phones(edited) if is_as_written else _entries(whole) == _entries(edited):
         return json
-    if [tier.entries for tier in result_tiers(whole) if tier.entries] == [
-        tier.entries for tier in result_tiers(edited) if tier.entries
-    ]:
-        return json
-    remarks = (f"It differs from {json.path.name}, and is taken for a correction of it.", *edited.remarks)
+    if is_as_written and json.path.stat().st_mtime_ns >= textgrid.path.stat().st_mtime_ns:
+        remark = f"It differs from {textgrid.path.name}, and is taken since it is newer."
+        return replace(json, alignment=replace(whole, remarks=(remark, *whole.remarks)))
+    reason = "since it is newer" if is_as_written else "for a correction of it"
+    remarks = (f"It differs from {json.path.name}, and is taken {reason}.", *edited.remarks)
     known = replace(edited, audio=whole.audio, track=whole.track, language=whole.language, remarks=remarks)
     return replace(textgrid, alignment=known)
+
+
+def _entries(alignment: Alignment) -> list[tuple[Entry, ...]]:
+    return [tier.entries for tier in result_tiers(alignment) if tier.entries]
+
+
+def _phones(alignment: Alignment) -> list[Entry]:
+    return sorted((phone.start, phone.end, phone.text) for word in alignment.words for phone in word.phones)
+
+
+def only_labelled(alignment: Alignment) -> Alignment:
+    """Return a TextGrid's result with a segment for each labelled stretch, so that a report holds no other sound.
+
+    A TextGrid does not say which parts of its recording were selected, and the rest may be private.
+    """
+    times = [entry[:2] for word in alignment.words if (entry := word.entry)]
+    times += [(sound.start, sound.end) for sound in alignment.untranscribed]
+    segments = (Segment((0, 0), start - MARGIN_SECONDS, end + MARGIN_SECONDS) for start, end in sorted(times))
+    return replace(alignment, transcript=Transcript(alignment.transcript.text, tuple(segments) or _NOTHING))

@@ -1,5 +1,6 @@
 """A TextGrid as Montreal Forced Aligner writes it, for tools that take every two tiers for a speaker."""
 
+import re
 from dataclasses import replace
 
 from phonograph.annotation.alignment import Alignment, Phone, Word
@@ -10,6 +11,9 @@ from phonograph.annotation.transcript import Entry
 from phonograph.text.tokens import bare, fold
 
 UNKNOWN_PHONE = "spn"
+
+# Transcribers mark pitch, length and overlap inside a word: "ex↑tra", "di:stance", "bo[y".
+_INNER_MARKS = re.compile(r"[↑↓]|(?<=[^\W\d])[:\[\]]+(?=[^\W\d])")
 
 
 def render(alignment: Alignment, options: WriteOptions) -> str:
@@ -26,4 +30,4 @@ def _plain(word: Word, entry: Entry) -> Word:
 
 def bare_word(text: str) -> str:
     """Return a word in lower case, without the punctuation at its edges. A sign such as "&" stays."""
-    return fold(bare(text) or text)
+    return fold(_INNER_MARKS.sub("", bare(text)) or text)
