@@ -36,14 +36,16 @@ def test_the_other_cues_tell_the_offset_of_one_that_is_said_several_times(aligne
     first_two = hello[0][: round(plain[2].start * RATE)]
     audio = np.concatenate([hello[0], np.tile(np.r_[first_two, backwards], 3), hello[0]])
     middle, last = 2 * length + len(first_two) / RATE, len(audio) / RATE - length
-    cues = [(hello[1], 0, length), ("Hello world.", middle, middle + 1.5), (hello[1], last, last + length)]
+    # The last cue starts with words of its own, or it too could be heard in several places.
+    rest = hello[1].split(maxsplit=2)[2], last + plain[2].start - plain[0].start, last + length
+    cues = [(hello[1], 0, length), ("Hello world.", middle, middle + 1.5), rest]
     lead = plain[0].start + offset
     cues = [(text, start + lead, end + offset if has_ends else None) for text, start, end in cues]
     words = aligner.align(audio, rough(*cues), sample_rate=RATE).words
     # Without an end, a stamp says only that its words come after it.
-    places = [middle] if has_ends else [middle, 2 * middle - length]
+    places = [middle] if has_ends else [middle, 2 * middle - length, last]
     assert min(abs(words[10].start - place - plain[0].start) for place in places) < 0.1
-    np.testing.assert_allclose(starts(words[12:]), starts(plain) + last, atol=0.1)
+    np.testing.assert_allclose(starts(words[12:]), starts(plain[2:]) + last, atol=0.1)
 
 
 def test_times_that_tell_nothing_but_the_order_lose_no_word(aligner, hello, plain):
