@@ -92,7 +92,8 @@ def test_adapting_starts_from_the_base_and_keeps_added_words(corpus, examples, t
     train(Job((corpus,), tmp_path / "model", tmp_path / "lexicon.txt", base="english", config=tiny))
     adapted, base = (align_hello(model, examples) for model in (tmp_path / "model", "english"))
     assert adapted.words != base.words
-    np.testing.assert_allclose([word.end for word in adapted.words], [word.end for word in base.words], atol=0.08)
+    # Ends are not compared, since the pause guide moves them to where a word has died away.
+    np.testing.assert_allclose([word.start for word in adapted.words], [word.start for word in base.words], atol=0.08)
     assert Aligner(tmp_path / "model").pronouncer.pronounce("zork")[0].phones == ("W", "ER1", "L", "D")
 
 
@@ -269,7 +270,7 @@ def test_a_transcript_in_another_script_is_listed(corpus, tiny, tmp_path, monkey
 
 
 def test_adapting_leaves_out_words_with_letters_that_the_base_lacks(corpus, tiny, tmp_path):
-    (corpus / "3.txt").write_text("hello wыrld", encoding="utf-8")
+    (corpus / "3.txt").write_text("hello zworld", encoding="utf-8")
     remarks = train(Job((corpus,), tmp_path / "model", base=FIXTURES / "model-1", config=tiny)).remarks
     assert [remark.name for remark in remarks if remark.verdict == "left out"] == ["3"]
 

@@ -138,7 +138,7 @@ def _stretches(transcript: Transcript) -> list[Segment]:
         return [replace(transcript.segments[0], span=whole) if len(transcript.segments) == 1 else Segment(whole)]
     stretches: list[Segment] = []
     for segment in transcript.segments:
-        if transcript.rough and stretches and _runs_on(last := stretches[-1], segment):
+        if (transcript.rough or transcript.pinned) and stretches and _runs_on(last := stretches[-1], segment):
             stretches[-1] = replace(last, span=(last.span[0], segment.span[1]), end=segment.end)
         else:
             stretches.append(segment)
