@@ -80,7 +80,7 @@ class Pronouncer:
     >>> [" ".join(word.phones) for word in Pronouncer().pronounce("Wind it 2 times")]
     ['W AY1 N D', 'IH1 T', 'T UW1', 'T AY1 M Z']
     >>> [" ".join(word.phones) for word in Pronouncer(language="es").pronounce("Hay 8")]
-    ['ai̯', 'o t͡ʃ o']
+    ['a i', 'o t͡ʃ o']
     """
 
     def __init__(
