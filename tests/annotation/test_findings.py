@@ -19,7 +19,7 @@ def test_remarks_are_told_and_breaths_and_hesitations_are_not():
 
 def test_one_wrong_word_puts_a_file_before_all_clean_ones():
     files = [findings(0.1, 0.1), findings(*[1.0] * 500, 0.49), findings(0.5, 0.6), findings(0.99, 0.99)]
-    assert sorted(reversed(files), key=lambda each: each.rank) == files
+    assert sorted(range(4), key=lambda place: (files[place].rank, -place)) == [0, 1, 2, 3]
 
 
 def test_a_corpus_has_one_summary_with_its_worst_files():

@@ -166,3 +166,14 @@ def test_ffmpeg_shows_karaoke_as_its_words(speak, tmp_path, format):
         packets = [packet for packet in container.demux() if packet.size]
         shown = [(packet.pts * packet.time_base, packet.decode()[0].dialogue) for packet in packets]
     assert shown == [(1, b"One two"), (3, b"three")]
+
+
+def test_retiming_keeps_comments_and_tags(read, speak):
+    script = pysubs2.SSAFile()
+    script += [pysubs2.SSAEvent(0, 500, "Check this", type="Comment"), pysubs2.SSAEvent(9000, 9900, "One two")]
+    retimed = pysubs2.SSAFile.from_string(written(speak(read("a.ass", script.to_string("ass"))), "ass"))
+    assert [(event.type, event.text) for event in retimed] == [("Comment", "Check this"), ("Dialogue", "One two")]
+
+    song = speak(read("a.lrc", "[ti:A song]\n[offset:500]\n[00:09.00]One two\n"))
+    assert written(song, "lrc").startswith("[ti:A song]\n[00:01.00]")
+    assert "A song" not in written(song, "vtt")

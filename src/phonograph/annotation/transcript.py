@@ -81,7 +81,7 @@ class Transcript:
         asides: The characters that are not meant to be spoken, such as `INT:` or a time stamp, in order.
         tiers: Every tier of the TextGrid or table that this came from, to be kept in a TextGrid that is written.
         cues: The subtitles that this came from. `cue_spans` has the characters of each.
-        preamble: The header and styles of the WebVTT or ASS file that this came from.
+        preamble: The header, styles, comments or tags of the WebVTT, ASS or LRC file that this came from.
         optional: Characters that may or may not be spoken, in order. Each stretch is words if it is heard, and else
             a note.
         pinned: Whether each segment is one word whose start and end are to be kept, as in a corrected word tier.

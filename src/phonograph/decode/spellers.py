@@ -72,7 +72,8 @@ class LetterSpeller:
                 readings += spoken_forms(tokens, self._language)[0][:_MAX_READINGS]
         readings += [CAMEL_CASE.sub(" ", reading) for reading in readings]
         readings += [_INITIALS.sub(lambda initials: " ".join(initials[0]), reading) for reading in readings]
-        forms = map(alphabet.fold, dict.fromkeys(readings))
+        # Romanised, the words of another script would turn any speech into text of a language that it is not in.
+        forms = (alphabet.fold(reading, romanizes=False) for reading in dict.fromkeys(readings))
         return {alphabet.delimit(text): 0.0 for text, lost in forms if text and not lost}
 
 

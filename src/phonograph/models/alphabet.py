@@ -124,21 +124,22 @@ class Alphabet:
     def writes_capitals(self) -> bool:
         return "".join(self.texts).isupper()
 
-    def fold(self, word: str) -> tuple[str, str]:
+    def fold(self, word: str, *, romanizes: bool = True) -> tuple[str, str]:
         """Return `word` in the model's characters, and the letters and digits that had to be left out.
 
         Accents that the model lacks are dropped, and so is punctuation, but a dash or slash parts the word in two.
+        With `romanizes`, a model of Latin letters takes other scripts romanised, as those of many languages expect.
         """
         word = fold(word)
         if self.characters.issuperset(word):
             return word, ""
-        forms = [self._fold_character(character) for character in word]
+        forms = [self._fold_character(character, romanizes and self._is_latin) for character in word]
         lost = "".join(
             old for old, new in zip(word, forms, strict=True) if not new and old.isalnum() and old not in _SILENT_SIGNS
         )
         return " ".join("".join(forms).split()), lost
 
-    def _fold_character(self, character: str) -> str:
+    def _fold_character(self, character: str, romanizes: bool) -> str:
         if character in self.characters:
             return character
         if character.isspace() or character == "/" or unicodedata.category(character) in ("Pd", "Pc"):
@@ -146,13 +147,12 @@ class Alphabet:
         parts = _PLAIN_LETTERS.get(character) or (take_apart(character) if self._reads_pinyin else character)
         parts = unicodedata.normalize("NFKD", parts).lower()
         kept = "".join(part for part in parts if part in self.characters)
-        if kept or not self._is_latin or unicodedata.category(character)[0] not in "LM":
+        if kept or not romanizes or unicodedata.category(character)[0] not in "LM":
             return kept
         return "".join(part for part in romanize(character) if part in self.characters)
 
     @cached_property
     def _is_latin(self) -> bool:
-        """Such a model takes any other script romanised, as those that were trained on many languages expect."""
         return all(script_of_letter(character) in (LATIN, "") for character in self.characters)
 
     def delimit(self, spelling: str) -> str:

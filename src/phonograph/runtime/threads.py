@@ -1,5 +1,7 @@
 """How many cores there are, and how to keep a process to one of them."""
 
+import os
+
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
@@ -11,3 +13,10 @@ def count_cores() -> int:
     from loky import cpu_count
 
     return cpu_count()
+
+
+def usual_threads(most: int | None = None) -> int:
+    """Return the threads for a library that, left to itself, takes all the machine's cores whatever the quota."""
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(limit)
+    return min(count_cores(), most) if most else count_cores()

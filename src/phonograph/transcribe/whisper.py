@@ -1,6 +1,5 @@
 """Whisper on CTranslate2."""
 
-import os
 import warnings
 from collections.abc import Sequence
 from functools import cache, partial
@@ -11,7 +10,7 @@ import numpy as np
 
 from phonograph.audio import Samples
 from phonograph.errors import InputError, needs_extra
-from phonograph.runtime.threads import count_cores
+from phonograph.runtime.threads import usual_threads
 from phonograph.transcribe.draft import ChooseLanguage, Draft
 from phonograph.transcribe.model_files import CONVERTED, prepare
 from phonograph.transcribe.windows import SAMPLE_RATE
@@ -45,7 +44,7 @@ class Whisper:
             from phonograph.transcribe.vocabulary import load_tokenizer
         self.name, folder = name, prepare(name)
         self._tokenizer = load_tokenizer(folder)
-        self._model = _load(folder, device, threads or _usual_threads())
+        self._model = _load(folder, device, threads or usual_threads(MAX_THREADS))
         self.device, self.weight_bytes = self._model.device, (folder / CONVERTED).stat().st_size
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
 
@@ -149,8 +148,3 @@ def _load(folder: Path, device: str | None, threads: int) -> Any:
         raise InputError.at(
             folder, f"CTranslate2 cannot load this model ({error}). Fetch or convert it again."
         ) from error
-
-
-def _usual_threads() -> int:
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(limit) if limit.isdecimal() else min(count_cores(), MAX_THREADS)

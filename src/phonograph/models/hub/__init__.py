@@ -14,6 +14,7 @@ from phonograph.models.alphabet import Alphabet, Boundary, ctc_topology
 from phonograph.models.hub.download import Card, locate
 from phonograph.models.hub.onnx import RunNetwork, load_network
 from phonograph.models.hub.windows import Cutter, Window, is_silent
+from phonograph.runtime.threads import usual_threads
 
 _SILENCE_MARGIN = 30.0  # How far below the blank the other tokens score where there is no speech.
 _SHORTEST_INPUT = 0.25  # Seconds. Less is padded, since it may not fill a network's convolutions.
@@ -77,13 +78,4 @@ def load_hub_model(name: StrPath, *, exact: bool = False, threads: int | None = 
         threads: For the export. By default `OMP_NUM_THREADS`, or else one for each core that this process may use.
     """
     name = os.fspath(name)
-    return HubModel(name, *load_network(locate(name), name, exact=exact, threads=threads or _usual_threads()))
-
-
-def _usual_threads() -> int:
-    """Left to itself, ONNX Runtime takes all the machine's cores, whatever a container's quota."""
-    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-        return int(limit)
-    from loky import cpu_count
-
-    return cpu_count()
+    return HubModel(name, *load_network(locate(name), name, exact=exact, threads=threads or usual_threads()))

@@ -23,7 +23,7 @@ def parse(text: str, path: Path) -> Transcript:
         with warnings.catch_warnings(action="ignore"):  # They are about styles.
             script = pysubs2.SSAFile.from_string(text, "ssa" if "[v4 styles]" in text.lower() else "ass")
         events = [event for event in script if not event.is_comment]
-        script.events = []
+        script.events = [event for event in script if event.is_comment]
         preamble = script.to_string("ass", header_notice="").strip()
     except (pysubs2.Pysubs2Error, ValueError, LookupError, TypeError, OverflowError) as error:
         raise InputError.at(path, f"this is not SubStation Alpha ({error}).") from error

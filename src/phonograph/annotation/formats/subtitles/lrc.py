@@ -15,7 +15,7 @@ LAST_LINE_SECONDS = 5.0  # A line ends where the next starts, which leaves the l
 _TIME = r"\d{1,4}:\d\d?(?::\d\d?\.\d{1,3}|[.,:]\d{1,3})?"
 _STAMPS = re.compile(rf"(?>(?:\s*\[{_TIME}\])+)")
 _WORD_STAMP = re.compile(rf"<{_TIME}>|\[{_TIME}\]")
-_TAG = re.compile(r"\[[A-Za-z#]{1,20}:.*\]")
+TAG = re.compile(r"\[[A-Za-z#]{1,20}:.*\]")
 _OFFSET = re.compile(r"\[offset: ?([-+]?\d{1,9}) ?\]", re.IGNORECASE)
 
 
@@ -27,7 +27,7 @@ def parse(text: str, path: Path) -> Transcript:
         if stamps := _STAMPS.match(line):
             times = [max(round(_seconds(time) - shift, 3), 0.0) for time in re.findall(_TIME, stamps[0])]
             lines.append((times, [line[stamps.end() :]]))
-        elif lines and not _TAG.fullmatch(line):
+        elif lines and not TAG.fullmatch(line):
             lines[-1][1].append(line)
     if not lines:
         raise InputError.at(path, "no line starts with a time such as [01:10.50]. Name a text without times .txt.")
@@ -40,7 +40,9 @@ def parse(text: str, path: Path) -> Transcript:
         raise InputError.at(path, "its lines are repeated more than 100 times over, the limit.")
     ends = [*(time for time, _ in sung[1:]), sung[-1][0] + LAST_LINE_SECONDS]
     cues = [Cue(start, end, text) for (start, text), end in zip(sung, ends, strict=True) if text]
-    return read_cues(cues, ([(cue.text.replace(JOINER, ""), None)] for cue in cues))
+    # The offset is left out, since the cues' times already count it.
+    tags = [line for line in map(str.strip, split_lines(text)) if TAG.fullmatch(line) and not _OFFSET.match(line)]
+    return read_cues(cues, ([(cue.text.replace(JOINER, ""), None)] for cue in cues), "\n".join(tags))
 
 
 def _bare(line: str) -> str:

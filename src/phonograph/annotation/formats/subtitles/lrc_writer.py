@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from phonograph.annotation.alignment import Alignment
 from phonograph.annotation.formats.options import WriteOptions
 from phonograph.annotation.formats.subtitles.captions import make_captions
+from phonograph.annotation.formats.subtitles.lrc import TAG
 from phonograph.annotation.formats.subtitles.new_cues import ENDING_PAUSE_SECONDS
 from phonograph.annotation.formats.subtitles.shown_words import Caption, to_ticks, word_ticks
 from phonograph.annotation.formats.subtitles.srt_vtt import JOINER
@@ -17,7 +18,8 @@ _TAG_START = re.compile(r"[\[<](?=-?\d|\w+:)")
 def render(alignment: Alignment, options: WriteOptions) -> str:
     """Write `[00:01.00]<00:01.00>Hello <00:01.30>world<00:01.60>` for each line. The last time is the line's end."""
     captions = [caption for caption in make_captions(alignment, options, prefers_lines=True) if caption.words]
-    lines = []
+    preamble = alignment.transcript.preamble
+    lines = [f"{preamble}\n"] if TAG.match(preamble) else []
     for caption, following in zip(captions, [*captions[1:], None], strict=False):
         timed = options.word_times is not False and caption.found
         text = "".join(_timed_words(caption)) if timed else _escape(caption.text)
