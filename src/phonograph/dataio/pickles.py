@@ -7,7 +7,7 @@ import pickle
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from phonograph.errors import InputError, PhonographError
 from phonograph.files import StrPath, atomic_path, check_not_input
@@ -153,7 +153,7 @@ class _DataUnpickler(pickle._Unpickler):
     stack: list[Any]
     memo: dict[int, Any]
     read: Callable[[int], bytes]
-    dispatch = dict(pickle._Unpickler.dispatch)  # noqa: RUF012
+    dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
 
     def load_build(self) -> None:
         """NumPy does not check the state that a pickle gives it, so a dtype is made anew from that description."""

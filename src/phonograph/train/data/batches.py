@@ -3,7 +3,7 @@
 import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -57,8 +57,9 @@ class Batch(NamedTuple):
 
     def to(self, device: torch.device) -> "Batch":
         """Return the batch with tensors in place of all its arrays but the lengths."""
-        tensors = (None if part is None else torch.from_numpy(part).to(device) for part in self[:-2])
-        return self._make((*tensors, self.lengths, self.words))
+        arrays = zip(self._fields[:-2], self, strict=False)
+        tensors: dict[str, Any] = {name: torch.from_numpy(part).to(device) for name, part in arrays if part is not None}
+        return self._replace(**tensors)
 
 
 class Batches(Dataset[Batch]):
