@@ -23,11 +23,16 @@ def parse(text: str, path: Path) -> Transcript:
     """Return a cue for each stamp, in order of time. A line with several stamps is sung at each."""
     shift = int(offset[1]) / 1000 if (offset := _OFFSET.search(text)) else 0.0
     lines: list[tuple[list[float], list[str]]] = []
+    tags = []
     for line in map(str.strip, split_lines(text)):
         if stamps := _STAMPS.match(line):
             times = [max(round(_seconds(time) - shift, 3), 0.0) for time in re.findall(_TIME, stamps[0])]
             lines.append((times, [line[stamps.end() :]]))
-        elif lines and not TAG.fullmatch(line):
+        elif TAG.fullmatch(line):
+            # The offset is left out, since the cues' times already count it.
+            if not _OFFSET.match(line):
+                tags.append(line)
+        elif lines:
             lines[-1][1].append(line)
     if not lines:
         raise InputError.at(path, "no line starts with a time such as [01:10.50]. Name a text without times .txt.")
@@ -40,8 +45,6 @@ def parse(text: str, path: Path) -> Transcript:
         raise InputError.at(path, "its lines are repeated more than 100 times over, the limit.")
     ends = [*(time for time, _ in sung[1:]), sung[-1][0] + LAST_LINE_SECONDS]
     cues = [Cue(start, end, text) for (start, text), end in zip(sung, ends, strict=True) if text]
-    # The offset is left out, since the cues' times already count it.
-    tags = [line for line in map(str.strip, split_lines(text)) if TAG.fullmatch(line) and not _OFFSET.match(line)]
     return read_cues(cues, ([(cue.text.replace(JOINER, ""), None)] for cue in cues), "\n".join(tags))
 
 
